@@ -1,0 +1,1 @@
+"""The wording, figures and file writers behind build_larkspur.py."""
