@@ -1,0 +1,1 @@
+"""Whether evidence supports a claim: its arithmetic, and the source of each of its numbers."""

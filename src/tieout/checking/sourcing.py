@@ -1,0 +1,65 @@
+"""Whether each number in a claim has a source: a quote, a labelled operand, or a calculation that recomputes."""
+
+import math
+from collections.abc import Mapping
+
+from tieout.checking.formulas import FormulaError, evaluate
+from tieout.evidence import units
+from tieout.evidence.claims import Claim
+from tieout.evidence.document import Document
+from tieout.evidence.figures import figures_of
+from tieout.evidence.numbers import Figure, figures_in
+from tieout.evidence.quotes import Evidence
+
+
+def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping[str, Document]) -> list[str]:
+    """What stops the claim from being sourced. This does not judge whether the quotes mean what it says."""
+    faults = []
+    quoted: list[Figure] = []
+    for evidence_id in claim.evidence:
+        item = evidence.get(evidence_id)
+        document = documents.get(item.file) if item else None
+        if item is None or document is None or not _stands(item, document):
+            faults.append(f"citation {evidence_id} is not in the documents")
+            continue
+        figures = figures_of(document, document.blocks[item.block])
+        quoted += (figure for figure in figures if figure.start < item.end and figure.end > item.start)
+        quoted += figures_in(item.quote, document.conventions)  # As written, before any scale note.
+    if claim.kind == "fact" and not claim.evidence:
+        faults.append("it cites nothing")
+    values = {operand.name: operand.value for operand in claim.operands}
+    faults += (f"{o.name} cites nothing" for o in claim.operands if o.basis == "stated" and not o.evidence)
+    for calculation in claim.calculations:
+        if not _recomputes(calculation.formula, values, calculation.value):
+            faults.append(f"{calculation.name} does not recompute")
+        values[calculation.name] = calculation.value
+    for figure in figures_in(claim.text):
+        written = claim.text[figure.start : figure.end]
+        given = any(_rounds_to(value, figure) for value in values.values())
+        if any(map(str.isdigit, written)) and not given and not any(_same(source, figure) for source in quoted):
+            faults.append(f"{written} has no source")
+    return faults
+
+
+def _stands(item: Evidence, document: Document) -> bool:
+    in_range = document.version == item.version and item.block < len(document.blocks)
+    return in_range and document.blocks[item.block].text[item.start : item.end] == item.quote
+
+
+def _recomputes(formula: str, values: Mapping[str, float], value: float) -> bool:
+    try:
+        return math.isclose(evaluate(formula, values), value, rel_tol=1e-9, abs_tol=1e-9)
+    except FormulaError:
+        return False
+
+
+def _same(source: Figure, figure: Figure) -> bool:
+    if (source.kind == "date") != (figure.kind == "date"):
+        return False
+    factor = units.conversion(source.unit or "", figure.unit or "") if source.kind == figure.kind else None
+    return _rounds_to(source.value * (factor or 1), figure)
+
+
+def _rounds_to(value: float, figure: Figure) -> bool:
+    # Words carry the sign of a loss or a shortfall, so only the size is compared.
+    return abs(abs(value) - abs(figure.value)) <= figure.precision * 0.5000001

@@ -1,0 +1,1 @@
+"""Documents, figures, evidence, claims and reports: frozen values and the pure functions that read them."""

@@ -1,0 +1,182 @@
+"""The one number parser: text in, typed figures out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from datetime import date
+
+from tieout.evidence import numerals, units
+from tieout.evidence.document import Conventions
+from tieout.evidence.periods import Period, dates_in
+from tieout.evidence.units import Kind, any_of
+
+
+@dataclass(frozen=True, slots=True)
+class Figure:
+    """A number or date, with what it is a number of."""
+
+    start: int
+    end: int
+    kind: Kind
+    value: float  # In whole units, scale applied. A date is its ordinal.
+    unit: str | None = None
+    scale: float = 1
+    precision: float = 1  # The size of the last written digit, in the units of `value`.
+    approximate: bool = False
+    period: Period | None = None
+    label: str = ""  # Its row's label.
+    column: str = ""  # Its column's header.
+    alone: bool = False  # Whether it is all that its cell holds.
+
+    @property
+    def stated(self) -> float | str:
+        """The value as it is shown: a date in ISO form, a whole number without a point."""
+        if self.kind == "date":
+            return date.fromordinal(int(self.value)).isoformat()
+        return int(self.value) if self.value.is_integer() else self.value
+
+    def scaled(self, scale: float) -> "Figure":
+        return replace(self, value=tidy(self.value * scale), scale=scale, precision=self.precision * scale)
+
+
+_NUMBER = re.compile(
+    r"(?P<minus>(?<![\w%)])[-–](?=[$€£¥\d]))?"
+    rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
+    rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{numerals.DIGITS}))"
+    rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
+)
+_SCALE = re.compile(rf"\)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])", re.I)
+_UNIT = re.compile(
+    r"(?:\s?\))?[\s-]?(?:"
+    rf"(?P<hundredth>{any_of(units.HUNDREDTHS)})s?|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
+    rf"|(?P<code>(?-i:{any_of([*units.ISO_CODES, '€', 'RMB'])}))(?!\s?\d)"
+    rf"|(?P<measure>{any_of(units.MEASURES)})s?(?![\s-]hours?\b|时)"
+    r")(?![A-Za-z])",
+    re.I,
+)
+_TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
+_REFERENCE = re.compile(
+    r"(?:\b(?:sections?|clauses?|articles?|paragraphs?|schedules?|exhibits?|notes?|items?|pages?|parts?|annex|appendix|no"
+    r"|iso|iec|soc|tier|type|suite|form|rule|phase|version|rev|slide|hall|asc|ifrs|level|year|month)\.?\s|[#§第]\s?|[A-Za-z][-/]|\d[-/:])$",
+    re.I,
+)
+_COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
+_APPROXIMATE = re.compile(r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I)
+_CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+[A-Z“\"(一-鿿]")
+_LONGEST_NUMERAL = 120  # Characters. Longer runs are identifiers or noise, and can overflow a float.
+
+
+def tidy(value: float) -> float:
+    """Drop the binary noise that scaling adds, as in 1.1 * 100."""
+    return float(f"{value:.14g}")
+
+
+def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figure]:  # noqa: B008
+    """Every figure in `text`, in order. Part numbers, clause numbers and bare years are not figures."""
+    text = numerals.narrow(text)
+    figures = []
+    position = 0
+    for mention in dates_in(text, day_first=conventions.day_first):
+        figures += _numbers(text, position, mention.start, conventions)
+        if mention.day:
+            figures.append(Figure(mention.start, mention.end, "date", mention.day.toordinal(), precision=mention.days))
+        position = mention.end
+    figures += _numbers(text, position, len(text), conventions)
+    return _without_repeats(text, figures)
+
+
+def _numbers(text: str, start: int, end: int, conventions: Conventions) -> Iterator[Figure]:
+    while match := _NUMBER.search(text, start, end):
+        figure = _figure(text, match, conventions) if len(match[0]) <= _LONGEST_NUMERAL else None
+        start = figure.end if figure else match.end()
+        if figure:
+            yield figure
+
+
+def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure | None:
+    precision = 1.0
+    if match["digits"]:
+        value, precision = numerals.from_digits(match["digits"], decimal_comma=conventions.decimal_comma)
+    elif match["english"]:
+        value = numerals.from_english(match["english"])
+    else:
+        value = numerals.from_chinese(match["chinese"])
+    kind, unit, scale, end = _units_after(text, match)
+    if not _is_figure(text, match, kind, unit, scale, end):
+        return None
+    if unit == units.DOLLAR and conventions.currency in units.DOLLARS:
+        unit = conventions.currency
+    elif unit == units.DOLLAR and scale == 0.01:
+        unit = conventions.currency or unit
+    negative = match["minus"] or match["inner"]
+    approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
+    figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
+    return figure.scaled(scale)
+
+
+def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, float, int]:
+    """The kind, unit and scale of a numeral, and where the figure ends."""
+    end, scale = match.end(), 1.0
+    if match["share"]:
+        return "percent", "%", {"百": 1, "千": 0.1, "万": 0.01}[match["share"][0]], end
+    currency = units.CURRENCY_SIGNS.get(match["sign"])
+    if scaled := _SCALE.match(text, end):
+        word = scaled["word"].lower()
+        then = _UNIT.match(text, scaled.end())
+        if word in units.SCALES or currency or (then and (then["code"] or then["name"])):
+            scale, end = (units.SCALES | units.MONEY_SCALES)[word], scaled.end()
+    found = _UNIT.match(text, end)
+    if found and (found["name"] or found["code"]):
+        named = units.CURRENCY_SIGNS.get(found["code"]) or units.CURRENCY_NAMES[found["name"].lower()]
+        return "money", currency if currency and named == units.DOLLAR else named, scale, found.end()
+    if currency:
+        return "money", currency, scale, end + (match["inner"] is not None and text[end : end + 1] == ")")
+    if found and found["hundredth"]:
+        return "money", units.HUNDREDTHS[found["hundredth"].lower()], 0.01, found.end()
+    if found and (measure := units.measure_named(found["measure"])):
+        return *measure, scale, found.end()
+    if times := _TIMES.match(text, end):
+        return "multiple", "x", scale, times.end()
+    return "number", None, scale, end
+
+
+def _is_figure(text: str, match: re.Match[str], kind: Kind, unit: str | None, scale: float, end: int) -> bool:
+    start, digits = match.start(), match["digits"] or ""
+    is_year = bool(re.fullmatch(r"(?:19[89]|20[0-3])\d", digits))
+    if kind != "number" or scale != 1:
+        return not (is_year and unit == "years") and not (match["chinese"] and text[start - 1 : start] == "第")
+    if _REFERENCE.search(text, max(0, start - 12), start) or re.match(r"[A-Za-z]|[-/:.]\d", text[end : end + 2]):
+        return False
+    if not digits:  # A number word counts something; "one" and "一" are as often articles.
+        counts = _COUNTED.match(text, end) and (match["english"] or text[end] > "z")
+        return bool(counts) and match[0].lower() not in ("one", "一")
+    return not (is_year and len(text) > 4) and not (start <= 1 and "." in text[: end + 1] and _CLAUSE_NUMBER.match(text))
+
+
+def _without_repeats(text: str, figures: list[Figure]) -> list[Figure]:
+    """Read "thirty-six (36) months" and "ten percent (10%)" as one figure each."""
+    kept: list[Figure] = []
+    for figure in figures:
+        if kept and _in_words(text, kept[-1]) and not _in_words(text, figure):
+            between = text[kept[-1].end : figure.start]
+            if re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}整?\s?\((?:小写[:：])?", between) and _agree(kept[-1], figure):
+                words = kept.pop()
+                figure = replace(figure, start=words.start, end=figure.end + (text[figure.end : figure.end + 1] == ")"))
+                if figure.kind == "number":
+                    figure = replace(figure, kind=words.kind, unit=words.unit)
+                while kept and figure.kind == "money" and text[kept[-1].end : figure.start] == " and ":
+                    if not _in_words(text, kept[-1]):
+                        break
+                    figure = replace(figure, start=kept.pop().start)
+        kept.append(figure)
+    return kept
+
+
+def _in_words(text: str, figure: Figure) -> bool:
+    return not any(character.isdigit() for character in text[figure.start : figure.end])
+
+
+def _agree(words: Figure, digits: Figure) -> bool:
+    """Words and digits that differ both stand, so that the difference can be seen."""
+    cents_of_a_price = words.scale == 0.01 and tidy(digits.value % 1 - words.value + 1) == 1
+    return cents_of_a_price or tidy(words.value) == tidy(digits.value)

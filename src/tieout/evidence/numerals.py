@@ -1,0 +1,90 @@
+"""Numerals to values: digits in either decimal convention, English words and Chinese characters."""
+
+import re
+
+_FULL_WIDTH = str.maketrans("０１２３４５６７８９．％＄￥￡（）／－−\u00a0\u202f\u2009", "0123456789.%$¥£()/--   ")
+
+_SMALL = {
+    word: value
+    for value, word in enumerate(
+        ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
+         "seventeen eighteen nineteen").split()
+    )
+} | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}  # fmt: skip
+_LARGE = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_PARTS = {"half": 2, "quarter": 4, "tenth": 10}
+
+_WORD = "|".join(sorted(_SMALL, key=len, reverse=True))
+_FRACTION = rf"\sand\s(?P<parts>a|{_WORD})[\s-](?P<part>half|quarter|tenth)s?"
+ENGLISH = (
+    rf"(?:{_WORD})\b(?:(?:[\s-]|(?<=hundred)\sand\s|(?<=thousand),\s|(?<=illion),\s)"
+    rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION})?"
+)
+
+_HAN_DIGITS = {han: value for row in ("〇一二三四五六七八九", "零壹贰叁肆伍陆柒捌玖") for value, han in enumerate(row)} | {"两": 2}
+_HAN_TENS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
+_HAN = "".join(_HAN_DIGITS)
+CHINESE = rf"[{_HAN}十拾](?:(?!千瓦)[{_HAN}十拾百佰千仟万亿])*(?:点[{_HAN}]+[万亿]?)?"
+
+DIGITS = (
+    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
+    r"|\d{1,3}(?:['’]\d{3})+(?:\.\d+)?|\d+,\d{1,2}(?![\d,])|\d+,\d{4,}|\d+(?:\.\d+)?"
+)
+
+
+def narrow(text: str) -> str:
+    """Full-width digits and signs as ASCII. The length is unchanged, so spans still hold."""
+    if text.isascii():
+        return text
+    # A full-width comma groups thousands only between full-width digits; elsewhere it ends a clause.
+    return re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_FULL_WIDTH)
+
+
+def from_digits(written: str, *, decimal_comma: bool = False) -> tuple[float, float]:
+    """The value, and the size of its last written digit."""
+    digits = re.sub(r"['’ ]", "", written)
+    marks = re.findall(r"[.,]", digits)
+    head, tail = digits, ""
+    if marks:
+        before, _, after = digits.rpartition(marks[-1])
+        could_group = len(after) == 3 and len(set(marks)) == 1 and not before.startswith("0")
+        groups = could_group and (len(marks) > 1 or (len(before) <= 3 and (marks[-1] == ".") == decimal_comma))
+        if not groups:
+            head, tail = before, after
+    return float(f"{re.sub('[.,]', '', head)}.{tail}0"), 10.0 ** -len(tail)
+
+
+def from_english(written: str) -> float:
+    words = written.lower()
+    fraction = 0.0
+    if found := re.search(_FRACTION, words):
+        fraction = _SMALL.get(found["parts"], 1) / _PARTS[found["part"]]
+        words = words[: found.start()]
+    total = group = 0.0
+    for word in re.findall(r"[a-z]+", words):
+        if word == "hundred":
+            group *= 100
+        elif word in _LARGE:
+            total, group = total + group * _LARGE[word], 0
+        else:
+            group += _SMALL.get(word, 0)
+    return total + group + fraction
+
+
+def from_chinese(written: str) -> float:
+    whole, point, decimals = written.partition("点")
+    if point:
+        scale = {"万": 1e4, "亿": 1e8}.get(decimals[-1], 1)
+        digits = "".join(str(_HAN_DIGITS[han]) for han in decimals if han in _HAN_DIGITS)
+        return (from_chinese(whole) + float(f"0.{digits}")) * scale
+    for mark, size in (("亿", 1e8), ("万", 1e4)):
+        if mark in whole:
+            high, _, low = whole.rpartition(mark)
+            return from_chinese(high) * size + from_chinese(low)
+    total = digit = 0.0
+    for han in whole:
+        if han in _HAN_TENS:
+            total, digit = total + (digit or 1) * _HAN_TENS[han], 0
+        else:
+            digit = digit * 10 + _HAN_DIGITS[han]  # Years are written digit by digit.
+    return total + digit

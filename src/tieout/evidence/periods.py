@@ -1,0 +1,149 @@
+"""The one parser of dates and reporting periods."""
+
+import calendar
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from datetime import date
+
+from tieout.evidence.numerals import CHINESE, from_chinese, from_english, narrow
+
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = (
+    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+)
+_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifteenth": 15}
+_YEAR = r"(?:19|20)\d\d(?!\d|[.,]\d)"
+_DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
+_HAN = rf"(?:\d{{1,4}}|{CHINESE})"
+
+# Each spelling names its parts y, m, d or q. In `a/b/y` the order of day and month is not known.
+_SPELLINGS = (
+    rf"(?P<y>{_YEAR})[-/.](?P<m>[01]?\d)[-/.](?P<d>[0-3]?\d)(?!\d)",
+    rf"(?P<a>[0-3]?\d)(?P<mark>[-/.])(?P<b>[0-3]?\d)(?P=mark)(?P<y>{_YEAR}|(?<=/)\d\d\b)",
+    rf"(?P<m>{_MONTH})\s?(?P<d>{_DAY})(?:\s?,\s?|\s)(?P<y>{_YEAR})",
+    rf"(?P<d>{_DAY}|first|fifteenth)(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
+    rf"(?P<y>\d{{4}}|[〇零一二三四五六七八九]{{4}})\s?年\s?(?P<m>{_HAN})\s?月(?:\s?(?P<d>{_HAN})\s?日)?",
+    rf"(?P<m>{_MONTH})(?:\sof)?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
+    rf"Q(?P<q>[1-4])[\s-]?(?:of\s)?(?P<y>{_YEAR}|['’]\d\d\b)",
+    rf"(?P<q>first|second|third|fourth)[\s-]quarter\s(?:of\s)?(?P<y>{_YEAR})",
+    rf"(?P<y>{_YEAR})(?:[\s-]?Q|年第?)(?P<q>[1-4一二三四])(?:季度|\b)",
+    rf"(?P<y>{_YEAR})-(?P<m>0\d|1[0-2])(?![\d-])",
+    rf"(?P<m>{_MONTH})\s(?P<d>{_DAY})\b(?![.,]\d)",
+    rf"(?P<d>{_DAY})\s(?P<m>{_MONTH})",
+)
+_DATE = re.compile(
+    r"(?<![A-Za-z\d])(?:"
+    + "|".join(re.sub(r"\(\?P([<=])(\w+)", rf"(?P\1\2_{n}", spelling) for n, spelling in enumerate(_SPELLINGS))
+    + ")",
+    re.I,
+)
+_YEAR_ALONE = re.compile(
+    rf"(?<![A-Za-z\d$€£¥.,])(?:[FC]Y\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:[FC]Y\s?)?(?P<year>{_YEAR}))"
+    r"(?P<mark>[AEFBP]\b)?"
+)
+_FORECAST = re.compile(
+    r"\b(?:forecast|budget|project(?:ed|ion)|plan|estimate[ds]?|guidance|outlook|target|pro forma)\b|预测|预计|预算", re.I
+)
+_SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|week)s?\b|\b(\d{1,2})M\b", re.I)
+_NAMED_SPANS = (
+    (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
+    (re.compile(r"\bhalf\b|\bH[12]\b|\b[12]H\b|半年", re.I), 6),
+    (re.compile(r"\byears?\b|\b[FC]Y|\bannual|\b[LT]TM\b|年度", re.I), 12),
+)
+
+
+@dataclass(frozen=True, slots=True)
+class DateMention:
+    """A date in a text. A month or a quarter stands for its last day."""
+
+    start: int
+    end: int
+    day: date | None  # None where the year is left out, or day and month could be either way round.
+    days: int = 1
+    ambiguous: bool = False
+    month_day: tuple[int, int] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Period:
+    year: int
+    end: date | None = None  # None where only a year is named: a fiscal year need not end in December.
+    months: int | None = None
+    forecast: bool = False
+
+    def __str__(self) -> str:
+        span = f"{self.months} months to " if self.months and self.end else ""
+        return f"{span}{self.end or self.year}{' (forecast)' if self.forecast else ''}"
+
+
+def dates_in(text: str, *, day_first: bool | None = None) -> Iterator[DateMention]:
+    for match in _DATE.finditer(narrow(text)):
+        parts = {name.partition("_")[0]: value for name, value in match.groupdict().items() if value}
+        try:
+            yield _mention(match.start(), match.end(), parts, day_first)
+        except ValueError:  # Shaped like a date but not one, as a part number may be.
+            continue
+
+
+def _mention(start: int, end: int, parts: dict[str, str], day_first: bool | None) -> DateMention:
+    if "y" not in parts:
+        return DateMention(start, end, None, month_day=(_integer(parts["m"]), _integer(parts["d"])))
+    year = _integer(parts["y"])
+    year += 2000 if year < 100 else 0
+    if "a" in parts:
+        a, b = int(parts["a"]), int(parts["b"])
+        if a > 12 or b > 12 or a == b or parts["mark"] == ".":
+            day_first = b <= 12
+        if day_first is None:
+            return DateMention(start, end, None, ambiguous=True)
+        return DateMention(start, end, date(year, b, a) if day_first else date(year, a, b))
+    if "d" in parts:
+        return DateMention(start, end, date(year, _integer(parts["m"]), _integer(parts["d"])))
+    month = _integer(parts["q"]) * 3 if "q" in parts else _integer(parts["m"])
+    last = calendar.monthrange(year, month)[1]
+    return DateMention(start, end, date(year, month, last), days=92 if "q" in parts else last)
+
+
+def _integer(written: str) -> int:
+    word = written.lower()
+    if digits := re.search(r"\d+", word):
+        return int(digits[0])
+    if word[:3] in _MONTHS:
+        return _MONTHS.index(word[:3]) + 1
+    return _ORDINALS.get(word) or int(from_chinese(word))
+
+
+def period_in(text: str, context: str = "", *, day_first: bool | None = None) -> Period | None:
+    """The first period that `text` names. `context`, such as a table's caption, may add its length and last day."""
+    text = narrow(text)
+    mentions = list(dates_in(text, day_first=day_first))
+    months = _months_in(text) or _months_in(context)
+    forecast = bool(_FORECAST.search(text))
+    year = _YEAR_ALONE.search(text)
+    dated = next((mention for mention in mentions if mention.day), None)
+    if dated and dated.day and not (year and year.end() <= dated.start):
+        return Period(dated.day.year, dated.day, months, forecast)
+    if not year:
+        return None
+    number = int(year["year"]) if year["year"] else 2000 + int(year["short"])
+    forecast = forecast or year["mark"] not in (None, "A")
+    return Period(number, _year_end(number, [*mentions, *dates_in(context)]), months, forecast)
+
+
+def _year_end(year: int, mentions: list[DateMention]) -> date | None:
+    for mention in mentions:
+        exact = mention.day if mention.days == 1 else None
+        if month_day := mention.month_day or (exact and (exact.month, exact.day)):
+            month, day = month_day
+            return date(year, month, max(1, min(day, calendar.monthrange(year, month)[1])))
+    return None
+
+
+def _months_in(text: str) -> int | None:
+    if span := _SPAN.search(text):
+        written = span[1] or span[3]
+        count = int(written) if written.isdigit() else int(from_english(written))
+        return round(count * 12 / 52) if (span[2] or "").lower() == "week" else count
+    return next((months for pattern, months in _NAMED_SPANS if pattern.search(text)), None)

@@ -1,0 +1,77 @@
+"""A report as a workflow hands it to the renderers."""
+
+from collections.abc import Callable, Iterator
+from typing import Annotated, Literal, Self
+
+from pydantic import BaseModel, Field
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+
+Entry = Claim | str
+"""A claim says something about the subject and is checked. A string is a label, or speaks of the run itself."""
+
+
+class Item(BaseModel, frozen=True):
+    body: Entry
+    title: str | None = None
+    tag: str | None = Field(default=None, description="A severity, priority or verdict.")
+    notes: tuple[tuple[str, Entry], ...] = Field(default=(), description="Labelled lines below the body.")
+
+
+class Items(BaseModel, frozen=True):
+    type: Literal["items"] = "items"
+    style: Literal["paragraphs", "bullets", "numbers"] = "bullets"
+    items: tuple[Item, ...]
+
+
+class Grid(BaseModel, frozen=True):
+    type: Literal["grid"] = "grid"
+    columns: tuple[str, ...]
+    rows: tuple[tuple[Entry, ...], ...]
+
+
+Part = Annotated[Items | Grid, Field(discriminator="type")]
+
+
+class Section(BaseModel, frozen=True):
+    title: str
+    parts: tuple[Part, ...]
+    first_page: bool = False
+
+
+class Report(BaseModel, frozen=True):
+    title: str
+    subtitle: str
+    verdict: str
+    lead: Claim
+    sections: tuple[Section, ...]
+    evidence: tuple[Evidence, ...]
+
+    def claims(self) -> Iterator[Claim]:
+        """Every claim, in reading order."""
+        yield self.lead
+        for part in (part for section in self.sections for part in section.parts):
+            if isinstance(part, Grid):
+                entries = [entry for row in part.rows for entry in row]
+            else:
+                entries = [entry for item in part.items for entry in (item.body, *(note for _, note in item.notes))]
+            yield from (entry for entry in entries if isinstance(entry, Claim))
+
+    def rewritten(self, change: Callable[[Claim], Claim]) -> Self:
+        """A copy with `change` applied to every claim."""
+
+        def entry(old: Entry) -> Entry:
+            return change(old) if isinstance(old, Claim) else old
+
+        def item(old: Item) -> Item:
+            notes = tuple((label, entry(note)) for label, note in old.notes)
+            return old.model_copy(update={"body": entry(old.body), "notes": notes})
+
+        def part(old: Part) -> Part:
+            if isinstance(old, Grid):
+                return old.model_copy(update={"rows": tuple(tuple(map(entry, row)) for row in old.rows)})
+            return old.model_copy(update={"items": tuple(map(item, old.items))})
+
+        sections = tuple(s.model_copy(update={"parts": tuple(map(part, s.parts))}) for s in self.sections)
+        return self.model_copy(update={"lead": change(self.lead), "sections": sections})

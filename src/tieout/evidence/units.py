@@ -1,0 +1,105 @@
+"""Currencies, scale words and units of measure, as documents spell them."""
+
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import Literal
+
+Kind = Literal["money", "percent", "duration", "power", "multiple", "date", "number"]
+
+ISO_CODES = tuple("USD EUR GBP CNY CAD AUD SGD HKD NZD CHF SEK NOK DKK ISK JPY INR AED SAR KRW PLN BRL MYR ZAR".split())  # noqa: SIM905
+DOLLARS = ("USD", "CAD", "AUD", "SGD", "HKD", "NZD")
+DOLLAR = "$"  # A dollar whose country the figure does not name.
+
+CURRENCY_SIGNS = {code: code for code in ISO_CODES} | {
+    "US$": "USD", "U.S.$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "S$": "SGD", "SG$": "SGD",
+    "HK$": "HKD", "NZ$": "NZD", "R$": "BRL", "$": DOLLAR, "€": "EUR", "£": "GBP", "¥": "CNY", "₹": "INR",
+    "RMB": "CNY", "人民币": "CNY",
+}  # fmt: skip
+CURRENCY_NAMES = {
+    "united states dollar": "USD", "us dollar": "USD", "u.s. dollar": "USD", "canadian dollar": "CAD",
+    "australian dollar": "AUD", "singapore dollar": "SGD", "hong kong dollar": "HKD", "new zealand dollar": "NZD",
+    "dollar": DOLLAR, "euro": "EUR", "pounds sterling": "GBP", "sterling": "GBP", "yuan": "CNY", "renminbi": "CNY",
+    "swedish kronor": "SEK", "norwegian kroner": "NOK", "danish kroner": "DKK", "swiss franc": "CHF",
+    "美元": "USD", "欧元": "EUR", "港元": "HKD", "港币": "HKD", "英镑": "GBP", "日元": "JPY", "元": "CNY", "圆": "CNY",
+}  # fmt: skip
+HUNDREDTHS = {"cent": DOLLAR, "¢": DOLLAR, "euro cent": "EUR", "eurocent": "EUR", "pence": "GBP", "p": "GBP"}
+
+SCALES = {
+    "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "mio": 1e6, "mln": 1e6, "bn": 1e9,
+    "千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8, "万亿": 1e12,
+}  # fmt: skip
+MONEY_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9}  # Without a currency, "5m" may be metres.
+
+_MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
+    ("percent", "%"): ("%", "percent", "per cent", "pct"),
+    ("percent", "bps"): ("bps", "bp", "basis point", "个基点"),
+    ("percent", "points"): ("percentage point", "个百分点"),
+    ("duration", "years"): ("year", "yr", "年"),
+    ("duration", "months"): ("month", "calendar month", "consecutive month", "mo", "mth", "个月"),
+    ("duration", "weeks"): ("week", "周"),
+    ("duration", "days"): ("day", "business day", "calendar day", "working day", "天", "日", "个工作日"),
+    ("duration", "hours"): ("hour", "小时"),
+    ("power", "kW"): ("kw", "kilowatt", "千瓦"),
+    ("power", "MW"): ("mw", "megawatt", "兆瓦"),
+    ("power", "GW"): ("gw", "gigawatt", "吉瓦"),
+    ("multiple", "x"): ("times", "倍"),
+}
+MEASURES = {word: measure for measure, words in _MEASURES.items() for word in words}
+
+_SIZES = {
+    "%": 1, "bps": 0.01, "years": 12, "months": 1, "weeks": 12 / 52, "days": 12 / 365, "kW": 1, "MW": 1e3, "GW": 1e6,
+}  # fmt: skip
+
+
+def any_of(words: Iterable[str]) -> str:
+    """A pattern for any of `words`, the longest first."""
+    return "|".join(re.escape(word) for word in sorted(words, key=len, reverse=True))
+
+
+_CURRENCY = re.compile(
+    rf"(?<![A-Za-z])[kKTM]?(?P<sign>{any_of(CURRENCY_SIGNS)})(?![A-Z][A-Za-z])"
+    rf"|(?<![A-Za-z单])(?P<name>(?i:{any_of(CURRENCY_NAMES)}))(?i:s)?(?![A-Za-z])"
+)
+_MONEY = rf"(?:{any_of(CURRENCY_SIGNS)}|(?i:dollars|euros?|pounds))"
+_SCALE_NOTE = re.compile(
+    r"(?i:(?:\bin|\bnearest|\(|^)\s*(?:[a-z.]{0,4}[$€£]\s*)?(?P<word>thousand|million|billion)s?\b(?!\s+of\s+(?:hours|users)))"
+    rf"|(?<![\d.,])(?<![A-Za-z]){_MONEY}\s?(?:in\s|x\s?)?"
+    r"(?P<after>(?i:thousand|million|billion)|['’]?000|1[,.]000(?=\)|$)|(?i:mm|mn|bn|k|m))s?(?![A-Za-z\d]|[.,]\d)"
+    rf"|\b(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)|(?<![\d,.])(?P<zeros>['’]000|\(000)s?\b"
+    r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
+)
+_MEASURE_IN_LABEL = re.compile(
+    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months|mths|days|[kMG]W)(?![A-Za-z])", re.I
+)
+
+
+def currency_in(text: str) -> str | None:
+    """The first currency that `text` names, preferring one whose country is clear."""
+    named = [CURRENCY_SIGNS.get(m["sign"]) or CURRENCY_NAMES[m["name"].lower()] for m in _CURRENCY.finditer(text)]
+    return next((code for code in named if code != DOLLAR), named[0] if named else None)
+
+
+@lru_cache(maxsize=4096)
+def scale_in(note: str) -> float | None:
+    """The multiplier that a note such as "in thousands", "£'000" or "单位：万元" declares."""
+    match = _SCALE_NOTE.search(note)
+    if not match:
+        return None
+    word = match[match.lastgroup or 0].lower()
+    return SCALES.get(word) or MONEY_SCALES.get(word) or 1e3
+
+
+def measure_in(label: str) -> tuple[Kind, str] | None:
+    """The unit that a row label or column header gives its numbers, as in "Tenor (months)"."""
+    match = _MEASURE_IN_LABEL.search(label)
+    return measure_named(match["word"]) if match else None
+
+
+def measure_named(word: str) -> tuple[Kind, str] | None:
+    return MEASURES.get(word.lower()) or MEASURES.get(word.lower().removesuffix("s"))
+
+
+def conversion(unit: str, to: str) -> float | None:
+    """The factor from one unit to another of the same kind, or None where there is none."""
+    return _SIZES[unit] / _SIZES[to] if unit in _SIZES and to in _SIZES else None

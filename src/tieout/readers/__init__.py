@@ -1,0 +1,90 @@
+"""One module per file format, behind `read_file`."""
+
+import hashlib
+import importlib
+import io
+import zipfile
+from collections import Counter
+from pathlib import PurePosixPath
+
+from tieout.evidence.document import Document
+from tieout.readers.assembly import assemble
+from tieout.readers.conventions import ambiguous_dates, conventions_of
+from tieout.readers.pieces import Reading, Unreadable
+
+READER_VERSION = 1
+"""Part of the parse cache's key. Raise it when a change alters the blocks that a file gives."""
+
+MAX_FILE_BYTES = 500 * 2**20
+MAX_UNZIPPED_BYTES = 2**30
+MAX_ATTACHMENT_DEPTH = 5
+
+_MODULES = {
+    ".pdf": "pdf", ".docx": "word", ".xlsx": "workbook", ".xlsm": "workbook", ".pptx": "slides", ".csv": "delimited",
+    ".tsv": "delimited", ".eml": "mail", ".html": "html", ".htm": "html", ".xhtml": "html", ".md": "markdown",
+    ".markdown": "markdown", ".txt": "text",
+}  # fmt: skip
+_ZIPPED = ("word", "workbook", "slides")
+_SAVE_AS = {".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".ppt": ".pptx", ".msg": ".eml"}
+_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".heic", ".bmp")
+
+
+def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
+    """The file, then its attachments. What cannot be read comes back as a document that says why."""
+    version = hashlib.sha256(data).hexdigest()
+    try:
+        reading = _read(PurePosixPath(name).suffix.lower(), data, depth)
+    except Unreadable as reason:
+        return [Document(name, version, problems=(str(reason),))]
+    blocks, tables = assemble(reading.pieces)
+    text = "\n".join(block.text for block in blocks)
+    conventions = conventions_of(text)
+    problems = list(reading.problems)
+    if unclear := ambiguous_dates(text, conventions):
+        problems.append(f"dates such as {unclear[0]} could be day-first or month-first and were not used; write them as YYYY-MM-DD")
+    if not blocks and not problems:
+        problems.append("it holds no text")
+    documents = [Document(name, version, blocks, tables, conventions, tuple(problems))]
+    seen: Counter[str] = Counter()
+    for inner, content in reading.attachments:
+        seen[inner] += 1
+        path = PurePosixPath(inner)
+        unique = inner if seen[inner] == 1 else f"{path.stem} ({seen[inner]}){path.suffix}"
+        documents += read_file(f"{name}/{unique}", content, depth + 1)
+    return documents
+
+
+def _read(suffix: str, data: bytes, depth: int) -> Reading:
+    if suffix not in _MODULES:
+        raise Unreadable(_unsupported(suffix))
+    if not data:
+        raise Unreadable("the file is empty")
+    if depth > MAX_ATTACHMENT_DEPTH:
+        raise Unreadable(f"it is attached more than {MAX_ATTACHMENT_DEPTH} levels deep; save it as a file of its own")
+    # Each format's library is slow to import, so only those in use are loaded.
+    module = importlib.import_module(f"tieout.readers.{_MODULES[suffix]}")
+    try:
+        if _MODULES[suffix] in _ZIPPED:
+            _check_package(data)
+        reading: Reading = module.read(data)
+    except Unreadable:
+        raise
+    except Exception as error:  # Parsers raise anything on a damaged file, and one file must not end the run.
+        raise Unreadable(f"it is corrupt, or not a {suffix} file ({type(error).__name__}); ask for a new copy") from error
+    return reading
+
+
+def _check_package(data: bytes) -> None:
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise Unreadable("it is locked with a password, or in the Office 97 format; save an unlocked, current copy")
+    if sum(member.file_size for member in zipfile.ZipFile(io.BytesIO(data)).infolist()) > MAX_UNZIPPED_BYTES:
+        raise Unreadable(f"it unpacks to over {MAX_UNZIPPED_BYTES >> 20} MB; split it")
+
+
+def _unsupported(suffix: str) -> str:
+    if suffix in _IMAGES:
+        return "it is an image, and text in images is not read; ask for a text copy"
+    if suffix == ".zip":
+        return "archives are not opened; unpack it into the folder"
+    advice = f"save it as {_SAVE_AS[suffix]}" if suffix in _SAVE_AS else "save it as PDF or text"
+    return f"{suffix or 'extensionless'} files are not read; {advice}"

@@ -1,0 +1,46 @@
+"""How a document writes its figures, judged from what it writes unambiguously."""
+
+import re
+from collections import Counter
+
+from tieout.evidence import units
+from tieout.evidence.document import Conventions
+from tieout.evidence.periods import dates_in
+
+_SAMPLE_CHARACTERS = 200_000
+_SIGNED_AMOUNT = re.compile(rf"(?<![A-Za-z])({units.any_of(units.CURRENCY_SIGNS)})\s?[(\d'’]|[\d万亿千](元)")
+_DECLARED = re.compile(
+    r"(?:\bin|\bmeans?|\bof|currency:?|\bto|^|\()\s?(?:the\s)?"
+    rf"(?:(?:{units.any_of(units.CURRENCY_NAMES)})s?\b|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
+    re.I | re.M,
+)
+_COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+)(?![.,]?\d)")
+_POINT_DECIMAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|(?<=\t)\d+\.\d{1,2}|0\.\d+|\d+\.\d+%)(?![.,]?\d)")
+_NUMERIC_DATE = re.compile(r"(?<![\d/-])([0-3]?\d)([/-])([0-3]?\d)\2(?:\d{4}|\d\d)(?![\d/-])")
+
+
+def conventions_of(text: str) -> Conventions:
+    text = text[:_SAMPLE_CHARACTERS]
+    orders = {int(a) > 12 for a, _, b in _NUMERIC_DATE.findall(text) if (int(a) > 12) != (int(b) > 12)}
+    return Conventions(
+        currency=_currency(text),
+        decimal_comma=len(_COMMA_DECIMAL.findall(text)) > len(_POINT_DECIMAL.findall(text)),
+        day_first=orders.pop() if len(orders) == 1 else None,
+    )
+
+
+def _currency(text: str) -> str | None:
+    used = Counter(units.CURRENCY_SIGNS.get(sign, "CNY") for sign, _ in _SIGNED_AMOUNT.findall(text))
+    declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text))
+    bare_dollars = used.pop(units.DOLLAR, 0)
+    named = used + Counter({code: count for code, count in declared.items() if code and code != units.DOLLAR})
+    if bare_dollars > sum(used.values()):
+        # A few amounts marked "C$" among many marked "$" show that the plain ones are not Canadian.
+        named = Counter({code: n for code, n in named.items() if code == "USD" or (code in units.DOLLARS and not used[code])})
+    return named.most_common(1)[0][0] if named else None
+
+
+def ambiguous_dates(text: str, conventions: Conventions) -> list[str]:
+    """Dates such as 01/02/2026, where nothing in the document shows which number is the month."""
+    written = dict.fromkeys(match[0] for match in _NUMERIC_DATE.finditer(text))
+    return [day for day in written if any(m.ambiguous for m in dates_in(day, day_first=conventions.day_first))]

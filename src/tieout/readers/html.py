@@ -1,0 +1,104 @@
+"""HTML as filings use it: paragraphs in nested divs, and tables padded with empty cells."""
+
+import re
+from dataclasses import dataclass, field
+
+import lxml.etree
+import lxml.html
+from lxml.html import HtmlElement
+
+from tieout.readers.pieces import Piece, Reading, Slot, clean, decode, whole
+
+_HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
+_BLOCKS = _HEADINGS | {
+    "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "section", "article", "header",
+    "footer", "blockquote", "pre", "hr", "body", "center", "figure", "title",
+}  # fmt: skip
+_NOT_TEXT = frozenset({"script", "style", "ix:header", "template", "svg"})
+_HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.I)
+_BULLET = re.compile(r"[•·▪●◦o*–-]|\(?\w{1,3}\)|\d{1,2}\.")
+
+
+def read(data: bytes) -> Reading:
+    return Reading(html_pieces(decode(data)))
+
+
+def html_pieces(markup: str) -> list[Piece]:
+    if not markup.strip():
+        return []
+    parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
+    root = lxml.html.document_fromstring(markup.encode(errors="replace"), parser)
+    walk = _Walk()
+    walker = lxml.etree.iterwalk(root, events=("start", "end"))
+    for event, element in walker:
+        if event == "end":
+            walk.leave(element)
+        elif not walk.enter(element):
+            walker.skip_subtree()
+    walk.flush()
+    return walk.pieces
+
+
+@dataclass
+class _Walk:
+    pieces: list[Piece] = field(default_factory=list)
+    words: list[str] = field(default_factory=list)
+    hidden_by: HtmlElement | None = None
+
+    def enter(self, element: HtmlElement) -> bool:
+        """Whether the element's children are still to be read."""
+        if element.tag in _NOT_TEXT:
+            return False
+        if self.hidden_by is None and ("hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))):
+            self.flush()
+            self.hidden_by = element
+        if element.tag in _BLOCKS:
+            self.flush()
+        if element.tag == "table" and element.find(".//table") is None:  # One that holds tables is page layout.
+            self.pieces += _table(element, hidden=self.hidden_by is not None)
+            return False
+        self.words.append(" " if element.tag == "br" else element.text or "")
+        return True
+
+    def leave(self, element: HtmlElement) -> None:
+        if element.tag in _BLOCKS or element is self.hidden_by:
+            self.flush(heading=element.tag in _HEADINGS)
+        if element is self.hidden_by:
+            self.hidden_by = None
+        self.words.append(element.tail or "")
+
+    def flush(self, *, heading: bool = False) -> None:
+        if slots := whole("".join(self.words)):
+            self.pieces.append(Piece(slots, "heading" if heading else "text", hidden=self.hidden_by is not None))
+        self.words = []
+
+
+def _table(table: HtmlElement, *, hidden: bool) -> list[Piece]:
+    pieces = [Piece(whole(_text(caption)), hidden=hidden) for caption in table.iter("caption")]
+    taken_until: dict[int, int] = {}  # The last row that a cell from above covers, by column.
+    for number, row in enumerate(table.iter("tr")):
+        slots, column = [], 0
+        for cell in row.iterchildren("td", "th"):
+            while taken_until.get(column, -1) >= number:
+                column += 1
+            width = _span(cell, "colspan")
+            taken_until |= dict.fromkeys(range(column, column + width), number + _span(cell, "rowspan") - 1)
+            if text := _text(cell):
+                slots.append(Slot(text, column, column + width))
+            column += width
+        if len(slots) == 2 and _BULLET.fullmatch(slots[0].text) and len(slots[1].text) > 30:
+            pieces.append(Piece(whole(f"{slots[0].text} {slots[1].text}"), hidden=hidden))
+        elif slots:
+            pieces.append(Piece(tuple(slots), "row", opens_table=not pieces, hidden=hidden))
+    return pieces
+
+
+def _span(cell: HtmlElement, name: str) -> int:
+    written = cell.get(name, "")
+    return max(1, int(written)) if written.isdecimal() and len(written) <= 3 else 1
+
+
+def _text(cell: HtmlElement) -> str:
+    for inner in cell.iterdescendants("br", "p", "div"):
+        inner.tail = f" {inner.tail or ''}"
+    return clean(cell.text_content())

@@ -1,0 +1,131 @@
+"""Positioned runs of text to paragraphs and table rows. Runs keep the file's order, so quotes stay unbroken."""
+
+import re
+from collections import Counter
+from dataclasses import dataclass, replace
+from statistics import median
+
+from tieout.evidence.figures import is_value
+from tieout.readers.pieces import Piece, Slot, clean, join_lines
+
+_MARKER = re.compile(r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]")
+_NEW_CLAUSE = re.compile(r"(?:[•▪●]|\d{1,2}\.(?:\d{1,2}\.?)*\s[A-Z“\"(一-鿿]|\([a-z]\)\s[A-Z])")
+_MARGIN_PIECES = 2
+
+
+@dataclass(frozen=True, slots=True)
+class Run:
+    text: str
+    left: float
+    right: float
+    top: float
+    bottom: float
+
+
+Stack = list[Run]  # The lines of one cell or paragraph.
+Row = list[Stack]
+
+
+def lay_out(runs: list[Run], page: int) -> list[Piece]:
+    if not runs:
+        return []
+    line_height = median(run.top - run.bottom for run in runs)
+    left, right = min(run.left for run in runs), max(run.right for run in runs)
+    rows: list[Row] = []
+    for run, following in zip(runs, [*runs[1:], None], strict=True):
+        row = rows[-1] if rows else None
+        if row and _beside(row, run):
+            _add_cell(rows, run)
+        elif row and _wraps(row, run, following, line_height, full_line=right - 0.2 * (right - left)):
+            row[-1].append(run)
+        else:
+            rows.append([[run]])
+    return [_piece(rows, index, page, left) for index in range(len(rows))]
+
+
+def _beside(row: Row, run: Run) -> bool:
+    top, bottom = max(cell[0].top for cell in row), min(cell[-1].bottom for cell in row)
+    return run.left > row[-1][-1].right and run.top > bottom and run.bottom < top
+
+
+def _add_cell(rows: list[Row], run: Run) -> None:
+    row = rows[-1]
+    if len(row) == 1 and len(row[0]) == 1 and _MARKER.fullmatch(row[0][0].text) and not is_value(run.text):
+        row[0][0] = replace(run, text=f"{row[0][0].text} {run.text}")
+        return
+    # A cell that starts higher than the line before it shows that the lines above were one wrapped first cell.
+    while len(row) == 1 and len(rows) > 1 and len(rows[-2]) == 1:
+        above = rows[-2][0]
+        if run.top <= above[-1].bottom or above[-1].bottom < row[0][0].bottom or any(r.right > run.left for r in above):
+            break
+        row[0][:0] = above
+        del rows[-2]
+    row.append([run])
+
+
+def _wraps(row: Row, run: Run, following: Run | None, line_height: float, full_line: float) -> bool:
+    """Whether `run` is the next line of the cell or paragraph before it."""
+    last = row[-1][-1]
+    gap = last.bottom - run.top
+    if not -line_height / 2 < gap < line_height * 1.05 or run.left > last.right or run.right < last.left:
+        return False
+    if len(row) > 1:
+        return run.left > max(line.right for line in row[-2]) and not (is_value(last.text) and is_value(run.text))
+    if run.text[0].islower():
+        return True
+    starts_row = following and following.left > run.right and abs(following.bottom - run.bottom) < line_height / 2
+    ended = last.text.endswith((".", ":", "。", "："))
+    if starts_row or (ended and (_NEW_CLAUSE.match(run.text) or gap > line_height * 0.75)):
+        return False
+    return last.right > full_line or (len(row[0]) > 1 and not ended and last.right > row[0][0].right * 0.85)
+
+
+def _piece(rows: list[Row], index: int, page: int, margin: float) -> Piece:
+    row = rows[index]
+    slots = tuple(
+        Slot(
+            clean(re.sub(r"(?<=\w-)\n", "", join_lines([run.text for run in cell]))),
+            min(run.left for run in cell),
+            max(run.right for run in cell),
+        )
+        for cell in row
+    )
+    if len(row) > 1:
+        return Piece(slots, "row", page)
+    # A short line among rows is a sub-heading of their table; one set over its columns is a header.
+    short = len(row[0]) <= 2 and len(slots[0].text) < 70 and not slots[0].text.endswith(".")
+    below = next((later for later in rows[index + 1 : index + 3] if len(later) > 1), None)
+    if short and below and slots[0].left > margin + 150 and slots[0].right > below[1][0].left and not _titled(slots[0]):
+        return Piece(slots, "row", page)
+    among_rows = any(len(earlier) > 1 for earlier in rows[max(0, index - 2) : index])
+    if short and below and among_rows and any(is_value(cell[0].text) and not _is_year(cell[0].text) for cell in below):
+        return Piece((replace(slots[0], left=0),), "row", page)
+    return Piece(slots, "text", page)
+
+
+def _titled(slot: Slot) -> bool:
+    return not re.search(r"ended|ending|as (?:of|at)|months|quarter|year|\d", slot.text, re.I)
+
+
+def _is_year(text: str) -> bool:
+    return bool(re.fullmatch(r"(?:19|20)\d\d", text))
+
+
+def mark_margins(pages: list[list[Piece]]) -> list[Piece]:
+    """All pages' pieces, with running headers, footers and page numbers marked as margins."""
+
+    def edges(pieces: list[Piece]) -> set[int]:
+        return {n for n in range(len(pieces)) if n < _MARGIN_PIECES or n >= len(pieces) - _MARGIN_PIECES}
+
+    def shape(piece: Piece) -> str:
+        return re.sub(r"\d+", "#", piece.text) if len(piece.slots) <= 3 else piece.text
+
+    seen = Counter(text for pieces in pages for text in {shape(pieces[n]) for n in edges(pieces)})
+    marked = []
+    for pieces in pages:
+        at_edge = edges(pieces)
+        for n, piece in enumerate(pieces):
+            repeated = n in at_edge and len(piece.text) < 200 and seen[shape(piece)] > max(1, len(pages) / 2)
+            numbered = n in at_edge and re.search(r"(?:^|\s)Page \d+(?: of \d+)?$", piece.slots[-1].text)
+            marked.append(replace(piece, role="margin") if repeated or numbered else piece)
+    return marked

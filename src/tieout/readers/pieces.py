@@ -1,0 +1,74 @@
+"""What a format's reader returns: text and rows in reading order, before tables and scales are worked out."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Literal
+
+from charset_normalizer import from_bytes
+
+
+class Unreadable(Exception):
+    """A file of which nothing can be read. The message says why, and what to send instead."""
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A table cell. `left` and `right` are columns in a grid, and points on a page."""
+
+    text: str
+    left: float
+    right: float
+    ref: str | None = None
+    number: float | None = None
+    unit: str = ""
+    header: str = ""  # Set only where the format itself says what the cell is of.
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    slots: tuple[Slot, ...]
+    role: Literal["text", "heading", "row", "margin"] = "text"
+    page: int | None = None
+    slide: int | None = None
+    sheet: str | None = None
+    opens_table: bool = False
+    hidden: bool = False
+
+    @property
+    def text(self) -> str:
+        return " ".join(slot.text for slot in self.slots)
+
+
+@dataclass(slots=True)
+class Reading:
+    pieces: list[Piece] = field(default_factory=list)
+    problems: list[str] = field(default_factory=list)
+    attachments: list[tuple[str, bytes]] = field(default_factory=list)
+
+
+_INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def whole(text: str) -> tuple[Slot, ...]:
+    """A paragraph as the one slot of its piece; none if it is blank."""
+    return (Slot(cleaned, 0, 1),) if (cleaned := clean(text)) else ()
+
+
+def in_columns(texts: list[str]) -> tuple[Slot, ...]:
+    return tuple(Slot(cleaned, n, n + 1) for n, text in enumerate(texts) if (cleaned := clean(text)))
+
+
+def join_lines(lines: list[str]) -> str:
+    """Undo line wrapping. Chinese wraps without spaces."""
+    return re.sub(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n|\n(?=[\u3000-\u9fff\uff00-\uffef])", "", "\n".join(lines))
+
+
+def decode(data: bytes) -> str:
+    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.5).best()
+    if match is None:
+        raise Unreadable("it is not text in a known encoding; save it as UTF-8")
+    return str(match)

@@ -1,0 +1,101 @@
+"""Rows to tables: which rows are headers, and which header each cell stands under."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from tieout.evidence.figures import is_value
+from tieout.evidence.periods import period_in
+from tieout.evidence.units import scale_in
+from tieout.readers.pieces import Piece, Slot
+
+_PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥]\s?\(?|\(")
+_SUFFIX = re.compile(r"\)?\s?%\)?|\)")
+_PERIOD_CELL = re.compile(r"(?:19|20)\d\d(?:\s?\(\w+\)|\*)?|(?:Year|Yr|Y|Month|M)\s?\d{1,2}")
+_LONGEST_HEADER = 60  # Characters. A longer cell is prose, as in a term sheet's second column.
+_MOST_HEADER_ROWS = 4
+
+
+def mend(slots: Sequence[Slot]) -> tuple[Slot, ...]:
+    """Rejoin a number with the "$", ")" or "%" that typesetting put in cells of their own."""
+    mended: list[Slot] = []
+    for slot in slots:
+        last = mended[-1] if mended else None
+        if last and not slot.ref and _belong_together(last.text, slot.text):
+            mended[-1] = replace(last, text=f"{last.text} {slot.text}", right=slot.right)
+        elif last and last.text.endswith(" $") and is_value(slot.text):  # A page sets "$" nearer the last column.
+            mended[-1] = replace(last, text=last.text[:-2])
+            mended.append(replace(slot, text=f"$ {slot.text}"))
+        else:
+            mended.append(slot)
+    return tuple(mended)
+
+
+def _belong_together(first: str, second: str) -> bool:
+    if _PREFIX.fullmatch(first):
+        return is_value(second)
+    return bool(_SUFFIX.fullmatch(second)) and is_value(first)
+
+
+def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
+    """Each row with its cells' headers filled in, and whether it is itself a header."""
+    headers: list[Sequence[Slot]] = []
+    in_body = False
+    label_edge = min((row.slots[0].right for row in rows if _has_values(row)), default=0)
+    for index, row in enumerate(rows):
+        heads = _names_periods(row) or _opens(rows, index, in_body, bool(headers), label_edge)
+        if heads and (in_body or len(headers) < _MOST_HEADER_ROWS):
+            headers = [row.slots] if in_body else [*headers, row.slots]
+            in_body = False
+            yield row, True
+        else:
+            in_body = in_body or len(row.slots) > 1
+            slots = tuple(replace(s, header=s.header or _header_over(s, headers, label_edge)) for s in row.slots)
+            yield replace(row, slots=slots), False
+
+
+def _has_values(row: Piece) -> bool:
+    return any(is_value(slot.text) and not _PERIOD_CELL.fullmatch(slot.text) for slot in row.slots[1:])
+
+
+def _names_periods(row: Piece) -> bool:
+    if _has_values(row) or any(len(slot.text) > _LONGEST_HEADER for slot in row.slots[1:]):
+        return False
+    periods = sum(bool(_PERIOD_CELL.fullmatch(slot.text) or period_in(slot.text)) for slot in row.slots)
+    return periods >= 2 and periods >= len(row.slots) - 2 - len(row.slots) // 3
+
+
+def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, label_edge: float) -> bool:
+    """Whether a row of short words stands over the columns, as opposed to being the first "term: value" line."""
+    row = rows[index]
+    if _has_values(row) or any(len(slot.text) > _LONGEST_HEADER for slot in row.slots[1:]):
+        return False
+    if len(row.slots) == 1:
+        return not in_body and 0 < label_edge <= row.slots[0].left
+    numbers_follow = any(_has_values(later) and len(later.slots) >= len(row.slots) - 1 for later in rows[index + 1 :][:3])
+    if in_body:
+        return len(row.slots) > 2 and numbers_follow and not re.search(r"\d", row.text) and len(rows[index - 1].slots) == 1
+    if has_header:
+        return numbers_follow and (row.slots[0].left >= label_edge > 0 or bool(scale_in(row.slots[-1].text)))
+    if len(row.slots) == 2:
+        is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
+        return is_plain or bool(numbers_follow and (_PERIOD_CELL.search(row.slots[1].text) or scale_in(row.slots[1].text)))
+    return True
+
+
+def _header_over(slot: Slot, headers: list[Sequence[Slot]], label_edge: float) -> str:
+    middle = (slot.left + slot.right) / 2
+    parts = []
+    for depth, row in enumerate(headers, 1):
+        best = max(row, key=lambda head: min(head.right, slot.right) - max(head.left, slot.left))
+        overlaps = min(best.right, slot.right) > max(best.left, slot.left)
+        if not overlaps and is_value(slot.text):
+            # A spanning header is centred on its columns, and a page's header may be set left of its numbers.
+            spanning = [head for head in row if head.left >= label_edge]
+            on_a_page = not float(slot.left).is_integer()
+            if spanning and slot.left >= label_edge and (depth < len(headers) or on_a_page):
+                reach = spanning if on_a_page else [head for head in spanning if head.left <= slot.left] or spanning
+                best, overlaps = min(reach, key=lambda head: abs((head.left + head.right) / 2 - middle)), True
+        if overlaps:
+            parts.append(best.text)
+    return " ".join(parts)

@@ -1,0 +1,107 @@
+"""What an agent can ask for, and what it gets back."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import ClassVar, TypeVar
+
+from pydantic import BaseModel, JsonValue
+
+from tieout.models import ModelRequest
+
+Parsed = TypeVar("Parsed", bound=BaseModel)
+
+
+class MessageKind(StrEnum):
+    REQUEST = "REQUEST"
+    RESPONSE = "RESPONSE"
+    CHALLENGE = "CHALLENGE"
+    ESCALATION = "ESCALATION"
+    INFO = "INFO"
+
+
+class Message(BaseModel, frozen=True):
+    kind: MessageKind
+    recipient: str
+    subject: str
+    body: JsonValue = None
+    sender: str = ""  # Stamped by the runtime, whatever the agent wrote.
+
+
+class Call(BaseModel, frozen=True):
+    tool: str
+    arguments: dict[str, JsonValue]
+
+
+class Reflection(BaseModel, frozen=True):
+    """An agent's quality, computed in code, against its gate."""
+
+    score: float
+    gate: float
+    gaps: tuple[str, ...] = ()
+
+    @property
+    def passed(self) -> bool:
+        return self.score >= self.gate
+
+
+@dataclass(frozen=True)
+class Done:
+    kind: ClassVar = "DONE"
+    output: BaseModel
+    phase: str = "done"
+
+
+@dataclass(frozen=True)
+class ToolCall:
+    """Calls that run side by side. Their outcomes come back in the same order."""
+
+    kind: ClassVar = "TOOL_CALL"
+    phase: str
+    calls: tuple[Call, ...]
+
+
+@dataclass(frozen=True)
+class LlmCall:
+    kind: ClassVar = "LLM_CALL"
+    phase: str
+    requests: tuple[ModelRequest, ...]
+
+
+@dataclass(frozen=True)
+class Reflect:
+    kind: ClassVar = "REFLECT"
+    phase: str
+
+
+@dataclass(frozen=True)
+class Send:
+    kind: ClassVar = "MESSAGE"
+    phase: str
+    messages: tuple[Message, ...]
+
+
+Action = Done | ToolCall | LlmCall | Reflect | Send
+
+
+class Failure(Exception):
+    """A call that did not succeed, with a code that an agent can act on."""
+
+    def __init__(self, code: str, message: str) -> None:
+        super().__init__(f"{code}: {message}")
+        self.code, self.message = code, message
+
+
+@dataclass(frozen=True)
+class Outcome:
+    value: JsonValue = None
+    failure: Failure | None = None
+
+    def parsed(self, shape: type[Parsed]) -> Parsed:
+        """The result. An agent that reads a failed call's result fails with it, so none is mistaken for empty."""
+        if self.failure:
+            raise self.failure
+        return shape.model_validate(self.value)
+
+
+def call(tool: str, arguments: BaseModel) -> Call:
+    return Call(tool=tool, arguments=arguments.model_dump(mode="json"))

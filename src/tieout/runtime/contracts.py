@@ -1,0 +1,98 @@
+"""Tools and their contracts, checked before and after every call."""
+
+import asyncio
+import inspect
+import threading
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, get_type_hints
+
+from pydantic import BaseModel, JsonValue, ValidationError
+
+from tieout.runtime.actions import Failure
+
+COMMON_ERRORS = {
+    "invalid_arguments": "The arguments do not fit the parameter schema.",
+    "invalid_result": "The result does not fit the return schema.",
+    "timeout": "The call outlasted its time-out.",
+    "internal_error": "The tool failed in a way that its contract does not name.",
+}
+
+
+class Contract(BaseModel, frozen=True):
+    name: str
+    description: str
+    parameters: dict[str, Any]
+    returns: dict[str, Any]
+    errors: dict[str, str]
+    timeout_seconds: float
+
+
+@dataclass(frozen=True)
+class Tool:
+    name: str
+    description: str
+    function: Callable[[Any], object]
+    parameters: type[BaseModel]
+    returns: type[BaseModel]
+    errors: Mapping[str, str]
+    timeout_seconds: float
+
+    @classmethod
+    def of(
+        cls, function: Callable[..., BaseModel], *bound: object, timeout_seconds: float, errors: Mapping[str, str]
+    ) -> "Tool":
+        """A plain function as a tool. Its name, docstring, last parameter and return type make the contract."""
+        *_, parameters, returns = get_type_hints(function).values()
+        description = inspect.getdoc(function) or ""
+        bound_function = partial(function, *bound)
+        return cls(function.__name__, description, bound_function, parameters, returns, errors, timeout_seconds)
+
+    @property
+    def contract(self) -> Contract:
+        return Contract(
+            name=self.name,
+            description=self.description,
+            parameters=self.parameters.model_json_schema(),
+            returns=self.returns.model_json_schema(mode="serialization"),
+            errors={**self.errors, **COMMON_ERRORS},
+            timeout_seconds=self.timeout_seconds,
+        )
+
+    async def call(self, arguments: Mapping[str, JsonValue]) -> JsonValue:
+        request = _checked(self.parameters, arguments, "invalid_arguments")
+        try:
+            result = await asyncio.wait_for(_in_thread(partial(self.function, request)), self.timeout_seconds)
+        except TimeoutError as error:
+            raise Failure("timeout", f"{self.name} took over {self.timeout_seconds:g} s") from error
+        except Exception as error:
+            if isinstance(error, Failure) and error.code in self.errors:
+                raise
+            raise Failure("internal_error", f"{self.name} raised {type(error).__name__}: {error}") from error
+        written = result.model_dump(mode="json", warnings=False) if isinstance(result, BaseModel) else result
+        return _checked(self.returns, written, "invalid_result").model_dump(mode="json")
+
+
+def _checked(shape: type[BaseModel], value: object, code: str) -> BaseModel:
+    try:
+        return shape.model_validate(value)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise Failure(code, f"{'.'.join(map(str, first['loc'])) or shape.__name__}: {first['msg']}") from error
+
+
+def _in_thread(work: Callable[[], object]) -> "asyncio.Future[object]":
+    """A daemon thread, unlike an executor's, lets the process exit after a call that never returns."""
+    future: Future[object] = Future()
+
+    def run() -> None:
+        if future.set_running_or_notify_cancel():
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    return asyncio.wrap_future(future)

@@ -1,0 +1,63 @@
+"""Walks a plan in this process, starting each node as soon as those that it depends on have finished."""
+
+import asyncio
+from concurrent.futures import ThreadPoolExecutor
+from graphlib import TopologicalSorter
+
+from tieout.errors import RunStopped, TieoutError
+from tieout.runtime.journal import RunStatus
+from tieout.runtime.loop import Run, run_node
+from tieout.runtime.terminator import Stop
+
+
+def drive(run: Run) -> None:
+    """Run the plan to its end, or raise `RunStopped` with the node that could not finish."""
+    status: RunStatus = "failed"
+    try:
+        _check_names(run)
+        if _loop_is_running():  # As in a notebook, where a second loop needs a thread of its own.
+            with ThreadPoolExecutor(1) as thread:
+                thread.submit(asyncio.run, _walk(run)).result()
+        else:
+            asyncio.run(_walk(run))
+        status = "completed"
+    except KeyboardInterrupt:
+        status = "interrupted"
+        raise
+    finally:
+        run.journal.end(status)
+
+
+def _check_names(run: Run) -> None:
+    for node in run.plan.nodes:
+        if node.agent not in run.registry.agents:
+            raise TieoutError(f"Node {node.id} names the agent {node.agent}, which does not exist.")
+        if unknown := sorted(set(node.tools) - set(run.registry.tools)):
+            raise TieoutError(f"Node {node.id} names the tool {unknown[0]}, which does not exist.")
+
+
+def _loop_is_running() -> bool:
+    try:
+        return asyncio.get_running_loop().is_running()
+    except RuntimeError:
+        return False
+
+
+async def _walk(run: Run) -> None:
+    nodes = {node.id: node for node in run.plan.nodes}
+    graph = TopologicalSorter({node.id: node.depends_on for node in run.plan.nodes})
+    graph.prepare()
+    running: dict[asyncio.Task[Stop], str] = {}
+    stopped: dict[str, Stop] = {}
+    while running := running | {asyncio.create_task(run_node(run, nodes[ready])): ready for ready in graph.get_ready()}:
+        finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
+        for task in finished:
+            node_id = running.pop(task)
+            if task.result().reason == "done":
+                graph.done(node_id)
+            else:
+                stopped[node_id] = task.result()
+    if stopped:
+        node_id, stop = min(stopped.items(), key=lambda item: item[0])
+        cause = stop.detail.partition("\n")[0]
+        raise RunStopped(f"The run stopped in {node_id} ({cause}). See: tieout trace {run.journal.run_id}")

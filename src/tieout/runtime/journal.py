@@ -1,0 +1,126 @@
+"""The record of a run. Traces, inboxes, outputs and costs are all readings of it."""
+
+import hashlib
+import json
+import secrets
+from datetime import UTC, datetime
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, BaseModel, Field, JsonValue
+from sqlalchemy import insert, select, update
+
+from tieout.runtime.actions import Message, Send
+from tieout.runtime.bus import ANSWERED
+from tieout.runtime.plan import Plan
+from tieout.runtime.terminator import Stop
+from tieout.store.database import Store
+from tieout.store.tables import nodes, runs, steps
+
+RunStatus = Literal["running", "completed", "failed", "interrupted"]
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
+
+
+class StepError(BaseModel, frozen=True):
+    code: str
+    message: str
+
+
+class Step(BaseModel, frozen=True):
+    """One attempt at one call. It is keyed by its place in the plan, not by when it happened."""
+
+    node: str
+    thread: str = Field(description="Empty for a node's own steps; for a reply, the step and slot that it answers.")
+    step: int
+    slot: int = Field(description="Its index within a batch of calls that ran side by side.")
+    attempt: int = 1
+    actor: str = Field(description="The node whose agent took the step: in a reply, the recipient.")
+    phase: str
+    action: str
+    name: str
+    input: JsonValue = None
+    output: JsonValue = None
+    error: StepError | None = None
+    started_at: Moment
+    seconds: float
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = 0
+
+
+class RunSummary(BaseModel, frozen=True):
+    run_id: str
+    title: str
+    status: RunStatus
+    started_at: Moment
+    finished_at: Moment | None
+
+
+class Trace(RunSummary, frozen=True):
+    plan: Plan
+    stops: dict[str, Stop]
+    steps: tuple[Step, ...]
+
+
+def list_runs(store: Store) -> list[RunSummary]:
+    """The principal's runs, newest first."""
+    query = select(runs.c.id.label("run_id"), runs.c.title, runs.c.status, runs.c.started_at, runs.c.finished_at)
+    with store.engine.connect() as connection:
+        rows = connection.execute(query.where(runs.c.principal == store.principal).order_by(runs.c.started_at.desc()))
+        return [RunSummary(**row) for row in rows.mappings()]
+
+
+class Journal:
+    def __init__(self, store: Store, run_id: str) -> None:
+        self._store, self.run_id = store, run_id
+        self._mine = {"run": run_id, "principal": store.principal}
+
+    @classmethod
+    def begin(cls, store: Store, plan: Plan, title: str) -> "Journal":
+        run_id = secrets.token_hex(6)
+        row = {"id": run_id, "title": title, "plan": plan.model_dump(mode="json"), "started_at": datetime.now(UTC)}
+        with store.engine.begin() as connection:
+            connection.execute(insert(runs), {**row, "principal": store.principal, "status": "running"})
+        return cls(store, run_id)
+
+    def end(self, status: RunStatus) -> None:
+        with self._store.engine.begin() as connection:
+            connection.execute(update(runs).filter_by(id=self.run_id).values(status=status, finished_at=datetime.now(UTC)))
+
+    def record(self, step: Step) -> None:
+        row = step.model_dump(exclude={"input", "output"}) | {
+            "request_hash": hashlib.sha256(json.dumps([step.name, step.input], sort_keys=True).encode()).hexdigest(),
+            "input": self._store.pack(step.input),
+            "output": self._store.pack(step.output),
+        }
+        with self._store.engine.begin() as connection:
+            connection.execute(insert(steps), row | self._mine)
+
+    def close_node(self, node: str, stop: Stop, output: JsonValue) -> None:
+        row = {"node": node, "stop_reason": stop.reason, "stop_detail": stop.detail, "output": self._store.pack(output)}
+        with self._store.engine.begin() as connection:
+            connection.execute(insert(nodes), row | self._mine)
+
+    def output(self, node: str) -> JsonValue:
+        with self._store.engine.connect() as connection:
+            packed = connection.execute(select(nodes.c.output).filter_by(node=node, **self._mine)).scalar_one()
+        return self._store.unpack(packed)
+
+    def inbox(self, node: str) -> tuple[Message, ...]:
+        """The one-way messages that the bus admitted for `node`."""
+        query = select(steps.c.input, steps.c.error).filter_by(action=Send.kind, **self._mine)
+        with self._store.engine.connect() as connection:
+            rows = connection.execute(query.order_by(steps.c.node, steps.c.thread, steps.c.step, steps.c.slot)).all()
+        sent = (Message.model_validate(self._store.unpack(row.input)) for row in rows if row.error is None)
+        return tuple(message for message in sent if message.recipient == node and message.kind not in ANSWERED)
+
+    def trace(self) -> Trace:
+        with self._store.engine.connect() as connection:
+            run = connection.execute(select(runs).filter_by(id=self.run_id, principal=self._store.principal)).mappings().one()
+            closed = connection.execute(select(nodes).filter_by(**self._mine)).all()
+            rows = connection.execute(select(steps).filter_by(**self._mine)).mappings().all()
+        unpack = self._store.unpack
+        taken = [Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows]
+        order = [node["id"] for node in run["plan"]["nodes"]]
+        taken.sort(key=lambda s: (order.index(s.node), *map(int, s.thread.split(".")[:-1]), s.step, s.slot, s.attempt))
+        stops = {row.node: Stop(reason=row.stop_reason, detail=row.stop_detail) for row in closed}
+        return Trace.model_validate({**run, "run_id": self.run_id, "stops": stops, "steps": taken})

@@ -1,0 +1,64 @@
+"""A run's plan: a JSON DAG of agents, the rules of their bus, and their limits."""
+
+from graphlib import CycleError, TopologicalSorter
+from typing import Self
+
+from pydantic import BaseModel, Field, JsonValue, model_validator
+
+from tieout.runtime.actions import MessageKind
+
+
+class Node(BaseModel, frozen=True, extra="forbid"):
+    id: str
+    agent: str
+    depends_on: tuple[str, ...] = ()
+    params: dict[str, JsonValue] = {}
+    tools: tuple[str, ...] = Field(default=(), description="The only tools that this node may call.")
+
+
+class BusRule(BaseModel, frozen=True, extra="forbid"):
+    """In `phase`, each node running the agent `sender` may send up to `limit` messages of `kind` to `recipient`s."""
+
+    phase: str
+    sender: str
+    kind: MessageKind
+    recipient: str
+    limit: int = Field(ge=1)
+
+
+class Limits(BaseModel, frozen=True, extra="forbid"):
+    """What one agent may spend before the terminator stops it."""
+
+    turns: int = Field(default=60, ge=1)
+    seconds: float = Field(default=3600, gt=0)
+
+
+class Plan(BaseModel, frozen=True, extra="forbid"):
+    workflow: str
+    nodes: tuple[Node, ...]
+    bus: tuple[BusRule, ...] = ()
+    limits: Limits = Limits()
+
+    @model_validator(mode="after")
+    def _is_a_dag(self) -> Self:
+        ids = [node.id for node in self.nodes]
+        for node in self.nodes:
+            if ids.count(node.id) > 1:
+                raise ValueError(f"two nodes are named {node.id}")
+            if missing := sorted(set(node.depends_on) - set(ids)):
+                raise ValueError(f"{node.id} depends on {missing[0]}, which is not in the plan")
+        try:
+            TopologicalSorter({node.id: node.depends_on for node in self.nodes}).prepare()
+        except CycleError as error:
+            raise ValueError(f"the plan has a cycle: {' -> '.join(error.args[1])}") from error
+        return self
+
+    def node(self, node_id: str) -> Node | None:
+        return next((node for node in self.nodes if node.id == node_id), None)
+
+    def ancestors(self, node_id: str) -> set[str]:
+        """The nodes that have finished before this one starts."""
+        found = {node_id}
+        while more := {parent for node in self.nodes if node.id in found for parent in node.depends_on} - found:
+            found |= more
+        return found - {node_id}

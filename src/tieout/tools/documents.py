@@ -1,0 +1,55 @@
+"""Tools that read and search documents."""
+
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from tieout.errors import TieoutError
+from tieout.evidence.document import Source
+from tieout.evidence.quotes import Evidence, cut
+from tieout.library.library import Collection, Library
+from tieout.retrieval.index import Index
+from tieout.runtime.actions import Failure
+
+UNKNOWN_COLLECTION = {"not_found": "No collection has that id."}
+
+
+class Paths(BaseModel, frozen=True, extra="forbid"):
+    paths: tuple[str, ...] = Field(min_length=1)
+
+
+class Ingested(BaseModel, frozen=True):
+    collection: str
+    sources: tuple[Source, ...]
+
+
+class Search(BaseModel, frozen=True, extra="forbid"):
+    collection: str
+    query: str = Field(min_length=1, max_length=2000)
+    top: int = Field(default=8, ge=1, le=100)
+
+
+class Hits(BaseModel, frozen=True):
+    hits: tuple[Evidence, ...]
+
+
+def open_collection(library: Library, collection_id: str) -> Collection:
+    try:
+        return library.collection(collection_id)
+    except KeyError:
+        raise Failure("not_found", f"no collection has the id {collection_id}") from None
+
+
+def read_documents(library: Library, request: Paths) -> Ingested:
+    """Store and read every file under the paths, and say how much of each could be read."""
+    try:
+        collection = library.ingest([Path(path) for path in request.paths])
+    except TieoutError as error:
+        raise Failure("bad_path", str(error)) from error
+    return Ingested(collection=collection.id, sources=tuple(document.source for document in collection.documents))
+
+
+def search_documents(library: Library, request: Search) -> Hits:
+    """Find the passages of a collection that best match some words, best first."""
+    index = open_collection(library, request.collection).view(Index)
+    return Hits(hits=tuple(cut(document, block) for document, block, _ in index.search(request.query, request.top)))
