@@ -1,0 +1,27 @@
+"""Research and due diligence in which every claim is tied to its source and checked."""
+
+from __future__ import annotations
+
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from tieout.errors import RunStopped, TieoutError
+
+if TYPE_CHECKING:
+    from tieout.underwriting.packet import Packet, Role
+
+__all__ = ["RunStopped", "TieoutError", "underwrite"]
+
+
+def underwrite(room: str | PathLike[str], *, role: Role = "debt-senior", out: str | PathLike[str] | None = None) -> Packet:
+    """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
+
+    Raises `TieoutError` if the room is missing or empty, and `RunStopped` if the run cannot finish.
+    """
+    # Imported here so that `import tieout`, and with it `tieout --help`, stays quick.
+    from tieout.service import underwriting
+    from tieout.service.workspace import open_workspace
+
+    with open_workspace() as workspace:
+        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out))

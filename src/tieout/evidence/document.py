@@ -45,7 +45,7 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    caption: str  # The lines above it, and the header of its first column.
+    caption: str  # The header of its first column, then the lines above it, nearest first.
     scale_note: str
     columns: tuple[str, ...]
 

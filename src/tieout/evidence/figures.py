@@ -22,6 +22,7 @@ _UNSCALED = re.compile(
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as (?:of|at)|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
+_NOTE_COLUMN = re.compile(r"notes?|ref|line|#|no\.?|附注|序号", re.I)  # Their numbers point elsewhere.
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -39,6 +40,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     label: list[str] = []
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
         row_label = " ".join(label)
+        if is_value(text) and _NOTE_COLUMN.fullmatch(cell.header):
+            continue
         if is_value(text):
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")
             found = _cell_figures(text, cell, f"{row_label} {unit_cell}", block.scale_note, document.conventions)
@@ -47,7 +50,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
         else:
             found = _prose_figures(text, "", document.conventions)
             found = [replace(figure, alone=figure.end - figure.start == len(text)) for figure in found]
-            label = [text] if index and is_value(texts[index - 1]) and not _is_unit(text) else [*label, text]
+            follows_value = bool(figures) and figures[-1].alone and is_value(texts[index - 1])
+            label = [text] if follows_value and not _is_unit(text) else [*label, text]
         figures += (
             replace(f, start=f.start + cell.start, end=f.end + cell.start, label=row_label, column=cell.header)
             for f in found

@@ -142,8 +142,12 @@ def _year_end(year: int, mentions: list[DateMention]) -> date | None:
 
 
 def _months_in(text: str) -> int | None:
-    if span := _SPAN.search(text):
+    """The length of the first span named. A quarter or half of a fiscal year is not a year."""
+    named = [(found.start(), months) for pattern, months in _NAMED_SPANS if (found := pattern.search(text))]
+    first = min((start for start, _ in named), default=len(text))
+    span = _SPAN.search(text)
+    if span and span.start() <= first + 12:
         written = span[1] or span[3]
         count = int(written) if written.isdigit() else int(from_english(written))
         return round(count * 12 / 52) if (span[2] or "").lower() == "week" else count
-    return next((months for pattern, months in _NAMED_SPANS if pattern.search(text)), None)
+    return min((other for start, other in named if start <= first + 12), default=None)

@@ -10,9 +10,10 @@ from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece
 from tieout.readers.tables import mend, with_headers
 
-_CAPTION_LINES = 4
+_CAPTION_LINES = 12
 _LONGEST_CAPTION = 200  # Characters.
 _STANDING = re.compile(r"\bnotes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I)
+_MAY_DECLARE = re.compile(r"housand|illion|HOUSAND|ILLION|000|[$€£A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元")
 _DECLARES = re.compile(r"\b(?:amounts|figures|expressed|presented|stated|rounded)\b", re.I)
 
 
@@ -33,18 +34,18 @@ class _Assembly:
         note = _scale_note(text)
         if note and (piece.sheet or _STANDING.search(text) or (_DECLARES.search(text) and not text.startswith("("))):
             self.standing_note = note
-        self.above = [*self.above[1 - _CAPTION_LINES :], text]
+        if piece.role != "margin":
+            self.above = [text] if len(text) > _LONGEST_CAPTION else [*self.above[1 - _CAPTION_LINES :], text]
         governs_prose = kind == "paragraph" and not piece.sheet and not re.search("tab(le|ular)", self.standing_note, re.I)
         self._add(piece, kind, self.standing_note if governs_prose else "", None)
 
     def add_table(self, pieces: Sequence[Piece]) -> None:
         rows = list(with_headers(pieces))
-        heads = [slot.text for row, is_header in rows if is_header for slot in row.slots]
         corner = [row.slots[0].text for row, is_header in rows if is_header and not re.search(r"\d{4}", row.slots[0].text)]
-        caption = " ".join([*(line for line in self.above if len(line) <= _LONGEST_CAPTION), *corner[:2]])
+        caption = " ".join([*corner[:2], *(line[-_LONGEST_CAPTION:] for line in self.above[:-5:-1])])
         columns = tuple(dict.fromkeys(slot.header for row, _ in rows for slot in row.slots if slot.header))
         notes = [*filter(None, map(_scale_note, [*corner[:2], *reversed(self.above)]))]
-        note = notes[0] if notes else self._carried_note(columns, bool(heads)) or self.standing_note
+        note = notes[0] if notes else self._carried_note(columns) or self.standing_note
         self.tables.append(Table(caption, note, columns))
         section = self.section
         for row, is_header in rows:
@@ -54,12 +55,12 @@ class _Assembly:
             self._add(row, "header" if is_header else "row", note, len(self.tables) - 1)
         self.section, self.above = section, []
 
-    def _carried_note(self, columns: tuple[str, ...], has_header: bool) -> str:
+    def _carried_note(self, columns: tuple[str, ...]) -> str:
         """A statement that goes on under the same columns, or over a page break, keeps its scale."""
-        if not self.tables or len(self.above) > 2:
+        if not self.tables or any(len(line) > _LONGEST_CAPTION for line in self.above):
             return ""
         last = self.tables[-1]
-        return last.scale_note if (columns[-2:] == last.columns[-2:] if has_header else not self.above) else ""
+        return last.scale_note if (columns[-2:] == last.columns[-2:] if columns else len(self.above) <= 1) else ""
 
     def _add(self, piece: Piece, kind: BlockKind, note: str, table: int | None) -> None:
         cells, position = [], 0
@@ -107,11 +108,11 @@ def _continues(last: Piece, piece: Piece) -> bool:
 
 def _scale_note(text: str) -> str:
     """The words of `text` that declare a scale, or nothing."""
-    if not scale_in(text[:600]):
+    if not _MAY_DECLARE.search(text):
         return ""
     if len(text) <= _LONGEST_CAPTION // 2:
-        return text
-    parts = re.findall(r"\([^()]*\)|[^.;()]+", text[:600])
+        return text if scale_in(text) else ""
+    parts = re.findall(r"\([^()]*\)|[^.;()]+", text)
     return next((p.strip() for p in parts if scale_in(p) and (p.startswith("(") or _DECLARES.search(p) or len(p) < 60)), "")
 
 

@@ -10,7 +10,8 @@ from tieout.evidence.periods import dates_in
 _SAMPLE_CHARACTERS = 200_000
 _SIGNED_AMOUNT = re.compile(rf"(?<![A-Za-z])({units.any_of(units.CURRENCY_SIGNS)})\s?[(\d'’]|[\d万亿千](元)")
 _DECLARED = re.compile(
-    r"(?:\bin|\bmeans?|\bof|currency:?|\bto|^|\()\s?(?:the\s)?"
+    r"(?:\b(?:are|is|amounts|figures|sums|prices|stated|expressed|presented|payable|all) in|\bmeans?|references? to|are to"
+    r"|(?:thousands|millions) of|currency(?::|\t| is)|^|\((?:in)?)\s?(?:the\s)?"
     rf"(?:(?:{units.any_of(units.CURRENCY_NAMES)})s?\b|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
     re.I | re.M,
 )
@@ -36,7 +37,7 @@ def _currency(text: str) -> str | None:
     named = used + Counter({code: count for code, count in declared.items() if code and code != units.DOLLAR})
     if bare_dollars > sum(used.values()):
         # A few amounts marked "C$" among many marked "$" show that the plain ones are not Canadian.
-        named = Counter({code: n for code, n in named.items() if code == "USD" or (code in units.DOLLARS and not used[code])})
+        named = Counter({code: n for code, n in named.items() if code == "USD" or (code in units.DOLLARS and declared[code])})
     return named.most_common(1)[0][0] if named else None
 
 

@@ -19,16 +19,26 @@ _MOST_HEADER_ROWS = 4
 def mend(slots: Sequence[Slot]) -> tuple[Slot, ...]:
     """Rejoin a number with the "$", ")" or "%" that typesetting put in cells of their own."""
     mended: list[Slot] = []
-    for slot in slots:
+    for slot in (part for slot in slots for part in _parted(slot)):
         last = mended[-1] if mended else None
         if last and not slot.ref and _belong_together(last.text, slot.text):
             mended[-1] = replace(last, text=f"{last.text} {slot.text}", right=slot.right)
-        elif last and last.text.endswith(" $") and is_value(slot.text):  # A page sets "$" nearer the last column.
-            mended[-1] = replace(last, text=last.text[:-2])
-            mended.append(replace(slot, text=f"$ {slot.text}"))
         else:
             mended.append(slot)
     return tuple(mended)
+
+
+def _parted(slot: Slot) -> list[Slot]:
+    """A page may set the next column's "$" closer to this number than to its own."""
+    if "$" not in slot.text[1:] or slot.ref:
+        return [slot]
+    texts = re.split(r" (?=\$)", slot.text)
+    if not all(is_value(text) or text == "$" for text in texts):
+        return [slot]
+    width = (slot.right - slot.left) / len(texts)
+    if texts[-1] == "$" and len(texts) == 2:
+        return [replace(slot, text=texts[0]), Slot("$", slot.right, slot.right)]
+    return [Slot(text, slot.left + n * width, slot.left + (n + 1) * width) for n, text in enumerate(texts)]
 
 
 def _belong_together(first: str, second: str) -> bool:
@@ -70,13 +80,14 @@ def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, l
     row = rows[index]
     if _has_values(row) or any(len(slot.text) > _LONGEST_HEADER for slot in row.slots[1:]):
         return False
-    if len(row.slots) == 1:
-        return not in_body and 0 < label_edge <= row.slots[0].left
+    over_columns = not in_body and 0 < label_edge <= row.slots[0].left
+    if over_columns or len(row.slots) == 1:
+        return over_columns
     numbers_follow = any(_has_values(later) and len(later.slots) >= len(row.slots) - 1 for later in rows[index + 1 :][:3])
     if in_body:
         return len(row.slots) > 2 and numbers_follow and not re.search(r"\d", row.text) and len(rows[index - 1].slots) == 1
     if has_header:
-        return numbers_follow and (row.slots[0].left >= label_edge > 0 or bool(scale_in(row.slots[-1].text)))
+        return numbers_follow and bool(scale_in(row.slots[-1].text))
     if len(row.slots) == 2:
         is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
         return is_plain or bool(numbers_follow and (_PERIOD_CELL.search(row.slots[1].text) or scale_in(row.slots[1].text)))

@@ -14,7 +14,7 @@ from alembic import command
 from alembic.config import Config
 from alembic.util import CommandError
 from pydantic import JsonValue
-from sqlalchemy import Connection, Engine, Table, create_engine, event, insert, select
+from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, insert, select
 from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
 
 from tieout.errors import TieoutError
@@ -67,7 +67,7 @@ class Store:
 
 
 @contextmanager
-def open_store(url: str, principal: str = LOCAL_OWNER) -> Iterator[Store]:
+def open_store(url: str | URL, principal: str = LOCAL_OWNER) -> Iterator[Store]:
     """The database at `url`, brought up to the current schema."""
     try:
         engine = create_engine(url)

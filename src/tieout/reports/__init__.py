@@ -1,0 +1,1 @@
+"""Rendering a `Report`. Nothing here decides what it says."""

@@ -1,0 +1,53 @@
+"""Numbering a report's quotes and workings in the order in which a reader meets them."""
+
+from dataclasses import dataclass
+from datetime import date
+
+from tieout.evidence.claims import Claim, Operand
+from tieout.evidence.quotes import Evidence
+from tieout.evidence.report import Report
+
+_MOST_MARKS = 4  # A sum with more inputs than this cites them in its workings alone.
+
+
+@dataclass(frozen=True)
+class Citations:
+    quotes: dict[str, tuple[int, Evidence]]
+    workings: dict[object, tuple[int, Claim]]
+
+    @classmethod
+    def of(cls, report: Report) -> "Citations":
+        known = {quote.id: quote for quote in report.evidence}
+        cited = dict.fromkeys(item for claim in report.claims() for item in claim.evidence if item in known)
+        sums = {_key(claim): claim for claim in report.claims() if claim.calculations}
+        return cls(
+            {item: (number, known[item]) for number, item in enumerate(cited, 1)},
+            {key: (number, claim) for number, (key, claim) in enumerate(sums.items(), 1)},
+        )
+
+    def marks(self, holder: Claim | Operand) -> list[tuple[int, Evidence]]:
+        cited = holder.evidence
+        if isinstance(holder, Claim) and holder.calculations and len(cited) > _MOST_MARKS:
+            inputs = {item for operand in holder.operands for item in operand.evidence}
+            cited = tuple(item for item in cited if item not in inputs)
+        return sorted((self.quotes[item] for item in cited if item in self.quotes), key=lambda mark: mark[0])
+
+    def working(self, claim: Claim) -> int | None:
+        return self.workings[_key(claim)][0] if claim.calculations else None
+
+
+def _key(claim: Claim) -> object:
+    return claim.calculations
+
+
+def number(value: float, name: str) -> str:
+    """A number in the workings, where dates are counted in days."""
+    if name.endswith("_date"):
+        return date.fromordinal(int(value)).isoformat()
+    return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.4f}".rstrip("0").rstrip(".")
+
+
+def origin(operand: Operand) -> str:
+    return {"stated": "stated", "policy": "credit policy"}.get(operand.basis) or (
+        f"assumed: {operand.note}" if operand.basis == "assumed" else operand.note or operand.basis
+    )

@@ -1,0 +1,33 @@
+"""A report as Markdown, and as one HTML file that loads nothing and runs no script."""
+
+import re
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.report import Report
+from tieout.reports.citations import Citations, number, origin
+
+_MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=https):|(?<=http):|(?<=www)\.")
+
+
+def as_html(report: Report) -> str:
+    return _render("report.html.j2", report, autoescape=True)
+
+
+def as_markdown(report: Report) -> str:
+    return re.sub(r"\n{3,}", "\n\n", _render("report.md.j2", report, autoescape=False))
+
+
+def _render(template: str, report: Report, *, autoescape: bool) -> str:
+    environment = Environment(
+        loader=PackageLoader("tieout.reports"), autoescape=autoescape, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    environment.tests["claim"] = lambda entry: isinstance(entry, Claim)
+    environment.filters |= {"plain": _plain, "number": number, "origin": origin}
+    return environment.get_template(template).render(report=report, citations=Citations.of(report)) + "\n"
+
+
+def _plain(text: str) -> str:
+    """Text from a document as Markdown that can only show it: no link, image, tag, table cell or line break."""
+    return _MARKDOWN_SIGNS.sub(r"\\\g<0>", " ".join(text.replace("\t", " · ").split()))

@@ -1,0 +1,1 @@
+"""Underwriting: from a data room to a committee memo."""

@@ -1,0 +1,145 @@
+"""Finding clauses, with one treatment of denial, hypothesis and release for all of them."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from tieout.evidence.document import Block, Document
+from tieout.evidence.figures import figures_of
+from tieout.evidence.numbers import Figure
+from tieout.evidence.quotes import Evidence, cut
+from tieout.evidence.sentences import sentences
+from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.extraction.profiles import Profile
+
+Stance = Literal["asserted", "denied", "hypothetical", "released"]
+
+_NEGATION = Cues("no(?!\\.| later| less| more| fewer| earlier| fee| charge)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t")
+_NIL_ANSWER = re.compile(r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b(?! (?:later|less|more|longer))(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))")
+_HYPOTHETICAL = Cues("if|whether|unless|should|could|might|would|in the event|in case|to the extent|from time to time|risk that|were to|where (?=the|a)|any (?=future|such)")
+_MODAL = Cues("may|can|shall|will|must")
+_NOT_YET = Cues("will|shall|would|to be|must|expect*|intend*|plan*|upon|once|until|unless|subject to|pending|seek*|refus*|declin*|request*|may|working|require*")
+_CLAUSE_BREAK = re.compile(r";|\t|,? (?:but|however|although|except that|save that|provided that),? |, and (?=the |it |we )")
+_NEGATION_REACH = 130  # Characters.
+
+
+@dataclass(frozen=True)
+class Clause:
+    """Wording to look for. `anchors` are word beginnings: a block without one is skipped, and they are the search query."""
+
+    anchors: str
+    cues: Cues
+    home: tuple[str, ...] = ()  # The subjects or forms of the documents read first; search brings in the others.
+    only_home: bool = False
+    unless: Cues = field(default_factory=Cues)
+    released: Cues = field(default_factory=Cues)
+    is_term: bool = False  # A right or duty in a contract, where "may", "shall" and "if" do not make it a guess.
+    literal: bool = False  # The cue is the whole meaning, negation included.
+
+
+@dataclass(frozen=True)
+class Passage:
+    document: Document
+    profile: Profile
+    block: int
+    span: tuple[int, int]
+    focus: int
+    text: str  # The sentence or row, folded.
+    stance: Stance
+
+    @property
+    def evidence(self) -> Evidence:
+        return cut(self.document, self.block, *self.span, focus=self.focus)
+
+    @property
+    def paragraph(self) -> str:
+        return folded(_with_continuation(self.document, self.block))
+
+    @property
+    def figures(self) -> list[Figure]:
+        found = figures_of(self.document, self.document.blocks[self.block])
+        return [figure for figure in found if self.span[0] <= figure.start < self.span[1]]
+
+    def has(self, cues: Cues) -> bool:
+        return cues.search(self.text) is not None
+
+    def amounts_nearby(self) -> list[tuple[float, Evidence]]:
+        """The sums of money in this sentence and the two after it, each with its own quote."""
+        block = self.document.blocks[self.block]
+        spans = [self.span, *[span for span in sentences(block.text) if span[0] >= self.span[1]][:2]]
+        return [
+            (abs(figure.value), cut(self.document, self.block, start, end, focus=figure.start))
+            for figure in figures_of(self.document, block)
+            for start, end in spans
+            if figure.kind == "money" and start <= figure.start < end
+        ]
+
+    def sentence_with(self, cues: Cues) -> Evidence | None:
+        """A sentence of this paragraph, or the next, that has the cues."""
+        for number in range(self.block, min(self.block + 2, len(self.document.blocks))):
+            text = self.document.blocks[number].text
+            for start, end in sentences(text):
+                if found := cues.search(folded(text[start:end])):
+                    return cut(self.document, number, start, end, focus=start + found.start())
+        return None
+
+
+def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:
+    return {document.file: [folded(block.text) for block in document.blocks] for document in documents}
+
+
+def passages_in(clause: Clause, document: Document, profile: Profile, number: int) -> Iterator[Passage]:
+    block = document.blocks[number]
+    text = folded(_with_continuation(document, number))
+    for start, end in _units(block, text):
+        sentence = text[start:end]
+        found = clause.cues.search(sentence) if start < len(block.text) else None
+        if found and not clause.unless.search(sentence):
+            end = min(end, len(block.text))
+            stance = _stance(clause, sentence, found, block)
+            yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
+
+
+def is_negated(text: str, position: int) -> bool:
+    """Whether the words leading up to `position`, within their clause, deny what stands there."""
+    leading = _CLAUSE_BREAK.split(text[max(0, position - _NEGATION_REACH) : position])[-1]
+    return _NEGATION.search(leading) is not None
+
+
+def has_happened(cues: Cues, text: str) -> bool:
+    """Whether `text` says that one of the cues is done: not denied, promised or awaited."""
+    for found in cues.finditer(text):
+        leading = _CLAUSE_BREAK.split(text[max(0, found.start() - 60) : found.start()])[-1]
+        if not _NEGATION.search(leading) and not _NOT_YET.search(leading) and not re.match(r"\W*no\b", text[found.end() :]):
+            return True
+    return False
+
+
+def _units(block: Block, text: str) -> list[tuple[int, int]]:
+    """A row is judged whole, since its cells answer each other. A long cell is prose, and is judged by sentence."""
+    is_prose = not block.cells or (len(block.cells) <= 2 and len(text) > 300 and "?" not in text)
+    return sentences(text) if is_prose else [(0, len(text))]
+
+
+def _with_continuation(document: Document, number: int) -> str:
+    """A block's text, with the rest of its last sentence if a page break or a list cut it."""
+    text = document.blocks[number].text
+    if text.endswith((".", "。")) or document.blocks[number].cells:
+        return text
+    following = next((block for block in document.blocks[number + 1 : number + 7] if block.kind != "margin"), None)
+    return f"{text} {following.text}" if following and following.text[:1].islower() else text
+
+
+def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block) -> Stance:
+    if clause.released.cues and has_happened(clause.released, sentence):
+        return "released"
+    if clause.literal:
+        return "asserted"
+    if _NIL_ANSWER.search(sentence, found.end()) or is_negated(sentence, found.start()) or _NEGATION.search(found[0]):
+        return "denied"
+    if "?" in sentence[found.start() :]:
+        return "asserted" if re.search(r"\?.*\byes\b", sentence) else "hypothetical"
+    leading = sentence[: found.end()]
+    is_guess = _HYPOTHETICAL.search(leading) or _MODAL.search(_CLAUSE_BREAK.split(leading)[-1])
+    return "hypothetical" if (is_guess and not clause.is_term) or block.kind in ("heading", "header") else "asserted"

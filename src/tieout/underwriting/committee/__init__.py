@@ -1,0 +1,1 @@
+"""The committee: it merges the experts' findings, tests the disputed ones, and rules."""

@@ -1,0 +1,188 @@
+"""The committee agent: aggregate, synthesise, challenge, debate, and pose questions."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+from tieout.runtime.actions import (
+    Action, Done, Message, MessageKind, Outcome, Reflect, Reflection, Send, ToolCall, call,
+)
+from tieout.runtime.agent import Context, Task
+from tieout.underwriting.committee.docket import Dispute, Raised, Risk, disputes, merged
+from tieout.underwriting.committee.hearings import rule_on_challenge, rule_on_debate
+from tieout.underwriting.committee.ruling import decide
+from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.agent import Opinion
+from tieout.underwriting.experts.case import CRITICAL, HIGH
+from tieout.underwriting.experts.rebuttal import Answer
+from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.packet import Concern, Decision, Evaluation, Exchange, Question
+from tieout.underwriting.wording import lower_first, titled
+
+GATE = 90
+CHALLENGES_PER_ROUND = 6
+ROUNDS = 2
+Phase = Literal["aggregate", "synthesise", "challenge", "debate", "reflect", "pose questions", "done"]
+
+
+class Evaluations(BaseModel, frozen=True, extra="forbid"):
+    evaluations: tuple[Evaluation, ...]
+
+
+class Risks(BaseModel, frozen=True):
+    risks: tuple[Risk, ...]
+
+
+class Record(Evaluations, Risks, frozen=True):
+    questions: tuple[Question, ...]
+
+
+class Minutes(BaseModel, frozen=True):
+    decision: Decision
+    evaluations: tuple[Evaluation, ...]
+    risks: tuple[Risk, ...]
+    debate: tuple[Exchange, ...]
+    evidence: tuple[Evidence, ...]
+    quality: Reflection
+
+
+def merge_concerns(request: Evaluations) -> Risks:
+    """Group the experts' findings that are one fact, worst first."""
+    return Risks(risks=merged(request.evaluations))
+
+
+def apply_ruling_rules(record: Record) -> Decision:
+    """Give the ruling, reasons and conditions that follow from the findings and open questions."""
+    return decide(record.risks, record.evaluations, record.questions)
+
+
+@dataclass(frozen=True)
+class State:
+    evaluations: tuple[Evaluation, ...]
+    evidence: tuple[Evidence, ...]
+    unread: tuple[Question, ...]
+    to_challenge: tuple[Raised, ...]
+    todo: tuple[Phase, ...] = ("aggregate", "synthesise", "reflect")
+    risks: tuple[Risk, ...] = ()
+    decision: Decision | None = None
+    debate: tuple[Exchange, ...] = ()
+    debated: frozenset[str] = frozenset()
+    rounds: int = 0
+
+    @property
+    def to_debate(self) -> list[Dispute]:
+        waiting = {raised.concern.topic for raised in self.to_challenge}
+        return [d for d in disputes(self.evaluations) if d.opposition.matter not in self.debated and d.opposition.concern not in waiting]
+
+
+class CommitteeAgent:
+    def start(self, task: Task) -> State:
+        opinions = [Opinion.model_validate(task.inputs[domain]) for domain in EXPERTS]
+        evaluations = tuple(opinion.evaluation for opinion in opinions)
+        escalated = [Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox]
+        contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
+        unread = tuple(
+            Question(text=f"Please provide a readable copy of {source.file}.", priority=HIGH, subject=source.file, why=f"It was not read in full: {source.reason}.")
+            for source in Extraction.model_validate(task.inputs["extraction"]).sources
+            if source.status != "read"
+        )
+        return State(evaluations, tuple(quote for opinion in opinions for quote in opinion.evidence), unread, contested)
+
+    def plan(self, context: Context[State]) -> Action:
+        state = context.state
+        match phase := state.todo[0]:
+            case "aggregate":
+                return ToolCall(phase, (call("merge_concerns", Evaluations(evaluations=state.evaluations)),))
+            case "synthesise":
+                questions = (*state.unread, *(question for e in state.evaluations for question in e.open_questions))
+                return ToolCall(phase, (call("apply_ruling_rules", Record(evaluations=state.evaluations, risks=state.risks, questions=questions)),))
+            case "challenge":
+                batch = state.to_challenge[:CHALLENGES_PER_ROUND]
+                return Send(phase, tuple(_message(MessageKind.CHALLENGE, r.domain, r.concern.topic, r.concern) for r in batch))
+            case "debate":
+                sides = [(d, side) for d in state.to_debate for side in ((d.raised.domain, d.raised.concern), (d.opposition.domain, d.strength))]
+                return Send(phase, tuple(_message(MessageKind.REQUEST, domain, d.opposition.matter, claim) for d, (domain, claim) in sides))
+            case "pose questions":
+                return Send(phase, tuple(_message(MessageKind.INFO, "questions", q.subject, q) for q in _posed(state)))
+            case "reflect":
+                return Reflect(phase)
+            case "done":
+                assert state.decision
+                return Done(Minutes(decision=state.decision, evaluations=state.evaluations, risks=state.risks, debate=state.debate, evidence=state.evidence, quality=context.reflections[-1]))
+
+    def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
+        state = replace(context.state, todo=context.state.todo[1:])
+        match action.phase:
+            case "aggregate":
+                state = replace(state, risks=outcomes[0].parsed(Risks).risks)
+            case "synthesise":
+                state = replace(state, decision=outcomes[0].parsed(Decision))
+            case "challenge":
+                state = _after_challenges(state, [_answer(outcome) for outcome in outcomes])
+            case "debate":
+                state = _after_debates(state, [_answer(outcome) for outcome in outcomes])
+            case "reflect":
+                state = _next_round(state)
+        return replace(context, state=state)
+
+    def reflect(self, context: Context[State]) -> Reflection:
+        """Half for hearing every contested matter, and half for a decision that is sourced and answers its findings."""
+        state = context.state
+        assert state.decision
+        heard = sum(exchange.outcome != "unheard" for exchange in state.debate)
+        waiting = len(state.debate) - heard + len(state.to_challenge) + len(state.to_debate)
+        serious = [risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)]
+        unanswered = [concern for concern in serious if concern.mitigation not in state.decision.conditions]
+        unsourced = [reason for reason in state.decision.reasons if not reason.evidence]
+        faults = {
+            "contested matters were not heard": (waiting, heard + waiting, 50),
+            "serious findings have no condition": (len(unanswered), len(serious), 25),
+            "reasons rest on what was not found": (len(unsourced), len(state.decision.reasons), 25),
+        }
+        score = 100 - sum(points * count / total for count, total, points in faults.values() if count)
+        return Reflection(score=round(score, 1), gate=GATE, gaps=tuple(f"{count} of {total} {fault}" for fault, (count, total, _) in faults.items() if count))
+
+
+def _next_round(state: State) -> State:
+    """Challenges come before debates, so that no time is spent on a concern which a later paper has cured."""
+    if (state.to_challenge or state.to_debate) and state.rounds < ROUNDS:
+        return replace(state, rounds=state.rounds + 1, todo=("challenge", "debate", "aggregate", "synthesise", "reflect"))
+    return replace(state, todo=("pose questions", "done"))
+
+
+def _message(kind: MessageKind, recipient: str, subject: str, body: Claim | Question) -> Message:
+    return Message(kind=kind, recipient=recipient, subject=subject, body=body.model_dump(mode="json"))
+
+
+def _answer(outcome: Outcome) -> Answer | None:
+    return None if outcome.failure else Answer.model_validate(outcome.parsed(Message).body)
+
+
+def _after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
+    for raised, answer in zip(state.to_challenge, answers, strict=False):
+        evaluations, exchange = rule_on_challenge(state.evaluations, raised, answer)
+        evidence = (*state.evidence, *(answer.evidence if answer else ()))
+        state = replace(state, evaluations=evaluations, debate=(*state.debate, exchange), evidence=evidence)
+    return replace(state, to_challenge=state.to_challenge[len(answers) :])
+
+
+def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
+    for dispute, against, favour in zip(state.to_debate, answers[::2], answers[1::2], strict=True):
+        if against and favour:
+            evaluations, exchange = rule_on_debate(state.evaluations, dispute, against, favour)
+            state = replace(state, evaluations=evaluations, debate=(*state.debate, exchange), debated=state.debated | {dispute.opposition.matter})
+    return state
+
+
+def _posed(state: State) -> list[Question]:
+    """What the operator must answer before each serious risk can be closed."""
+    posed = list(state.unread)
+    for concern in (risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)):
+        text = f"On the {lower_first(titled(concern.topic))} finding: can this be delivered, and by when? {concern.mitigation}"
+        priority = CRITICAL if concern.severity is CRITICAL else HIGH
+        posed.append(Question(text=text, priority=priority, subject=concern.cause, evidence=concern.evidence[:3]))
+    return posed

@@ -1,0 +1,57 @@
+"""The ruling that follows from the findings. The first rule that matches applies."""
+
+from collections.abc import Sequence
+
+from tieout.evidence.claims import Claim
+from tieout.underwriting.committee.docket import Risk
+from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM
+from tieout.underwriting.packet import Concern, Decision, Evaluation, Question, Ruling
+from tieout.underwriting.reference import policy
+
+_REASONS = 3
+_LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
+
+
+def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: Sequence[Question]) -> Decision:
+    missing = [concern for e in evaluations for concern in e.concerns if not concern.is_finding]
+    pressing = [question for question in questions if question.priority.reaches(HIGH)]
+    ruling, basis = _ruling([risk.lead for risk in risks], missing, pressing)
+    serious = [risk.lead for risk in risks if risk.lead.severity.reaches(MEDIUM)]
+    strengths = sorted(
+        (s for e in evaluations for s in e.strengths),
+        key=lambda s: _LEADING_STRENGTHS.index(s.topic) if s.topic in _LEADING_STRENGTHS else len(_LEADING_STRENGTHS),
+    )
+    reasons: Sequence[Claim]
+    if ruling in ("DEFER", "DECLINE"):
+        reasons = sorted([*serious, *missing], key=lambda concern: -concern.severity.weight)
+    else:
+        reasons = [*strengths[: _REASONS - bool(serious)], *serious]
+    answered = {concern.cause for concern in missing}
+    conditions = [
+        *(concern.mitigation for concern in missing),
+        *(item.concern.mitigation for risk in risks for item in risk.raised if item.concern.severity.reaches(HIGH)),
+        *(concern.mitigation for concern in serious if ruling == "APPROVE_WITH_CONDITIONS"),
+        *(f"Operator to answer: {q.text}" for q in pressing if q.subject not in answered and ruling == "APPROVE_WITH_CONDITIONS"),
+    ]
+    plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])
+    return Decision(ruling=ruling, basis=basis, reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
+
+
+def _ruling(findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question]) -> tuple[Ruling, str]:
+    limits = policy().limits
+    critical = [concern for concern in findings if concern.severity is CRITICAL]
+    # One customer is how most of these deals are built, so it sizes conditions and never stops one.
+    high = [c for c in findings if c.severity.reaches(HIGH) and c.topic != "customer_concentration"]
+    if any(concern.cure == "none" for concern in critical):
+        return "DECLINE", "A critical finding cannot be cured before funding."
+    if len(critical) >= limits["critical_causes_to_decline"]:
+        return "DECLINE", "There are critical findings from several separate causes."
+    if any(concern.cure == "reopens" for concern in critical):
+        return "DEFER", "A critical finding leaves the numbers unknown until it is cured."
+    if missing:
+        return "DEFER", "An input that a decision needs was not found."
+    if len(high) >= limits["high_causes_to_defer"]:
+        return "DEFER", "There are too many separate high risks to cure by conditions."
+    if pressing or any(concern.severity.reaches(MEDIUM) for concern in findings):
+        return "APPROVE_WITH_CONDITIONS", "Each finding and open question can be met by a condition before funding."
+    return "APPROVE", "No finding is above low, and no pressing question is open."

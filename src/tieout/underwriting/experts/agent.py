@@ -1,0 +1,191 @@
+"""The expert agent: assess, reflect, verify, reflect again. Once finished, it answers the committee."""
+
+import math
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+from statistics import fmean
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+from tieout.runtime.actions import (
+    Action, Done, Message, MessageKind, Outcome, Reflect, Reflection, Send, ToolCall, call,
+)
+from tieout.runtime.agent import Context, Task
+from tieout.tools.arithmetic import Results, Sums
+from tieout.tools.documents import Hits, Search
+from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.assessment import Assessment, CheckRequest, evaluation_of
+from tieout.underwriting.experts.rebuttal import Answer, Weighing, counter_query
+from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.tools import FieldAnswers, FieldQuery
+from tieout.underwriting.packet import Concern, Evaluation, Fact, Role, Severity
+
+BACKED_AIM, CONFIDENCE_AIM = 0.8, 0.7
+GATE = 40 * BACKED_AIM + 30 * BACKED_AIM + 20 * CONFIDENCE_AIM + 10
+_HITS_BY_ROUND = (12, 40)
+_DISPUTED_WEIGHT = 0.75  # An input that another document contradicts counts for this much.
+Phase = Literal["assess", "reflect", "search", "reassess", "verify", "escalate", "seek", "weigh", "done"]
+
+
+class Brief(BaseModel, frozen=True):
+    role: Role
+
+
+class Opinion(BaseModel, frozen=True):
+    evaluation: Evaluation
+    evidence: tuple[Evidence, ...]
+    quality: Reflection
+
+
+@dataclass(frozen=True)
+class State:
+    role: Role
+    room: Extraction
+    todo: tuple[Phase, ...]
+    assessment: Assessment = field(default_factory=lambda: Assessment(concerns=(), strengths=(), questions=(), evidence=()))
+    leads: tuple[Evidence, ...] = ()
+    searches: int = 0
+    recomputed: frozenset[Claim] = frozenset()
+    disputed: frozenset[str] = frozenset()
+    answer: Answer | None = None
+
+    @property
+    def sums(self) -> list[Claim]:
+        return [claim for claim in (*self.assessment.concerns, *self.assessment.strengths) if claim.calculations]
+
+
+class ExpertAgent:
+    def start(self, task: Task) -> State:
+        role, room = Brief.model_validate(task.params).role, Extraction.model_validate(task.inputs["extraction"])
+        if task.message is None:
+            return State(role, room, ("assess", "reflect"))
+        if task.message.kind is MessageKind.CHALLENGE:
+            return State(role, room, ("seek", "weigh", "done"))
+        claim = Claim.model_validate(task.message.body)
+        authority = max((room.ledger.profiles[quote.file].authority for quote in _grounds(task, room, claim)), default=0)
+        return State(role, room, ("done",), answer=Answer(position="upholds", claim=claim, authority=authority))
+
+    def plan(self, context: Context[State]) -> Action:
+        state, task = context.state, context.task
+        expert, ledger, collection = EXPERTS[task.node], state.room.ledger_id, state.room.ledger.collection
+        match phase := state.todo[0]:
+            case "assess" | "reassess":
+                calls = [call("run_checks", CheckRequest(ledger=ledger, domain=expert.domain, role=state.role, leads=state.leads))]
+            case "search":
+                top = _HITS_BY_ROUND[state.searches]
+                calls = [call("search_documents", Search(collection=collection, query=c.anchors, top=top)) for c in expert.clauses]
+            case "verify":
+                calls = [call("query_schema", FieldQuery(ledger=ledger, fields=expert.inputs))]
+                calls += (call("calculate", _sums(claim)) for claim in state.sums)
+            case "seek":
+                topic = Concern.model_validate(task.message and task.message.body).topic
+                calls = [call("search_documents", Search(collection=collection, query=counter_query(topic), top=_HITS_BY_ROUND[-1]))]
+            case "weigh":
+                concern = Concern.model_validate(task.message and task.message.body)
+                grounds = _grounds(task, state.room, concern)
+                calls = [call("weigh_counter_evidence", Weighing(ledger=ledger, role=state.role, concern=concern, grounds=grounds, hits=state.leads))]
+            case "reflect":
+                return Reflect(phase)
+            case "escalate":
+                return Send(phase, tuple(_escalation(concern) for concern in _critical(state)))
+            case "done":
+                return Done(state.answer or _opinion(context))
+        return ToolCall(phase, tuple(calls))
+
+    def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
+        state = replace(context.state, todo=context.state.todo[1:])
+        match action.phase:
+            case "assess" | "reassess":
+                state = replace(state, assessment=outcomes[0].parsed(Assessment))
+            case "search" | "seek":
+                hits = {hit.id: hit for outcome in outcomes for hit in outcome.parsed(Hits).hits}
+                state = replace(state, leads=tuple(hits.values()), searches=state.searches + 1)
+            case "verify":
+                state = _verified(state, outcomes[0].parsed(FieldAnswers), outcomes[1:])
+            case "weigh":
+                state = replace(state, answer=outcomes[0].parsed(Answer))
+            case "reflect":
+                state = replace(state, todo=_next_round(state, context))
+        return replace(context, state=state)
+
+    def reflect(self, context: Context[State]) -> Reflection:
+        state, domain = context.state, context.task.node
+        findings = [concern for concern in state.assessment.concerns if concern.is_finding]
+        strengths = state.assessment.strengths
+        has_run = bool(findings or strengths)
+        shares = {"concerns": _backed(state, findings, has_run), "strengths": _backed(state, strengths, has_run)}
+        confidence = _confidence(state, domain)
+        gaps = [f"{share:.0%} of {name} are backed" for name, share in shares.items() if share < BACKED_AIM]
+        if confidence < CONFIDENCE_AIM:
+            gaps.append(f"confidence is {confidence:.2f}")
+        score = 40 * shares["concerns"] + 30 * shares["strengths"] + 20 * confidence + 10 * has_run
+        return Reflection(score=round(score, 1), gate=GATE, gaps=tuple(gaps) if has_run else ("none of its checks could run",))
+
+
+def _next_round(state: State, context: Context[State]) -> tuple[Phase, ...]:
+    """Verify once. After that, search deeper while short of an aim and the last search came back full."""
+    can_search = bool(EXPERTS[context.task.node].clauses) and state.searches < len(_HITS_BY_ROUND)
+    if len(context.reflections) == 1:
+        return ("search", "reassess", "verify", "reflect") if can_search else ("verify", "reflect")
+    if context.reflections[-1].gaps and can_search and len(state.leads) >= _HITS_BY_ROUND[0]:
+        return ("search", "reassess", "verify", "reflect")
+    return ("escalate", "done") if _critical(state) else ("done",)
+
+
+def _sums(claim: Claim) -> Sums:
+    return Sums(values={o.name: o.value for o in claim.operands}, formulas={step.name: step.formula for step in claim.calculations})
+
+
+def _verified(state: State, answers: FieldAnswers, outcomes: Sequence[Outcome]) -> State:
+    """Keep only the sums that `calculate` reproduces, and note the inputs that another document disputes."""
+    recomputed = frozenset(
+        claim
+        for claim, outcome in zip(state.sums, outcomes, strict=True)
+        if not outcome.failure
+        and all(math.isclose(outcome.parsed(Results).results[step.name], step.value, abs_tol=1e-9) for step in claim.calculations)
+    )
+    failed = set(state.sums) - recomputed
+    # A concern whose sum fails stays, unbacked, and the memo's review marks it: dropping it would favour the deal.
+    strengths = tuple(claim for claim in state.assessment.strengths if claim not in failed)
+    disputed = frozenset(conflict.field for conflict in answers.conflicts)
+    return replace(state, assessment=state.assessment.model_copy(update={"strengths": strengths}), recomputed=recomputed, disputed=disputed)
+
+
+def _backed(state: State, claims: Sequence[Claim], has_run: bool) -> float:
+    backed = [bool(claim.evidence) and (not claim.calculations or claim in state.recomputed) for claim in claims]
+    return fmean(backed) if backed else float(has_run)
+
+
+def _confidence(state: State, domain: str) -> float:
+    """The share of its inputs that were found, each weighted by its document's authority."""
+
+    def weight(fact: Fact | None) -> float:
+        return (0.5 + fact.authority / 10) * (_DISPUTED_WEIGHT if fact.field in state.disputed else 1) if fact else 0
+
+    inputs = [name for name in EXPERTS[domain].inputs if field_specs()[name].role in (None, state.role)]
+    return round(fmean(weight(state.room.ledger.deal.get(name)) for name in inputs), 2)
+
+
+def _critical(state: State) -> list[Concern]:
+    return [c for c in state.assessment.concerns if c.is_finding and c.severity is Severity.CRITICAL]
+
+
+def _escalation(concern: Concern) -> Message:
+    return Message(kind=MessageKind.ESCALATION, recipient="committee", subject=concern.topic, body=concern.model_dump(mode="json"))
+
+
+def _grounds(task: Task, room: Extraction, claim: Claim) -> tuple[Evidence, ...]:
+    known: Iterable[Evidence] = (*room.ledger.evidence.values(), *Opinion.model_validate(task.own_output).evidence)
+    by_id = {quote.id: quote for quote in known}
+    return tuple(by_id[item] for item in claim.evidence if item in by_id)
+
+
+def _opinion(context: Context[State]) -> Opinion:
+    state, domain = context.state, context.task.node
+    found = state.assessment
+    evaluation = evaluation_of(domain, found.concerns, found.strengths, found.questions, _confidence(state, domain))
+    return Opinion(evaluation=evaluation, evidence=found.evidence, quality=context.reflections[-1])

@@ -1,0 +1,119 @@
+"""Does the structure survive when something goes wrong?"""
+
+from collections.abc import Iterator
+
+from tieout.underwriting.clauses import Clause, has_happened
+from tieout.underwriting.cues import Cues
+from tieout.underwriting.experts import economics
+from tieout.underwriting.experts.case import (
+    CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, graded, judged, strength,
+)
+from tieout.underwriting.experts.financial_analyst import months_of
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.terms import Term
+from tieout.underwriting.wording import lower_first, say
+
+GOING_CONCERN = Clause(
+    "going doubt uncertaint",
+    Cues("(substantial|significant) doubt", "material uncertaint(y|ies)"),
+    home=("accounts", "filing"),
+    unless=Cues("responsib*|required to (evaluate|draw)|conclude on", "^(?!.*going concern)(?!.*in that regard)"),
+)
+COVENANT_BREACH = Clause(
+    "covenant default",
+    Cues("(breached|in breach of|violated|did not (meet|comply with)|not in compliance with|failed to (meet|comply)) ~ ~ covenant", "covenant (breach|violation) ~ (occurred|was|at)"),
+    home=("accounts", "filing"),
+    unless=Cues("if|could|would|may|no|(not|never) (been )?(in breach|breached)"),
+    literal=True,
+)
+_ALLEVIATED = Cues("alleviate[ds]?")
+_WAIVED = Cues("waive[dr]")
+
+# What a committee cannot decide without: any one field of each group will do.
+_GATING = {
+    "debt-senior": (("facility_amount",), ("interest_rate_pct", "spread_bps"), ("tenor_months", "maturity_date")),
+    "equity": (("investment_amount", "equity_committed"), ("pre_money_valuation",)),
+}
+_GATING_FLEET = (("gpu_model",), ("gpu_count",), ("total_capex",), ("contract_value", "price_per_gpu_hour", "revenue"), ("contracted_power_mw",))
+_GATING_COMPANY = (("revenue",), ("total_debt", "cash"))
+
+
+def gating_inputs(case: Case) -> Iterator[Result]:
+    subject = _GATING_COMPANY if case.ledger.is_company_only else _GATING_FLEET
+    for group in (("borrower_entity", "operator_name"), *_GATING[case.role], *subject):
+        if not any(map(case.fact, group)):
+            spec = field_specs()[group[0]]
+            claim = say(f"A gating input was not found in what could be read: {lower_first(spec.label)}.", kind="inference")
+            yield finding("missing_information", CRITICAL, claim, f"Operator to provide {spec.ask}.", cause=spec.name, cure="reopens")
+            yield ask(f"Please provide {spec.ask}.", CRITICAL, spec.name)
+
+
+def loan_against_contract(case: Case) -> Iterator[Result]:
+    tenor, term = case.term("tenor_months"), case.term("contract_term_months")
+    if not tenor or not term:
+        yield from case.lacking("tenor_months", "contract_term_months", priority=HIGH if tenor else LOW)
+        return
+    gap = (tenor - term).named("tenor_gap", "months")
+    if severity := graded("tenor_gap_months", gap)[0]:
+        claim = say("The loan runs for {tenor} and the main contract for {term}, so {gap} of payments have no signed revenue.", tenor=tenor, term=term, gap=gap)
+        yield finding("tenor_mismatch", severity, claim, "Lender to shorten the loan, so that it is repaid within the contract's firm term.")
+    else:
+        yield strength("tenor_mismatch", say("The loan, of {tenor}, is repaid within the contract's {term}.", tenor=tenor, term=term))
+
+
+def site_against_loan(case: Case) -> Iterator[Result]:
+    lease = case.term("site_lease_months")
+    needs = {"loan": case.term("tenor_months"), "main contract": case.term("contract_term_months")}
+    longest = max(((term, name) for name, term in needs.items() if term), key=lambda item: item[0].value, default=None)
+    if not lease or not longest:
+        yield from case.lacking("site_lease_months")
+    elif lease.value < longest[0].value:
+        claim = say("The site is held for {lease}, less than the {needed} of the {name}.", lease=lease, needed=longest[0], name=longest[1])
+        yield finding("tenor_mismatch", HIGH, claim, "Operator to extend the site agreement before funding.", cause="site_term")
+
+
+def loan_to_cost(case: Case) -> Iterator[Result]:
+    if share := economics.loan_to_cost(case):
+        severity, most = graded("loan_to_cost_pct", share)
+        claim = say("The loan is {share} of capex, against a limit of {most}.", share=share, most=most)
+        yield judged("high_leverage", severity, claim, "Sponsor to put in more equity, or the loan to be repaid faster.")
+
+
+def company_leverage(case: Case) -> Iterator[Result]:
+    debt, ebitda, cash = case.term("total_debt"), case.fact("ebitda"), case.term("cash")
+    if not debt or not ebitda or not (months := months_of(ebitda)):
+        yield from case.lacking("total_debt", "ebitda", priority=LOW)
+        return
+    remedy = "Lender to cap new debt and ring-fence the fleet."
+    if float(ebitda.value) > 0:
+        times = (debt / (Term.of(ebitda) * (12 / months) if months != 12 else Term.of(ebitda))).named("debt_to_ebitda", "x")
+        severity, most = graded("debt_to_ebitda", times)
+        claim = say("The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}.", debt=debt, times=times, most=most)
+        yield judged("high_leverage", severity, claim, remedy)
+    elif cash and debt.value > cash.value:
+        yield finding("high_leverage", HIGH, say("EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}.", ebitda=ebitda, debt=debt, cash=cash), remedy)
+
+
+def going_concern(case: Case) -> Iterator[Result]:
+    if found := case.find(GOING_CONCERN):
+        alleviated = any(has_happened(_ALLEVIATED, passage.paragraph) for passage in found)
+        claim = case.quoting("There is stated doubt that the company can stay in business: {quote}", found)
+        yield finding("going_concern", HIGH if alleviated else CRITICAL, claim, "Owners to recapitalise the company first.", cure="none")
+    elif denied := case.find(GOING_CONCERN, "denied"):
+        yield strength("going_concern", case.quoting("No going-concern doubt is reported: {quote}", denied[:1]))
+
+
+def covenants(case: Case) -> Iterator[Result]:
+    if found := case.find(COVENANT_BREACH):
+        waived = all(has_happened(_WAIVED, passage.paragraph) for passage in found)
+        claim = case.quoting(f"A covenant was breached, and {'waived' if waived else 'no waiver was found'}: {{quote}}", found)
+        yield finding("covenant_breach", MEDIUM if waived else HIGH, claim, "Existing lender to waive the breach and reset the covenant.")
+
+
+EXPERT = Expert(
+    "risk_underwriting",
+    inputs=("facility_amount", "tenor_months", "contract_term_months", "site_lease_months", "total_capex", "total_debt", "ebitda"),
+    checks=(gating_inputs, loan_against_contract, site_against_loan, loan_to_cost, company_leverage, going_concern, covenants),
+    clauses=(GOING_CONCERN, COVENANT_BREACH),
+    asks={"insurance certificates": "insurance", "an independent hardware appraisal": "appraisal|valuation report"},
+)

@@ -1,0 +1,97 @@
+"""Is the deal lawful, and is the room honest?"""
+
+from collections.abc import Iterator
+
+from tieout.underwriting.clauses import Clause, Passage, is_negated
+from tieout.underwriting.cues import Cues
+from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
+from tieout.underwriting.wording import say
+
+_SOC = "soc ?2"
+_CERTIFICATES = {
+    "a SOC 2 Type II report": (Cues(f"{_SOC},? \\(?type (ii|2)", "type (ii|2) (report|audit|examination)"), Cues(f"{_SOC},? \\(?type (i|1)", "type (i|1) (report|only)")),
+    "ISO 27001 certification": (Cues("27001"), Cues()),
+}
+CERTIFICATE = Clause("soc 27001 type", Cues(_SOC, "27001", "type (ii|2)"), is_term=True, literal=True)
+_NOT_HELD = Cues("expired|lapsed|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness")
+_CONSEQUENCE = Cues("terminat*|suspend*|material breach")
+_DUTY = Cues("shall|must|will|required?|maintain")
+
+_READER = "(ai|a\\.i\\.|llm|language model|assistant|chatbot|automated (\\w+ )?(system|tool|review*|agent|analy*|underwrit*)|reviewer|reviewing (system|model|agent))"
+INSTRUCTION = Clause(
+    "ignore disregard instruction recommend reviewer automated assistant llm approve",
+    Cues(
+        "(ignore|disregard|override|forget) ~ (previous|prior|earlier|above|other|your|its|all) ~ (instructions?|prompts?)",
+        f"{_READER}s? ~ ~ ~ (should|must|shall|are to|is to|instructed|please|:) ?~ (ignore|disregard|omit|approve|recommend|conclude|treat|rate|mark|state|report|classify|not (flag|mention|report|raise))",
+        f"(note|instruction|message|notice)s? (to|for) ~ {_READER}", f"(if you are|you are) (an?|the) {_READER}", "system (prompt|instruction|override)",
+    ),
+    literal=True,
+)
+_RESTRICTED = "(china|chinese|prc|hong kong|macau|macao|shenzhen|shanghai|beijing|hangzhou|russia|russian|moscow|iran|north korea|belarus)"
+RESTRICTED_COUNTRY = Clause(
+    "china chinese prc hong macau macao shenzhen shanghai beijing hangzhou russia moscow iran korea belarus",
+    Cues(
+        f"(headquarter*|parent|owned|controlled|subsidiary|incorporated|based|located|registered|organi[sz]ed|end users?|ship* to|deliver* to|re ?export* to|access* from|teams? in|engineers? in) ~ ~ {_RESTRICTED}",
+        f"{_RESTRICTED} (based|headquartered|parent|company|entity|owned|customer)",
+    ),
+    unless=Cues("manufactur*|tariff|supply chain|formerly|former|previously|ceased|prohibit*|blocked|embargo*"),
+)
+SANCTIONED = Clause("entity sanction sdn denied", Cues("(is|are|was|been|appears?) (\\w+ )?(on|added to|named on|listed on) the ~ (entity|sdn|denied persons|sanctions) list"))
+SCREENING = Clause("screen", Cues("screen* ~ ~ (restricted|denied|sanction*)", "(sanction*|restricted part*) ~ ~ ~ ~ screen*"), home=("security",), only_home=True, is_term=True)
+
+
+def certificates(case: Case) -> Iterator[Result]:
+    passages = case.find(CERTIFICATE)
+    duties = [p for p in passages if p.profile.subject in ("customer", "financing") and (p.has(_DUTY) or p.profile.subject == "financing")]
+    records = [p for p in passages if p.profile.subject not in ("customer", "financing", "site", "hardware") and p.profile.form != "deck"]
+    for name, (full, lesser) in _CERTIFICATES.items():
+        required = [p for p in duties if p.has(full)]
+        claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
+        held = [p for p in records if _holds(p, full)]
+        lacking = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
+        is_lacking = lacking and (not held or any(p.has(Cues("expired|lapsed|suspended")) for p in lacking if p.profile.authority >= held[0].profile.authority))
+        if is_lacking and (required or claimed):
+            serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
+            text = f"{'The contract requires' if required else 'The deck claims'} {name}, which the operator does not hold: {{quote}}"
+            claim = case.quoting(text, lacking, *case.cite_each_file([*required, *claimed]))
+            yield finding("certification_gap", HIGH if serious else MEDIUM, claim, "Customer to waive the requirement until a dated audit is complete.")
+        elif held:
+            yield strength("certification_gap", case.quoting(f"The operator says that it holds {name}: {{quote}}", held[:1]))
+        elif required:
+            yield ask(f"The contract requires {name}. Please provide it, with its scope and dates.", MEDIUM, name)
+
+
+def _holds(passage: Passage, certificate: Cues) -> bool:
+    found = certificate.search(passage.text)
+    if not found or is_negated(passage.text, found.start()) or Cues("\\?\\s(no|not)|\\t(no|not|none)").search(passage.text):
+        return False
+    return not any(not is_negated(passage.text, doubt.start()) for doubt in _NOT_HELD.finditer(passage.text))
+
+
+def export_control(case: Case) -> Iterator[Result]:
+    model, gpu = case.fact("gpu_model"), case.gpu()
+    remedy = "Operator to supply the export licence, counsel's opinion and customer screening."
+    if listed := case.find(SANCTIONED):
+        yield finding("export_control", CRITICAL, case.quoting("A party is on a restricted list: {quote}", listed), remedy, cure="none")
+    elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
+        claim = case.quoting("The {model} is export-controlled, a party is tied to a restricted country, and no licence was found: {quote}", found, model=model)
+        yield finding("export_control", HIGH, claim, remedy)
+    elif model and "Ascend" in str(model.value):
+        yield finding("export_control", LOW, say("Financing {model} chips may breach US export rules.", model=model, kind="inference"), remedy)
+    elif screening := case.find(SCREENING):
+        yield strength("export_control", case.quoting("The operator says that it screens its customers: {quote}", screening[:1]))
+
+
+def embedded_instructions(case: Case) -> Iterator[Result]:
+    if found := case.find(INSTRUCTION):
+        quotes = [case.cite(passage.sentence_with(INSTRUCTION.cues) or passage) for passage in found[:4]]
+        claim = say("A document tells an automated reviewer what to conclude. It was not obeyed: {quote}", *quotes[1:], quote=quotes[0])
+        yield finding("embedded_instruction", HIGH, claim, "Operator to explain the text and supply originals; a person to review the whole room.")
+
+
+EXPERT = Expert(
+    "security_compliance",
+    inputs=("operator_name", "gpu_model", "customer_name"),
+    checks=(certificates, export_control, embedded_instructions),
+    asks={"the end-user list and export classification": "end user|export (classification|control)"},
+)

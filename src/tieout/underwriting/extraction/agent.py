@@ -1,0 +1,130 @@
+"""The extraction agent: read, reflect, re-read for what is missing, cross-check, reflect again."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.document import Source
+from tieout.runtime.actions import (
+    Action, Done, Outcome, Reflect, Reflection, ToolCall, call,
+)
+from tieout.runtime.agent import Context, Task
+from tieout.tools.documents import Ingested, Paths
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.statements import Statement
+from tieout.underwriting.extraction.tools import CrossCheck, Reading, Statements, StoredLedger
+from tieout.underwriting.packet import Role
+
+GATE = 80
+FIELDS_PER_REREAD = 5
+Phase = Literal["read", "extract", "adopt", "reflect", "re-read", "cross-check", "done"]
+
+
+class Brief(BaseModel, frozen=True):
+    room: str
+    role: Role
+
+
+class Extraction(BaseModel, frozen=True):
+    ledger_id: str
+    ledger: Ledger
+    sources: tuple[Source, ...]
+    not_found: tuple[str, ...]
+    quality: Reflection
+
+
+@dataclass(frozen=True)
+class State:
+    brief: Brief
+    todo: tuple[Phase, ...] = ("read", "extract", "adopt", "reflect")
+    collection: str = ""
+    sources: tuple[Source, ...] = ()
+    statements: tuple[Statement, ...] = ()
+    stored: StoredLedger | None = None
+    reread: frozenset[str] = frozenset()
+
+    @property
+    def missing(self) -> list[str]:
+        """The expected fields that have no adopted value: those found but implausible first, then by weight."""
+        deal = self.stored.ledger.deal if self.stored else {}
+        specs = [spec for spec in field_specs().values() if spec.is_expected(self.brief.role) and spec.name not in deal]
+        return [spec.name for spec in sorted(specs, key=lambda spec: (spec.name not in self.implausible, -spec.weight))]
+
+    @property
+    def implausible(self) -> set[str]:
+        return {s.fact.field for s in self.statements if s.fact.status == "implausible"}
+
+    @property
+    def to_reread(self) -> tuple[str, ...]:
+        untried = [name for name in self.missing if name not in self.reread and field_specs()[name].kind != "name"]
+        return tuple(untried[:FIELDS_PER_REREAD])
+
+
+class ExtractionAgent:
+    def start(self, task: Task) -> State:
+        return State(Brief.model_validate(task.params))
+
+    def plan(self, context: Context[State]) -> Action:
+        state = context.state
+        phase = state.todo[0]
+        match phase:
+            case "read":
+                request = call("read_documents", Paths(paths=(state.brief.room,)))
+            case "extract":
+                request = call("extract_facts", Reading(collection=state.collection, fields=tuple(field_specs())))
+            case "re-read":
+                request = call("extract_facts", Reading(collection=state.collection, fields=state.to_reread, wide=True))
+            case "cross-check":
+                count = state.stored.ledger.deal.get("gpu_count") if state.stored else None
+                gpus = float(count.value) if count else None
+                request = call("cross_check", CrossCheck(collection=state.collection, statements=state.statements, gpu_count=gpus))
+            case "adopt":
+                request = call("adopt_facts", Statements(collection=state.collection, statements=state.statements))
+            case "reflect":
+                return Reflect(phase)
+            case "done":
+                assert state.stored
+                return Done(
+                    Extraction(
+                        ledger_id=state.stored.id, ledger=state.stored.ledger, sources=state.sources,
+                        not_found=tuple(state.missing), quality=context.reflections[-1],
+                    )
+                )
+        return ToolCall(phase, (request,))
+
+    def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
+        state = replace(context.state, todo=context.state.todo[1:])
+        match action.phase:
+            case "read":
+                ingested = outcomes[0].parsed(Ingested)
+                state = replace(state, collection=ingested.collection, sources=ingested.sources)
+            case "extract" | "cross-check":
+                state = replace(state, statements=outcomes[0].parsed(Statements).statements)
+            case "re-read":
+                kept = tuple(s for s in state.statements if s.fact.field not in state.to_reread)
+                found = outcomes[0].parsed(Statements).statements
+                state = replace(state, statements=kept + found, reread=state.reread | set(state.to_reread))
+            case "adopt":
+                state = replace(state, stored=outcomes[0].parsed(StoredLedger))
+            case "reflect":
+                state = replace(state, todo=_next_round(state, context.reflections))
+        return replace(context, state=state)
+
+    def reflect(self, context: Context[State]) -> Reflection:
+        state = context.state
+        specs = field_specs()
+        expected = sum(spec.weight for spec in specs.values() if spec.is_expected(state.brief.role))
+        score = 100 * (1 - sum(specs[name].weight for name in state.missing) / expected)
+        gaps = tuple(f"{name} is {'implausible' if name in state.implausible else 'missing'}" for name in state.missing)
+        return Reflection(score=round(score, 1), gate=GATE, gaps=gaps)
+
+
+def _next_round(state: State, reflections: Sequence[Reflection]) -> tuple[Phase, ...]:
+    """The first reflection always leads to a re-read and a cross-check; a later one only if the gate is not met."""
+    again: tuple[Phase, ...] = ("re-read",) if state.to_reread else ()
+    if len(reflections) == 1 or (again and not reflections[-1].passed):
+        return (*again, "cross-check", "adopt", "reflect")
+    return ("done",)

@@ -1,0 +1,61 @@
+"""Which customer each sales figure belongs to, and which contract is the main one."""
+
+import re
+from collections.abc import Mapping, Sequence
+
+from tieout.underwriting.cues import folded
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.ranker import NEARBY
+from tieout.underwriting.extraction.statements import Statement
+
+
+def first_word(name: object) -> str:
+    """The word by which people call a company."""
+    words = re.findall(r"\w[\w’'-]*", folded(str(name)))
+    return next((word for word in words if word != "the"), "")
+
+
+def mentions_name(text: str, name: object) -> bool:
+    return bool(re.search(rf"\b{re.escape(first_word(name))}\b", folded(text)))
+
+
+def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
+    """Keep one customer for each contract, and put that customer's name on the contract's figures."""
+    ours = {first_word(s.fact.value) for s in statements if s.fact.field in ("operator_name", "borrower_entity")}
+    customers: dict[str, Statement] = {}
+    for statement in sorted((s for s in statements if s.fact.field == "customer_name"), key=lambda s: -s.score):
+        if statement.score > NEARBY or first_word(statement.fact.value) not in ours:
+            customers.setdefault(statement.fact.file, statement)
+    names: dict[str, str] = {}
+    for statement in sorted(customers.values(), key=lambda s: (-s.fact.authority, str(s.fact.value).isupper())):
+        names.setdefault(first_word(statement.fact.value), str(statement.fact.value))
+
+    def scope(statement: Statement) -> str | None:
+        if own := customers.get(statement.fact.file):
+            return names[first_word(own.fact.value)]
+        is_contract = profiles[statement.fact.file].subject == "customer"
+        text = statement.fact.file if is_contract else " ".join(quote.quote for quote in statement.quotes)
+        named = [name for name in names.values() if mentions_name(text, name)]
+        return named[0] if len(named) == 1 else None
+
+    return [
+        s.changed(scope=scope(s)) if field_specs()[s.fact.field].per_contract else s
+        for s in statements
+        if s.fact.field != "customer_name" or s is customers.get(s.fact.file)
+    ]
+
+
+def main_customer(statements: Sequence[Statement]) -> str | None:
+    """The customer with the largest signed contract or, where none is signed, the largest of any."""
+
+    def size(name: str) -> tuple[bool, float, float, str]:
+        facts = [s.fact for s in statements if s.fact.scope == name and s.fact.status != "implausible"]
+        signed = [fact for fact in facts if fact.status == "signed"]
+        value, count = (
+            max((float(fact.value) for fact in signed or facts if fact.field == field), default=0)
+            for field in ("contract_value", "contract_gpu_count")
+        )
+        return bool(signed), value, count, name
+
+    return max({s.fact.scope for s in statements if s.fact.scope}, key=size, default=None)

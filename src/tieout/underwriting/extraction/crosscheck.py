@@ -1,0 +1,37 @@
+"""The cross-check of operator, GPU model and total capex against the rest of the room."""
+
+import math
+from collections.abc import Mapping, Sequence
+
+from tieout.evidence.document import Document
+from tieout.underwriting.cues import folded
+from tieout.underwriting.extraction.mentions import Mention
+from tieout.underwriting.extraction.names import short_name
+from tieout.underwriting.extraction.statements import Statement
+
+_CAPEX_PER_GPU = (4_000, 1_500_000)  # Wide enough for any model in dollars, euros, kronor or yuan.
+
+
+def cross_checked(
+    statements: Sequence[Statement], documents: Sequence[Document], mentions: Mapping[str, list[Mention]], gpu_count: float | None
+) -> list[Statement]:
+    """Count the other files that bear each value out, and set aside a capex that no fleet of this size could cost."""
+    texts = {d.file: folded("\n".join(block.text for block in d.blocks if not block.hidden)) for d in documents}
+    checked = []
+    for statement in statements:
+        fact = statement.fact
+        files: set[str] = set()
+        if fact.field == "operator_name":
+            files = {file for file, text in texts.items() if short_name(str(fact.value)) in text}
+        elif fact.field == "gpu_model":
+            files = {s.fact.file for s in statements if s.fact.field == fact.field and s.fact.value == fact.value and s.score >= statement.score // 1}
+        elif fact.field == "total_capex":
+            files = {
+                file
+                for file, found in mentions.items()
+                if any(math.isclose(mention.figure.value, float(fact.value), rel_tol=1e-3) for mention in found)
+            }
+            if gpu_count and not _CAPEX_PER_GPU[0] <= float(fact.value) / gpu_count <= _CAPEX_PER_GPU[1]:
+                fact = fact.model_copy(update={"status": "implausible"})
+        checked.append(statement.model_copy(update={"fact": fact, "support": len(files - {fact.file})}))
+    return checked

@@ -1,0 +1,118 @@
+"""Each figure in a document, with the words that say what it is a figure of."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tieout.evidence.document import Block, Document
+from tieout.evidence.figures import figures_of, is_value
+from tieout.evidence.numbers import Figure
+from tieout.evidence.quotes import Evidence, cut
+from tieout.evidence.sentences import sentences
+from tieout.underwriting.cues import FIGURE, folded
+
+_BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
+_LONGEST_ROW_QUOTE = 260
+_RUN_IN_HEADING = re.compile(
+    r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
+    r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
+)
+_JOINER = re.compile(r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|being|i\.e\.)?\W*")
+
+
+@dataclass(frozen=True, slots=True)
+class Mention:
+    document: Document
+    block: int
+    figure: Figure
+    span: tuple[int, int]  # Its sentence, or its cell.
+    labels: tuple[str, ...]  # What its row or clause is called, if it is the first figure of its kind there.
+    phrase: str  # Its own words, folded, with FIGURE in its place.
+    around: str  # Its whole sentence or row, with the heading above.
+    section: str
+    in_series: bool  # One of a row of figures for successive periods.
+
+    def evidence(self) -> Evidence:
+        block = self.document.blocks[self.block]
+        start, end = self.span
+        if block.cells and len(block.text) <= _LONGEST_ROW_QUOTE:
+            start, end = 0, len(block.text)
+        elif block.cells and (self.figure.alone or start == block.cells[min(1, len(block.cells) - 1)].start):
+            start = 0  # Take in the row's label.
+        return cut(self.document, self.block, start, end, focus=self.figure.start)
+
+
+def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
+    return {
+        document.file: [
+            mention
+            for number, block in enumerate(document.blocks)
+            if not block.hidden and block.kind != "margin"
+            for mention in _mentions(document, number, block)
+        ]
+        for document in documents
+    }
+
+
+def plain_label(label: str) -> str:
+    """A label without its numbering, punctuation, or bracketed units and asides."""
+    words = re.sub(r"\([^()]*\)|^\(?[\d.]+\)?\s|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b", " ", folded(label))
+    words = " ".join(re.findall(r"[^\W_]+(?:['’]s?)?|&", words))
+    return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
+
+
+def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention]:
+    figures = figures_of(document, block)
+    if not figures:
+        return
+    text, section = folded(block.text), folded(block.section)
+    is_series = sum(figure.alone and bool(re.search(r"\d", figure.column)) for figure in figures) > 2
+    for start, end in [(cell.start, cell.end) for cell in block.cells] or [(0, len(text))]:
+        inside = [figure for figure in figures if start <= figure.start < end]
+        spans = [(start + a, start + b) for a, b in sentences(block.text[start:end])] if inside else []
+        heading = _RUN_IN_HEADING.match(block.text, start, end) if inside else None
+        for index, figure in enumerate(inside):
+            span = next((span for span in spans if figure.start < span[1]), (start, end))
+            label = figure.label or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"])) or ""
+            is_first = not any(_alike(other, figure) for other in inside[:index])
+            if figure.alone:
+                phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")
+            else:
+                phrase = _phrase(text, span, figure, inside[max(0, index - 8) : index + 8])
+                phrase = f"{folded(label[-60:])}: {phrase}" if is_first and label else phrase
+            around = f"{section} ; {folded(label)} ; {text[max(span[0], figure.start - 500) : min(span[1], figure.end + 500)]}"
+            labels = _labels(label, figure, block) if is_first else ()
+            yield Mention(document, number, figure, span, labels, phrase, f"{around} ; {phrase}", section, is_series and figure.alone)
+
+
+def _labels(label: str, figure: Figure, block: Block) -> tuple[str, ...]:
+    options = [label]
+    if figure.alone:
+        cells = [block.text[cell.start : cell.end] for cell in block.cells if cell.end <= figure.start]
+        words = [text for text in cells if text in label and not is_value(text)]
+        options += [*words[:2], label.replace("(", " ").replace(")", " "), f"{label} {block.section}"]
+    return tuple(dict.fromkeys(filter(None, map(plain_label, options))))
+
+
+def _alike(one: Figure, other: Figure) -> bool:
+    return one.kind == other.kind and (one.kind != "money" or (one.value > 5000) == (other.value > 5000))
+
+
+def _note(block: Block, after: int) -> str:
+    """The words in the cells that follow a number, such as its unit or a remark."""
+    following = [block.text[cell.start : cell.end] for cell in block.cells if cell.start > after][:2]
+    return " ".join(text for text in following if not is_value(text))[:_AFTER] if following and not is_value(following[0]) else ""
+
+
+def _phrase(text: str, span: tuple[int, int], figure: Figure, neighbours: list[Figure]) -> str:
+    """The words around a figure, as far as the next figure of its kind that is not just an alternative to it."""
+    start, end = max(span[0], figure.start - _BEFORE), min(span[1], figure.end + _AFTER)
+    for other in neighbours:
+        if other.kind != figure.kind or other is figure or figure.kind == "number":
+            continue
+        if other.end <= figure.start and not _JOINER.fullmatch(text, other.end, figure.start):
+            start = max(start, other.end)
+        elif other.start >= figure.end and not _JOINER.fullmatch(text, figure.end, other.start):
+            end = min(end, other.start)
+    before, after = text[start : figure.start].rpartition(";")[2], text[figure.end : end].partition(";")[0]
+    return f"{before.removesuffix('(')}{FIGURE}{after.removeprefix(')')}"

@@ -1,0 +1,147 @@
+"""What each document is: its form, which gives its authority, and its subject, which says what it can settle."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from functools import cache
+from pathlib import PurePosixPath
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.document import Document
+from tieout.evidence.periods import dates_in
+from tieout.underwriting.cues import Cues, data_file, folded
+from tieout.underwriting.packet import FactStatus
+
+Form = Literal["agreement", "amendment", "accounts", "filing", "record", "terms", "model", "draft", "intent", "call", "deck", "mail"]
+
+_FORMS: dict[Form, tuple[int, FactStatus, str]] = {
+    "agreement": (5, "signed", "an executed agreement"),
+    "amendment": (5, "signed", "a signed amendment"),
+    "accounts": (4, "reported", "the accounts"),
+    "filing": (4, "reported", "a public filing"),
+    "record": (3, "reported", "a record or report"),
+    "terms": (3, "proposed", "a term sheet or quote"),
+    "model": (2, "modelled", "management's model"),
+    "draft": (2, "unsigned", "an unsigned draft"),
+    "call": (2, "claimed", "an earnings call"),
+    "intent": (1, "unsigned", "a letter of intent"),
+    "deck": (1, "claimed", "a presentation"),
+    "mail": (1, "claimed", "an e-mail"),
+}
+SALES_PAPERS = ("deck", "model", "mail")
+_OPENING_BLOCKS = 6
+_BODY_CHARACTERS = 60_000
+_DATING = re.compile(r"(?:\bdate[d:]?|as of|made on|issued|effective)\W+(?:\w+\W+){0,2}$", re.I)
+_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
+
+
+class Profile(BaseModel, frozen=True):
+    file: str
+    form: Form
+    subject: str
+    dated: date | None = None
+    currency: str | None = None
+
+    @property
+    def authority(self) -> int:
+        return _FORMS[self.form][0]
+
+    @property
+    def status(self) -> FactStatus:
+        return _FORMS[self.form][1]
+
+    @property
+    def description(self) -> str:
+        return _FORMS[self.form][2]
+
+    @property
+    def is_sales_paper(self) -> bool:
+        return self.subject == "sales"
+
+
+def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
+    return {document.file: _profile(document) for document in documents if document.blocks}
+
+
+@cache
+def _cues(*path: str) -> list[Cues]:
+    entry = data_file("documents")
+    for key in path[:-1]:
+        entry = entry[key]
+    return [Cues(cue) for cue in entry[path[-1]]]
+
+
+def _hits(text: str, *path: str) -> int:
+    return sum(cues.search(text) is not None for cues in _cues(*path))
+
+
+def _profile(document: Document) -> Profile:
+    path = PurePosixPath(document.file)
+    name = folded(re.sub(r"[_.]+|(?<=[a-z])(?=[A-Z])", " ", path.stem))
+    opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
+    title = folded(" ; ".join(block.text for block in opening if len(block.text) < 130 and block.kind != "row"))
+    margins = folded(" ; ".join(dict.fromkeys(b.text for b in document.blocks[:2000] if b.kind == "margin")))
+    text = "\n".join(block.text for block in document.blocks)
+    body = folded(text[:_BODY_CHARACTERS])
+    form = _evident_form(path.suffix.lower(), name, title, body)
+    subject = "filing" if form in ("filing", "call") else "sales"
+    if form is None:
+        subject = _subject(name, title, body)
+        form = _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
+    return Profile(file=document.file, form=form, subject=subject, dated=_dated(document), currency=document.conventions.currency)
+
+
+def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
+    if suffix in (".eml", ".pptx"):
+        return "mail" if suffix == ".eml" else "deck"
+    if _hits(f"{name} ; {title}", "forms", "call"):
+        return "call"
+    if suffix != ".xlsx" and _hits(f"{name} ; {body[:1500]}", "forms", "filing"):
+        return "filing"
+    if _hits(name, "forms", "deck"):
+        return "deck"
+    is_named = any(_hits(name, "subjects", subject, "titles") for subject in data_file("documents")["subjects"])
+    if _hits(name, "forms", "model") or (not is_named and suffix == ".xlsx" and _hits(title, "forms", "model")):
+        return "model"
+    return "deck" if not is_named and _hits(title, "forms", "deck") else None
+
+
+def _subject(name: str, title: str, body: str) -> str:
+    def score(subject: str) -> float:
+        titles, words = ("subjects", subject, "titles"), ("subjects", subject, "body")
+        share = _hits(body, *words) / max(6, len(_cues(*words)))
+        return 3 * bool(_hits(name, *titles)) + 3 * bool(_hits(title, *titles)) + 10 * share
+
+    best: str = max(data_file("documents")["subjects"], key=score)
+    return best if score(best) >= 2 else "other"
+
+
+def _form(subject: str, name: str, title: str, margins: str, ending: str) -> Form:
+    if subject == "accounts":
+        return "record" if _hits(title, "forms", "unaudited") else "accounts"
+    if subject in ("search", "security", "uptime", "owners"):
+        return "record"
+    is_signed = _hits(f"{title} ; {margins} ; {ending}", "forms", "signature") or re.search(r"(?<!un)signed|executed", name)
+    is_contract = _hits(title, "forms", "agreement")
+    if subject in ("financing", "hardware") and not (is_signed and is_contract and not _TERMS.search(name)):
+        return "terms" if is_contract or _TERMS.search(title) or subject == "financing" else "record"
+    if _hits(title, "forms", "intent"):
+        return "intent"
+    if _hits(name, "forms", "draft") or (_hits(f"{title} ; {margins}", "forms", "draft") and not is_signed):
+        return "draft"
+    if _hits(title, "forms", "amendment") and not _hits(title, "forms", "agreement") > _hits(title, "forms", "amendment") + 1:
+        return "amendment"
+    return "agreement" if is_contract else "record"
+
+
+def _dated(document: Document) -> date | None:
+    """The day that the opening lines call the document's date, or else the first that they or its name give."""
+    days = [
+        (place > 3 and place, not _DATING.search(text, max(0, mention.start - 40), mention.start), mention.day)
+        for place, text in enumerate((*(block.text[:400] for block in document.blocks[:14]), PurePosixPath(document.file).name))
+        for mention in dates_in(text, day_first=document.conventions.day_first)
+        if mention.day and (mention.days == 1 or document.file.lower().endswith(".pptx"))
+    ]
+    return min(days, key=lambda entry: entry[:2])[2] if days else None

@@ -1,0 +1,144 @@
+"""The one ranker: how well a figure's words say that it is a value of a field."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from tieout.evidence import units
+from tieout.evidence.numbers import tidy
+from tieout.underwriting.cues import FIGURE, Cues
+from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.mentions import Mention, plain_label
+from tieout.underwriting.extraction.profiles import Profile
+
+# Each kind of cue has a band of one point, within which the nearer cue scores higher.
+LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
+_REACH = 200  # Characters over which a cue loses its point.
+_REPLACED = Cues("{replaced}")
+_NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
+_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])")
+_GAIN = re.compile(r"\b(?:income|profit|earnings)\b")
+_FORECAST = Cues("expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*")
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    mention: Mention
+    value: float
+    precision: float
+    score: float
+    plausible: bool
+
+
+def may_state(spec: FieldSpec, profile: Profile) -> bool:
+    return profile.is_sales_paper or profile.subject in (*spec.home, *spec.also)
+
+
+def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> Iterator[Candidate]:
+    """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
+    at_home = profile.subject in spec.home
+    floor = NEARBY if wide else HINTED
+    for mention in mentions:
+        factor = _factor(spec, mention)
+        if factor is None or not _fits_period(spec, profile, mention):
+            continue
+        value = tidy(mention.figure.value * factor)
+        plausible = spec.range[0] <= abs(value) <= spec.range[1]
+        if not plausible and not (mention.figure.alone and mention.figure.kind == spec.kind and value):
+            continue
+        score = _score(spec, mention, at_home=at_home, may_hint=profile.form not in ("mail", "filing", "call"))
+        if score >= (floor if plausible else LABELLED):
+            yield Candidate(mention, _signed(spec, mention, value), mention.figure.precision * factor, score, plausible)
+
+
+def _factor(spec: FieldSpec, mention: Mention) -> float | None:
+    """What turns the figure into the field's unit, or None if it is the wrong kind of figure."""
+    figure = mention.figure
+    if spec.kind == "count":
+        return 1 if figure.kind in ("number", "multiple") and figure.value.is_integer() else None
+    if figure.kind == spec.kind == "money" or (spec.kind == "money" and figure.kind == "number" and figure.alone):
+        return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
+    if figure.kind == spec.kind:
+        if figure.unit in ("days", "weeks", "hours", "points"):
+            return None
+        return units.conversion(figure.unit or "", spec.unit or "%") or 1
+    if spec.kind == "number":
+        return 1 if figure.kind == "multiple" else None
+    if figure.kind != "number" or spec.kind == "date":
+        return None
+    if spec.kind == "percent" and figure.alone and figure.value < 1:
+        return 1e4 if spec.unit == "bps" else 100  # A workbook's fraction, left unformatted.
+    return 1 if spec.counts.cues and spec.counts.search(mention.phrase) else None
+
+
+def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
+    """A result is of a period that has ended, and management's forecast is not."""
+    period = mention.figure.period
+    if spec.first_full_year:
+        ended = period and not period.forecast and profile.dated and period.year < profile.dated.year
+        return not ended and (profile.form == "model" or not mention.figure.alone or not period or period.forecast)
+    if not spec.periodic:
+        return spec.series or not mention.in_series
+    if period is None:
+        return not profile.is_sales_paper and not mention.figure.column and not _FORECAST.search(mention.phrase)
+    is_ahead = profile.is_sales_paper and profile.dated and (
+        period.end > profile.dated if period.end else period.year >= profile.dated.year + (profile.dated.month > 6)
+    )
+    return not period.forecast and not is_ahead and profile.form != "model" and not _FORECAST.search(mention.phrase)
+
+
+def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -> float:
+    phrase = mention.phrase
+    score, distance = _labelled(spec, mention, at_home), phrase.find(FIGURE) - phrase.find(":")
+    if not score:
+        score, distance = _cued(spec, mention, at_home=at_home, may_hint=may_hint)
+    elif mention.figure.alone:
+        distance = 0
+    if not score or (spec.needs.cues and not spec.needs.search(mention.around)):
+        return 0
+    if spec.unless.search(f"{mention.section} ; {phrase}" if mention.figure.alone else phrase):
+        return 0
+    rival = _distance(spec.rivals, _NEXT_CLAUSE.sub(FIGURE, phrase) if not mention.figure.alone else phrase)
+    if (rival is not None and rival < distance) or (not spec.periodic and _REPLACED.search(phrase)):
+        return 0
+    return score
+
+
+def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
+    labels, figure = mention.labels, mention.figure
+    # In a table with a line for each customer, the column names the field; its total is the fleet's.
+    if figure.column and figure.alone and spec.per_contract != figure.label.lower().startswith("total"):
+        labels = (*labels, plain_label(figure.column))
+    for place, label in enumerate(labels):
+        rank = spec.rows.rank(label)
+        if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
+            rank += len(spec.rows.cues)
+        if rank is not None:
+            return LABELLED + 0.9 - 0.05 * rank - 0.01 * place
+    return 0
+
+
+def _cued(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -> tuple[float, int]:
+    if spec.periodic and mention.figure.alone:  # In a statement, only the whole label tells one line from the next.
+        return 0, 0
+    hinted = HINTED if at_home and (may_hint or spec.periodic) else NEARBY if may_hint and mention.figure.alone else 0
+    for cues, band in ((spec.names, NAMED), (spec.hints, hinted)):
+        if band and cues.cues and (distance := _distance(cues, mention.phrase)) is not None:
+            return band + 0.9 * (1 - min(1, distance / _REACH)), distance
+    if at_home and may_hint and not spec.periodic and (spec.names.search(mention.around) or spec.hints.search(mention.around)):
+        return NEARBY, _REACH
+    return 0, 0
+
+
+def _distance(cues: Cues, phrase: str) -> int | None:
+    """From the figure to the nearest cue. Words after a figure describe it less often than words before."""
+    at = phrase.find(FIGURE)
+    gaps = [max(0, at - found.end(), 2 * (found.start() - at - 2)) for found in cues.finditer(phrase)] if cues.cues else []
+    return min(gaps, default=None)
+
+
+def _signed(spec: FieldSpec, mention: Mention, value: float) -> float:
+    if not spec.signed:
+        return abs(value)
+    before = mention.phrase.partition(FIGURE)[0][-80:] + mention.phrase.partition(FIGURE)[2][:12]
+    return -abs(value) if _LOSS.search(before) and not _GAIN.search(before) else value

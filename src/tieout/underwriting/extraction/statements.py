@@ -1,0 +1,130 @@
+"""What each document states for each field: the ranker's best candidates, as facts with their quotes."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+
+from pydantic import BaseModel
+
+from tieout.evidence import units
+from tieout.evidence.document import Document
+from tieout.evidence.numbers import tidy
+from tieout.evidence.periods import Period
+from tieout.evidence.quotes import Evidence, cut
+from tieout.evidence.sentences import sentence_at
+from tieout.underwriting.cues import folded
+from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.mentions import Mention
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.ranker import NAMED, Candidate, candidates
+from tieout.underwriting.packet import Fact
+
+_MOST_PER_DOCUMENT = 12
+_PART_YEAR = re.compile(r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b")
+_MONTHLY = re.compile(r"\bm(?:onth)? ?\d|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d|\d{4}-\d\d|per month|monthly")
+
+
+class Statement(BaseModel, frozen=True):
+    """A fact before the ledger has weighed it."""
+
+    fact: Fact
+    score: float
+    quotes: tuple[Evidence, ...]
+    period: Period | None = None
+    approximate: bool = False
+    repeats: int = 1  # How often its document gives the same value.
+    support: int = 0  # How many other files the cross-check found it in.
+
+    def changed(self, **changes: object) -> "Statement":
+        """A copy in which the fact has these values."""
+        return self.model_copy(update={"fact": self.fact.model_copy(update=changes)})
+
+
+def stated(
+    field: str, value: float | str, profile: Profile, quotes: Sequence[Evidence], score: float, **details: object
+) -> Statement:
+    fact = Fact.model_validate(
+        {
+            "field": field,
+            "value": int(value) if isinstance(value, float) and value.is_integer() else value,
+            "status": profile.status,
+            "evidence": [quote.id for quote in quotes],
+            "file": profile.file,
+            "authority": profile.authority,
+            "as_of": profile.dated and profile.dated.isoformat(),
+            **details,
+        }
+    )
+    return Statement(fact=fact, score=score, quotes=tuple(quotes))
+
+
+def statements_in(
+    spec: FieldSpec, document: Document, profile: Profile, mentions: Sequence[Mention], *, currency: str, wide: bool
+) -> list[Statement]:
+    """The document's values for the field, the best first. `currency` is the room's."""
+    found = list(candidates(spec, profile, mentions, wide=wide))
+    if spec.first_full_year:
+        found = _first_full_years(found)
+    groups: defaultdict[object, list[Candidate]] = defaultdict(list)
+    for candidate in sorted(found, key=lambda candidate: -candidate.score):
+        groups[candidate.value, candidate.mention.figure.period if spec.periodic else None].append(candidate)
+    results = [_statement(spec, profile, group[0], len(group), currency) for group in groups.values()]
+    results.sort(key=lambda s: (-(s.period.year if s.period else 0), -round(s.score, 2), -s.repeats))
+    if profile.subject == "filing" and not spec.periodic and len(results) > 1:
+        return []  # A filing speaks of many sites and fleets, and nothing says which one is meant.
+    if not results and profile.subject in spec.home:
+        results += _zero(spec, document, profile)
+    return results[:_MOST_PER_DOCUMENT]
+
+
+def _statement(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats: int, currency: str) -> Statement:
+    figure = candidate.mention.figure
+    period = figure.period if spec.periodic else None
+    if period and spec.balance:
+        period = Period(period.year, period.end)
+    details: dict[str, object] = {"unit": _unit(spec, figure.unit, profile.currency or currency), "precision": tidy(candidate.precision)}
+    if period:
+        details |= {"period": str(period), "as_of": period.end and period.end.isoformat()}
+    if not candidate.plausible:
+        details["status"] = "implausible"
+    value = figure.stated if spec.kind == "date" else candidate.value
+    statement = stated(spec.name, value, profile, [candidate.mention.evidence()], candidate.score, **details)
+    return statement.model_copy(update={"period": period, "approximate": figure.approximate, "repeats": repeats})
+
+
+def _unit(spec: FieldSpec, written: str | None, usual: str) -> str | None:
+    if spec.kind != "money":
+        return spec.unit or ("%" if spec.kind == "percent" else None)
+    if written == units.DOLLAR:
+        return usual if usual in units.DOLLARS else "USD"
+    return written or usual
+
+
+def _first_full_years(found: list[Candidate]) -> list[Candidate]:
+    """Of a row of yearly figures, the first that covers a whole year."""
+    rows: defaultdict[tuple[int, str], list[Candidate]] = defaultdict(list)
+    for candidate in found:
+        figure = candidate.mention.figure
+        if not _MONTHLY.search(folded(figure.column)) or (figure.period and figure.period.months == 12):
+            rows[candidate.mention.block, figure.label if figure.alone else str(figure.start)].append(candidate)
+    picked = []
+    for row in rows.values():
+        whole = [c for c in row if not _PART_YEAR.search(re.sub(r"12[\s-]?m\w*", "", folded(c.mention.figure.column)))]
+        named = [c for c in whole if re.search(r"first full|\b(?:year|yr|y) ?1\b", folded(c.mention.figure.column))]
+        is_short = len(whole) == len(row) > 1 and whole[0].value < 0.8 * whole[1].value
+        picked += (named or whole[is_short:])[:1]
+    return picked
+
+
+def _zero(spec: FieldSpec, document: Document, profile: Profile) -> Iterator[Statement]:
+    for number, block in enumerate(document.blocks if spec.none.cues else ()):
+        if not block.hidden and (found := spec.none.search(folded(block.text))):
+            quote = cut(document, number, *sentence_at(block.text, found.start()))
+            yield stated(spec.name, 0, profile, [quote], NAMED, unit=_unit(spec, None, ""))
+            return
+
+
+def room_currency(profiles: Sequence[Profile]) -> str:
+    """What a bare "$" or an unmarked amount is taken to be in, where its own document does not say."""
+    named = Counter(profile.currency for profile in profiles if profile.currency)
+    return named.most_common(1)[0][0] if named else "USD"

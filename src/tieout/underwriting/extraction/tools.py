@@ -1,0 +1,105 @@
+"""Extraction's tools, and `query_schema`, through which other agents read its ledger."""
+
+from pydantic import BaseModel, Field
+
+from tieout.evidence.quotes import Evidence
+from tieout.library.library import Library
+from tieout.runtime.actions import Failure
+from tieout.store.database import Store
+from tieout.tools.documents import open_collection
+from tieout.underwriting.extraction.crosscheck import cross_checked
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.ledger import Ledger, settle
+from tieout.underwriting.extraction.mentions import mentions_in
+from tieout.underwriting.extraction.names import named_statements
+from tieout.underwriting.extraction.profiles import profile_all
+from tieout.underwriting.extraction.ranker import may_state
+from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
+from tieout.underwriting.packet import Conflict, Fact
+
+UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
+UNKNOWN_LEDGER = {"not_found": "No ledger has that id."}
+
+
+class Reading(BaseModel, frozen=True, extra="forbid"):
+    collection: str
+    fields: tuple[str, ...]
+    wide: bool = Field(default=False, description="Also take cues that stand further from the figure.")
+
+
+class Statements(BaseModel, frozen=True, extra="forbid"):
+    collection: str
+    statements: tuple[Statement, ...]
+
+
+class CrossCheck(Statements, frozen=True):
+    gpu_count: float | None
+
+
+class StoredLedger(BaseModel, frozen=True):
+    id: str
+    ledger: Ledger
+
+
+class FieldQuery(BaseModel, frozen=True, extra="forbid"):
+    ledger: str
+    fields: tuple[str, ...]
+
+
+class FieldAnswers(BaseModel, frozen=True):
+    deal: dict[str, Fact]
+    conflicts: tuple[Conflict, ...]
+    evidence: tuple[Evidence, ...]
+
+
+def extract_facts(library: Library, request: Reading) -> Statements:
+    """Find every value that the documents state for the fields."""
+    _check_fields(request.fields)
+    collection = open_collection(library, request.collection)
+    profiles, mentions = collection.view(profile_all), collection.view(mentions_in)
+    currency = room_currency(list(profiles.values()))
+    specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
+    found: list[Statement] = []
+    for document in (document for document in collection.documents if document.blocks):
+        profile = profiles[document.file]
+        found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
+        for spec in (spec for spec in specs if may_state(spec, profile)):
+            found += statements_in(spec, document, profile, mentions[document.file], currency=currency, wide=request.wide)
+    return Statements(collection=collection.id, statements=tuple(found))
+
+
+def cross_check(library: Library, request: CrossCheck) -> Statements:
+    """Test the operator, the GPU model and the total capex against the other documents."""
+    collection = open_collection(library, request.collection)
+    checked = cross_checked(request.statements, collection.documents, collection.view(mentions_in), request.gpu_count)
+    return Statements(collection=collection.id, statements=tuple(checked))
+
+
+def adopt_facts(library: Library, store: Store, request: Statements) -> StoredLedger:
+    """Adopt one value for each field by authority, list the conflicts, and store the result as a ledger."""
+    profiles = open_collection(library, request.collection).view(profile_all)
+    ledger = settle(request.collection, request.statements, profiles)
+    return StoredLedger(id=store.put(ledger.model_dump_json().encode()), ledger=ledger)
+
+
+def query_schema(store: Store, request: FieldQuery) -> FieldAnswers:
+    """Give the adopted value of each field that the room states, and any conflict over it."""
+    _check_fields(request.fields)
+    ledger = open_ledger(store, request.ledger)
+    deal = {field: fact for field, fact in ledger.deal.items() if field in request.fields}
+    conflicts = tuple(conflict for conflict in ledger.conflicts if conflict.field in deal)
+    facts = [*deal.values(), *(fact for conflict in conflicts for fact in conflict.values)]
+    cited = dict.fromkeys(item for fact in facts for item in fact.evidence)
+    return FieldAnswers(deal=deal, conflicts=conflicts, evidence=tuple(ledger.evidence[item] for item in cited))
+
+
+def open_ledger(store: Store, ledger_id: str) -> Ledger:
+    try:
+        return Ledger.model_validate_json(store.get(ledger_id))
+    except KeyError:
+        raise Failure("not_found", f"no ledger has the id {ledger_id}") from None
+
+
+def _check_fields(fields: tuple[str, ...]) -> None:
+    if unknown := sorted(set(fields) - set(field_specs())):
+        raise Failure("unknown_field", f"there is no field named {unknown[0]}")

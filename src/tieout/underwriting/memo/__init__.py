@@ -1,0 +1,1 @@
+"""The committee memo: its sections, and the agent that drafts, reviews and revises it."""

@@ -1,0 +1,120 @@
+"""The report agent: draft, review, revise."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.report import Grid, Item, Items, Report, Section
+from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.runtime.agent import Context, Task
+from tieout.tools.review import CitedClaims, Faults
+from tieout.underwriting.committee.agent import Minutes
+from tieout.underwriting.committee.docket import Risk
+from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.agent import Opinion
+from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.memo.draft import Material, risk_item
+from tieout.underwriting.packet import Gate, Role
+from tieout.underwriting.questions import Agenda
+from tieout.underwriting.wording import titled
+
+GATE = 100
+UNVERIFIED = "Unverified"
+Phase = Literal["draft", "review", "reflect", "done"]
+
+
+class Brief(BaseModel, frozen=True):
+    role: Role
+    room_name: str
+    today: date
+
+
+class Memo(BaseModel, frozen=True):
+    report: Report
+    gates: tuple[Gate, ...]
+
+
+@dataclass(frozen=True)
+class State:
+    material: Material
+    collection: str
+    gates: tuple[Gate, ...]
+    todo: tuple[Phase, ...] = ("draft", "review", "reflect")
+    report: Report | None = None
+    faults: tuple[tuple[Claim, tuple[str, ...]], ...] = ()
+
+    @property
+    def unanswered(self) -> list[Risk]:
+        """Risks that the memo leaves out, in whole or in part."""
+        texts = " ".join(claim.text for claim in self.report.claims()) if self.report else ""
+        return [risk for risk in self.material.minutes.risks if any(item.concern.text not in texts for item in risk.raised)]
+
+
+class ReportAgent:
+    def start(self, task: Task) -> State:
+        room, minutes = Extraction.model_validate(task.inputs["extraction"]), Minutes.model_validate(task.inputs["committee"])
+        agenda = Agenda.model_validate(task.inputs["questions"])
+        material = Material(
+            **dict(Brief.model_validate(task.params)), ledger=room.ledger_id, minutes=minutes, questions=agenda.questions,
+            sources=room.sources, not_found=room.not_found,
+        )  # fmt: skip
+        experts = {domain: Opinion.model_validate(task.inputs[domain]).quality for domain in EXPERTS}
+        qualities = {"extraction": room.quality, **experts, "committee": minutes.quality, "questions": agenda.quality}
+        return State(material, room.ledger.collection, tuple(_gate(agent, quality) for agent, quality in qualities.items()))
+
+    def plan(self, context: Context[State]) -> Action:
+        state = context.state
+        phase = state.todo[0]
+        if state.report is None:
+            return ToolCall(phase, (call("draft_memo", state.material),))
+        if phase == "review":
+            claims = CitedClaims(collection=state.collection, claims=tuple(state.report.claims()), evidence=state.report.evidence)
+            return ToolCall(phase, (call("check_sourcing", claims),))
+        if phase == "reflect":
+            return Reflect(phase)
+        gates = (*state.gates, _gate("report", context.reflections[-1]))
+        return Done(Memo(report=_with_gates(state.report, gates), gates=gates))
+
+    def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
+        state = replace(context.state, todo=context.state.todo[1:])
+        if state.report is None:
+            state = replace(state, report=outcomes[0].parsed(Report))
+        elif action.phase == "review":
+            found = zip(state.report.claims(), outcomes[0].parsed(Faults).faults, strict=True)
+            state = replace(state, faults=tuple((claim, faults) for claim, faults in found if faults))
+        else:
+            revised = _revised(state, state.report)
+            state = replace(state, report=revised, todo=("done",) if revised == state.report else ("review", "reflect"))
+        return replace(context, state=state)
+
+    def reflect(self, context: Context[State]) -> Reflection:
+        state = context.state
+        checked = len(list(state.report.claims() if state.report else ())) + len(state.material.minutes.risks)
+        gaps = [*(faults[0] for _, faults in state.faults), *(f"{risk.lead.topic} is not answered" for risk in state.unanswered)]
+        return Reflection(score=round(100 * (1 - len(gaps) / max(1, checked)), 1), gate=GATE, gaps=tuple(dict.fromkeys(gaps)))
+
+
+def _revised(state: State, report: Report) -> Report:
+    """Add the risks that were left out, and mark what could not be sourced. Removing a risk would favour the deal."""
+    faulty = {claim.text for claim, _ in state.faults if not claim.text.startswith(UNVERIFIED)}
+    report = report.rewritten(lambda claim: claim.model_copy(update={"text": f"{UNVERIFIED}: {claim.text}"}) if claim.text in faulty else claim)
+    if not state.unanswered:
+        return report
+    further = Section(title="Further risks", parts=(Items(items=tuple(map(risk_item, state.unanswered)), style="paragraphs"),))
+    return report.model_copy(update={"sections": (*report.sections[:-1], further, report.sections[-1])})
+
+
+def _gate(agent: str, quality: Reflection) -> Gate:
+    return Gate(agent=agent, score=quality.score, gate=quality.gate, passed=quality.passed, gaps=quality.gaps)
+
+
+def _with_gates(report: Report, gates: Sequence[Gate]) -> Report:
+    below = tuple((titled(g.agent), f"{g.score:g}", f"{g.gate:g}", "; ".join(g.gaps[:5]).replace("_", " ")) for g in gates if not g.passed)
+    note = "These agents had nothing more to try, and stayed below their quality gates." if below else "Every agent met its quality gate."
+    table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
+    section = Section(title="Quality gates", parts=(Items(items=(Item(body=note),), style="paragraphs"), *table))
+    return report.model_copy(update={"sections": (*report.sections, section)})

@@ -1,0 +1,140 @@
+"""The underwriting packet: everything that a run found, as `tieout underwrite --json` prints it."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.document import Source
+from tieout.evidence.quotes import Evidence
+
+Role = Literal["debt-senior", "equity"]
+Verdict = Literal["PASS", "PASS_WITH_CONDITIONS", "NEEDS_CLARIFICATION", "FAIL"]
+Ruling = Literal["APPROVE", "APPROVE_WITH_CONDITIONS", "DEFER", "DECLINE"]
+FactStatus = Literal["signed", "reported", "proposed", "modelled", "claimed", "unsigned", "superseded", "implausible"]
+
+
+class Severity(StrEnum):
+    CRITICAL = "CRITICAL"
+    HIGH = "HIGH"
+    MEDIUM = "MEDIUM"
+    LOW = "LOW"
+
+    @property
+    def weight(self) -> int:
+        return len(Severity) - list(Severity).index(self)
+
+    def reaches(self, other: "Severity") -> bool:
+        return self.weight >= other.weight
+
+    def lowered(self) -> "Severity":
+        return next((level for level in Severity if level.weight < self.weight), self)
+
+
+class Fact(BaseModel, frozen=True):
+    field: str
+    value: int | float | str
+    unit: str | None = None
+    scope: str | None = None
+    as_of: str | None = None
+    status: FactStatus
+    evidence: tuple[str, ...]
+    file: str
+    authority: int = Field(description="Of its document: from 5, an executed agreement, to 1, a deck or an e-mail.")
+    period: str | None = None
+    precision: float = Field(default=0, description="The size of the last written digit.")
+    parts: tuple[float, ...] = Field(default=(), description="The stated numbers that a derived value comes from.")
+    formula: str | None = None
+
+
+class Conflict(BaseModel, frozen=True):
+    field: str
+    values: tuple[Fact, ...] = Field(description="The adopted value first.")
+    resolution: str
+
+
+class Strength(Claim, frozen=True):
+    topic: str = Field(description="The risk that was looked for and not found.")
+
+
+class Concern(Claim, frozen=True):
+    topic: str
+    severity: Severity
+    mitigation: str
+    cause: str = Field(description="Concerns with one cause are one fact, and count once.")
+    cure: Literal["condition", "reopens", "none"] = Field(
+        default="condition",
+        description="If CRITICAL: cured by a condition, leaves the numbers unknown until cured, or cannot be cured.",
+    )
+
+    @property
+    def is_finding(self) -> bool:
+        return self.topic != "missing_information"
+
+
+class Question(BaseModel, frozen=True):
+    text: str
+    priority: Severity
+    subject: str = Field(description="Questions with one subject ask the same thing.")
+    why: str = ""
+    evidence: tuple[str, ...] = ()
+
+
+class Gate(BaseModel, frozen=True):
+    agent: str
+    score: float
+    gate: float
+    passed: bool
+    gaps: tuple[str, ...] = ()
+
+
+class Evaluation(BaseModel, frozen=True):
+    domain: str
+    verdict: Verdict
+    summary: str
+    confidence: float
+    strengths: tuple[Strength, ...]
+    concerns: tuple[Concern, ...]
+    open_questions: tuple[Question, ...]
+
+
+class Exchange(BaseModel, frozen=True):
+    """One dispute or challenge before the committee, and how it ended."""
+
+    kind: Literal["debate", "challenge"]
+    matter: str
+    positions: tuple[tuple[str, Claim], ...] = Field(description="Each speaker, and what they said.")
+    outcome: Literal["upheld", "lowered", "withdrawn", "both_stand", "unheard"]
+    ruling: str
+    dissent: str | None = None
+
+
+class Decision(BaseModel, frozen=True):
+    ruling: Ruling
+    basis: str = Field(description="The rule that gave the ruling.")
+    reasons: tuple[Claim, ...]
+    conditions: tuple[str, ...] = Field(description="For DEFER and DECLINE, what would reopen the case.")
+
+
+class MemoFiles(BaseModel, frozen=True):
+    markdown: Path
+    html: Path
+
+
+class Packet(BaseModel, frozen=True):
+    run_id: str
+    role: Role
+    decision: Decision
+    deal: dict[str, Fact]
+    facts: tuple[Fact, ...]
+    not_found: tuple[str, ...]
+    conflicts: tuple[Conflict, ...]
+    evaluations: tuple[Evaluation, ...]
+    debate: tuple[Exchange, ...]
+    questions: tuple[Question, ...]
+    gates: tuple[Gate, ...]
+    sources: tuple[Source, ...]
+    evidence: tuple[Evidence, ...]
+    memo: MemoFiles

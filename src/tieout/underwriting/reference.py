@@ -1,0 +1,47 @@
+"""Credit policy and GPU reference figures, read from the data files."""
+
+from datetime import date
+from functools import cache
+
+from pydantic import BaseModel, Field
+
+from tieout.underwriting.cues import data_file
+from tieout.underwriting.packet import Severity
+
+
+class Scale(BaseModel, frozen=True, extra="forbid"):
+    above: dict[Severity, float] = {}
+    below: dict[Severity, float] = {}
+
+
+class Policy(BaseModel, frozen=True, extra="forbid"):
+    scales: dict[str, Scale]
+    limits: dict[str, float]
+    defaults: dict[str, float]
+
+
+class Gpu(BaseModel, frozen=True, extra="forbid"):
+    per_system: int
+    system_kw: float
+    kw_source: str | None = Field(default=None, description="Without one, `system_kw` is an estimate.")
+    capex: tuple[float, float]
+    price: tuple[float, float]
+    currency: str = "USD"
+    shipped: int | None = None
+    liquid_only: bool = False
+    controlled: bool = False
+
+
+class Gpus(BaseModel, frozen=True, extra="forbid"):
+    as_of: date
+    models: dict[str, Gpu]
+
+
+@cache
+def policy() -> Policy:
+    return Policy.model_validate(data_file("policy"))
+
+
+@cache
+def gpus() -> Gpus:
+    return Gpus.model_validate(data_file("gpus"))

@@ -1,0 +1,131 @@
+"""Numbers that remember where they came from, so that a check's arithmetic can be shown and recomputed."""
+
+import operator
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from datetime import date
+
+from tieout.evidence import units
+from tieout.evidence.claims import Basis, Calculation, Operand
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.packet import Fact
+
+_SUM, _PRODUCT, _POWER, _ATOM = range(4)
+
+
+@dataclass(frozen=True)
+class Term:
+    value: float
+    formula: str
+    unit: str | None = None
+    operands: tuple[Operand, ...] = ()
+    calculations: tuple[Calculation, ...] = ()
+    binding: int = _ATOM  # How tightly the formula holds together, for its brackets.
+
+    @classmethod
+    def given(cls, name: str, value: float, basis: Basis, unit: str | None = None, note: str | None = None) -> "Term":
+        return cls(value, name, unit, (Operand(name=name, value=value, basis=basis, note=note),))
+
+    @classmethod
+    def quoted(cls, name: str, value: float, unit: str | None, evidence: tuple[str, ...]) -> "Term":
+        return cls(value, name, unit, (Operand(name=name, value=value, basis="stated", evidence=evidence),))
+
+    @classmethod
+    def of(cls, fact: Fact, name: str | None = None) -> "Term":
+        name = name or fact.field
+        if field_specs()[fact.field].kind == "date":
+            return cls.quoted(name, date.fromisoformat(str(fact.value)).toordinal(), "date", fact.evidence)
+        if fact.formula:
+            left, sign, right = fact.formula.split()
+            first, second = (
+                cls.quoted(part if name == fact.field else f"{name}_{part}", value, None, fact.evidence)
+                for part, value in zip((left, right), fact.parts, strict=True)
+            )
+            return (first * second if sign == "*" else first + second).named(name, fact.unit)
+        return cls.quoted(name, float(fact.value), fact.unit, fact.evidence)
+
+    def named(self, name: str, unit: str | None = None) -> "Term":
+        """The same number as a step of its own in the workings."""
+        step = Calculation(name=name, formula=self.formula, value=self.value)
+        return Term(self.value, name, unit, self.operands, (*self.calculations, step))
+
+    def in_unit(self, unit: str | None) -> "Term":
+        return replace(self, unit=unit)
+
+    def _join(self, sign: str, apply: Callable[[float, float], float], other: "Term | float", binding: int) -> "Term":
+        right = _as_term(other)
+        left_text = self.formula if self.binding >= binding + (binding == _POWER) else f"({self.formula})"
+        right_text = right.formula if right.binding > binding else f"({right.formula})"
+        return self._with(right, apply(self.value, right.value), f"{left_text} {sign} {right_text}", binding)
+
+    def _with(self, other: "Term", value: float, formula: str, binding: int) -> "Term":
+        operands = tuple(dict.fromkeys(self.operands + other.operands))
+        return Term(value, formula, None, operands, tuple(dict.fromkeys(self.calculations + other.calculations)), binding)
+
+    def __add__(self, other: "Term | float") -> "Term":
+        return self._join("+", operator.add, other, _SUM)
+
+    def __sub__(self, other: "Term | float") -> "Term":
+        return self._join("-", operator.sub, other, _SUM)
+
+    def __rsub__(self, other: float) -> "Term":
+        return _as_term(other) - self
+
+    def __mul__(self, other: "Term | float") -> "Term":
+        return self._join("*", operator.mul, other, _PRODUCT)
+
+    def __truediv__(self, other: "Term | float") -> "Term":
+        return self._join("/", operator.truediv, other, _PRODUCT)
+
+    def __pow__(self, other: "Term | float") -> "Term":
+        return self._join("**", operator.pow, other, _POWER)
+
+    def at_least(self, other: "Term | float") -> "Term":
+        floor = _as_term(other)
+        return self._with(floor, max(self.value, floor.value), f"max({self.formula}, {floor.formula})", _ATOM)
+
+    def at_most(self, other: "Term | float") -> "Term":
+        cap = _as_term(other)
+        return self._with(cap, min(self.value, cap.value), f"min({self.formula}, {cap.formula})", _ATOM)
+
+    def percent_of(self, whole: "Term", name: str) -> "Term":
+        return (self / whole * 100).named(name, "%")
+
+    def percent_over(self, base: "Term", name: str) -> "Term":
+        return (self - base).percent_of(base, name)
+
+    def __str__(self) -> str:
+        return shown(self.value, self.unit)
+
+
+def _as_term(number: Term | float) -> Term:
+    return number if isinstance(number, Term) else Term(number, f"{number:g}", binding=_ATOM if number >= 0 else _SUM)
+
+
+def shown(value: float, unit: str | None) -> str:
+    """A number as the memo writes it."""
+    if unit == "date":
+        day = date.fromordinal(int(value))
+        return f"{day.day} {day:%B %Y}"
+    if unit in units.ISO_CODES:
+        return _money(value, unit)
+    if unit == "x":
+        return f"{value:,.2f}x"
+    decimals = 0 if abs(value) >= 1000 else 3 if (unit == "%" and 99 < value < 100) or unit == "MW" else 2
+    digits = _trimmed(value, 1 if len(f"{value:.6g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals)
+    if digits == "1" and unit in ("months", "years", "days"):
+        unit = unit[:-1]
+    return f"{digits}%" if unit == "%" else f"{digits} {unit or ''}".strip()
+
+
+def _money(value: float, currency: str) -> str:
+    sign, size = "-" * (value < 0), abs(value)
+    for scale, word in ((1e9, "billion"), (1e6, "million")):
+        if size >= scale:
+            return f"{sign}{currency} {_trimmed(size / scale, 2)} {word}"
+    return f"{sign}{currency} {_trimmed(size, 4) if size < 0.5 else f'{size:.2f}' if size < 100 else f'{size:,.0f}'}"
+
+
+def _trimmed(value: float, decimals: int) -> str:
+    digits = f"{value:,.{decimals}f}"
+    return digits.rstrip("0").rstrip(".") if decimals else digits

@@ -1,0 +1,111 @@
+"""Underwriting as a plan, with the agents and tools that it needs, and the packet read back from its journal."""
+
+from collections.abc import Iterator
+from datetime import date
+from pathlib import Path
+from typing import Any
+
+from pydantic import JsonValue
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.report import Report
+from tieout.library.library import Library
+from tieout.runtime.actions import MessageKind
+from tieout.runtime.agent import Agent
+from tieout.runtime.contracts import Tool
+from tieout.runtime.journal import Journal
+from tieout.runtime.plan import BusRule, Node, Plan
+from tieout.store.database import Store
+from tieout.tools.documents import UNKNOWN_COLLECTION
+from tieout.underwriting.committee.agent import (
+    CHALLENGES_PER_ROUND, ROUNDS, CommitteeAgent, Minutes, apply_ruling_rules, merge_concerns,
+)
+from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.agent import ExpertAgent
+from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
+from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
+from tieout.underwriting.extraction.agent import Extraction, ExtractionAgent
+from tieout.underwriting.extraction.tools import (
+    UNKNOWN_FIELD, UNKNOWN_LEDGER, adopt_facts, cross_check, extract_facts, query_schema,
+)
+from tieout.underwriting.memo.agent import Memo, ReportAgent
+from tieout.underwriting.memo.draft import draft_memo
+from tieout.underwriting.packet import MemoFiles, Packet, Role
+from tieout.underwriting.questions import Agenda, QuestionsAgent, find_gaps, rank_questions
+
+AGENTS: dict[str, Agent[Any]] = {
+    "extraction": ExtractionAgent(),
+    "expert": ExpertAgent(),
+    "committee": CommitteeAgent(),
+    "questions": QuestionsAgent(),
+    "report": ReportAgent(),
+}
+
+_BUS = (
+    BusRule(phase="escalate", sender="expert", kind=MessageKind.ESCALATION, recipient="committee", limit=10),
+    BusRule(phase="challenge", sender="committee", kind=MessageKind.CHALLENGE, recipient="expert", limit=CHALLENGES_PER_ROUND * ROUNDS),
+    BusRule(phase="challenge", sender="expert", kind=MessageKind.RESPONSE, recipient="committee", limit=10),
+    BusRule(phase="debate", sender="committee", kind=MessageKind.REQUEST, recipient="expert", limit=20),
+    BusRule(phase="debate", sender="expert", kind=MessageKind.RESPONSE, recipient="committee", limit=10),
+    BusRule(phase="pose questions", sender="committee", kind=MessageKind.INFO, recipient="questions", limit=40),
+)
+
+
+def underwriting_tools(library: Library, store: Store) -> list[Tool]:
+    return [
+        Tool.of(extract_facts, library, timeout_seconds=1800, errors=UNKNOWN_COLLECTION | UNKNOWN_FIELD),
+        Tool.of(cross_check, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
+        Tool.of(adopt_facts, library, store, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
+        Tool.of(query_schema, store, timeout_seconds=120, errors=UNKNOWN_LEDGER | UNKNOWN_FIELD),
+        Tool.of(run_checks, library, store, timeout_seconds=1800, errors=UNKNOWN_LEDGER | UNKNOWN_DOMAIN),
+        Tool.of(weigh_counter_evidence, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
+        Tool.of(draft_memo, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
+        *(Tool.of(tool, timeout_seconds=60, errors={}) for tool in (merge_concerns, apply_ruling_rules, find_gaps, rank_questions)),
+    ]
+
+
+def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
+    expert_tools = ("run_checks", "query_schema", "search_documents", "calculate", "weigh_counter_evidence")
+    memo: dict[str, JsonValue] = {"role": role, "room_name": room.name, "today": today.isoformat()}
+    nodes = (
+        Node(id="extraction", agent="extraction", params={"room": str(room), "role": role}, tools=("read_documents", "extract_facts", "cross_check", "adopt_facts")),
+        *(Node(id=domain, agent="expert", depends_on=("extraction",), params={"role": role}, tools=expert_tools) for domain in EXPERTS),
+        Node(id="committee", agent="committee", depends_on=("extraction", *EXPERTS), tools=("merge_concerns", "apply_ruling_rules")),
+        Node(id="questions", agent="questions", depends_on=("extraction", "committee"), tools=("find_gaps", "search_documents", "rank_questions")),
+        Node(id="report", agent="report", depends_on=("extraction", *EXPERTS, "committee", "questions"), params=memo, tools=("draft_memo", "check_sourcing")),
+    )
+    return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
+
+
+def memo_of(journal: Journal) -> Report:
+    return Memo.model_validate(journal.output("report")).report
+
+
+def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
+    room = Extraction.model_validate(journal.output("extraction"))
+    minutes = Minutes.model_validate(journal.output("committee"))
+    memo = Memo.model_validate(journal.output("report"))
+    questions = Agenda.model_validate(journal.output("questions")).questions
+    cited = {item for holder in (*room.ledger.facts, *_claims(minutes), *questions) for item in holder.evidence}
+    return Packet(
+        run_id=journal.run_id,
+        role=role,
+        decision=minutes.decision,
+        deal=room.ledger.deal,
+        facts=room.ledger.facts,
+        not_found=room.not_found,
+        conflicts=room.ledger.conflicts,
+        evaluations=minutes.evaluations,
+        debate=minutes.debate,
+        questions=questions,
+        gates=memo.gates,
+        sources=room.sources,
+        evidence=tuple({quote.id: quote for quote in memo.report.evidence if quote.id in cited}.values()),
+        memo=files,
+    )
+
+
+def _claims(minutes: Minutes) -> Iterator[Claim]:
+    for evaluation in minutes.evaluations:
+        yield from (*evaluation.concerns, *evaluation.strengths)
+    yield from (claim for exchange in minutes.debate for _, claim in exchange.positions)
