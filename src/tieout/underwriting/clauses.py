@@ -15,7 +15,7 @@ from tieout.underwriting.extraction.profiles import Profile
 
 Stance = Literal["asserted", "denied", "hypothetical", "released"]
 
-_NEGATION = Cues("no(?!\\.| later| less| more| fewer| earlier| fee| charge)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t")
+_NEGATION = Cues("no(?!\\.| later| less| more| fewer| earlier| fee| charge| reason| cause| cost| penalty)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t")
 _NIL_ANSWER = re.compile(r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b(?! (?:later|less|more|longer))(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))")
 _HYPOTHETICAL = Cues("if|whether|unless|should|could|might|would|in the event|in case|to the extent|from time to time|risk that|were to|where (?=the|a)|any (?=future|such)")
 _MODAL = Cues("may|can|shall|will|must")

@@ -21,9 +21,9 @@ from typing import Any
 
 FIGURE = "\ue000"  # Stands in a phrase where its figure was.
 
-_BETWEEN = "[^a-z0-9;]*"
-_GAP = f"[a-z0-9]*+{_BETWEEN}(?:[a-z0-9]++{_BETWEEN}){{0,7}}?"
 _EDGE = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
+_BETWEEN = "[^a-z0-9;]*"
+_GAP = f"(?:s|e?d|ing)?{_EDGE}{_BETWEEN}(?:[a-z0-9]++{_BETWEEN}){{0,7}}?"
 
 
 @cache

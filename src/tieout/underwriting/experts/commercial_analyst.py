@@ -8,7 +8,7 @@ from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
     HIGH, LOW, MEDIUM, Case, Expert, Result, finding, graded, judged, strength,
 )
-from tieout.underwriting.extraction.contracts import mentions_name
+from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term

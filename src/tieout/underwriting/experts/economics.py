@@ -58,7 +58,7 @@ def merchant_revenue(case: Case, currency: str | None) -> Term | None:
 
 def prepayment(case: Case) -> Term | None:
     share, value = case.term("prepayment_pct"), case.signed("contract_value")
-    return (value * share / 100).named("prepayment", value.unit) if share and value else None
+    return (value * share / 100).named("prepayment", value.unit) if share and value else case.signed("prepayment_amount")
 
 
 def fixed_costs(case: Case, currency: str | None) -> Term | None:

@@ -13,7 +13,7 @@ from tieout.underwriting.wording import lower_first, say
 _POWER = "(power|capacity|supply|load|mw|kw|connection|interconnection|service|electricity)"
 INTERRUPTIBLE = Clause(
     "interrupt curtail non-firm shed response",
-    Cues("(?<!non.)interruptible", "non firm", "(may|can|right to|entitled to) ~ (curtail|interrupt|shed) ~ (power|load|supply|service|deliver*|capacity|hours)", "subject to curtailment", "curtail* ~ up to"),
+    Cues("(?<!non.)interruptible", "non firm", "(may|right to|entitled to) ~ (curtail|interrupt|shed) ~ (power|load|supply|service|deliver*|capacity|hours)", "subject to curtailment", "curtail* ~ up to"),
     home=("site",),
     unless=Cues("emergency(?!.*hours)|exceeds|non payment|fails to pay|maintenance|force majeure"),
     is_term=True,

@@ -9,7 +9,7 @@ from tieout.underwriting.experts.case import (
     CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, graded, limit, strength,
 )
 from tieout.underwriting.experts.liens import LIEN, LIEN_REFUSAL, prior_liens
-from tieout.underwriting.extraction.contracts import mentions_name
+from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
@@ -27,8 +27,8 @@ TERMINATION = Clause(
     is_term=True,
 )
 ASSIGNMENT = Clause(
-    "assign pledge encumber transfer novat",
-    Cues("(not|neither|no party|nor) ~ ~ (assign|pledge|encumber|charge|novate|transfer) ~ ~ ~ (agreement|contract|rights?|receivables?|order|it|fees|licen[cs]e|lease)", "(assignment|pledge) ~ ~ (requires?|is (prohibited|void)|subject to) ", "may (only )?assign ~ ~ only with"),
+    "assign pledge encumber transfer novat charge hypothec",
+    Cues("(not|neither|no party|nor) ~ ~ (assign|pledge|encumber|charge|novate|transfer) ~ ~ ~ (agreement|contract|rights?|receivables?|order|it|fees|licen[cs]e|lease)", "(assignment|pledge) ~ ~ (requires?|is (prohibited|void)|subject to) ", "may (only )?assign ~ ~ only with", "(neither|no) ~ ~ ~ (may|shall|can) be (assigned|transferred|pledged|encumbered|charged)", "(may|shall|can) ?not be (assigned|transferred|pledged|encumbered|charged)", "not assignable"),
     home=("customer", "site"),
     only_home=True,
     unless=Cues("^\\W*[\\d.]* ?(\\w+\\. )?(the )?(client|subscriber) (may|shall|must|will) not", "transfer (of )?(personal )?data"),
@@ -36,8 +36,8 @@ ASSIGNMENT = Clause(
 )
 LENDER_EXCEPTION = Clause(
     "assign pledge security charge collateral",
-    Cues("(may|can|free to|entitled to|except|save|other than|permit*|consents? to) ~ ~ (assign*|pledge|charge|grant*|security) ~ ~ ~ ({lender})", "(except|save|other than) ~ ({lender})", "may ~ grant ~ security"),
-    unless=Cues("(may|can) not|neither party may(?!.*(except|save|other than|provided|but))", "only with"),
+    Cues("(may|can|free to|entitled to|except|save|other than|permit*|consents? to) ~ ~ (transfer|assign*|pledge|charge|grant*|security) ~ ~ ~ ({lender})", "(except|save|other than) ~ ({lender})", "may ~ grant ~ security"),
+    unless=Cues("^(?!.*(except|save|other than|provided|but|however|notwithstanding)).*\\b(not|neither|nor|no party|cannot) ~ ~ ~ (assign|transfer|pledge|encumber|charge)*", "only with", "(including|even) ~ ({lender}).*(consent|agree*)"),
     is_term=True,
     literal=True,
 )
@@ -52,10 +52,10 @@ LITIGATION = Clause(
     released=Cues("settled|dismissed|discontinued|withdrawn|resolved|closed|satisfied"),
 )
 RELATED = Clause(
-    "related affiliat controlled owned owns director founder brother spouse sister family common sharehold stake",
+    "related affiliat controlled owned owns director founder brother spouse sister family common sharehold stake chief ceo officer chair",
     Cues(
         "(controlled|owned) (\\S+ )?by ~ (founder|chief|ceo|cfo|cto|coo|chair*|director|officer|(share|stock)holder|brother|sister|spouse|wife|husband|family|president)",
-        "(founder|chief|ceo|cfo|chair*|director|officer|brother|sister|spouse|president) ~ ~ (owns|controls|holds ~ (%|per ?cent|interest|stake|shares)|is (also )?(a|the) (director|chair*|shareholder|owner|managing)|sits on|serves (as|on))",
+        "(founder|chief|ceo|cfo|chair*|director|officer|brother|sister|spouse|president) ~ ~ (owns|controls|holds ~ (\\d+ ?%|per ?cent|interest|stake|shares)|is (also )?(a|the) (director|chair*|shareholder|owner|managing)|sits on|serves (as|on))",
         "(is|are) (a )?related part(y|ies)", "under common (control|ownership)(?! with,? (a|that|such))", "related party (transaction|revenue|customer|sale|loan)", "directors in common",
     ),
     home=("accounts", "owners", "filing", "mail", "search"),

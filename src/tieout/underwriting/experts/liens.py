@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tieout.underwriting.clauses import Clause, Passage, has_happened
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result, ask, finding, strength
-from tieout.underwriting.extraction.contracts import first_word
+from tieout.underwriting.extraction.companies import first_word
 
 _RELEASED = Cues("discharged|released|releases|terminated|satisfied|lapsed|cancell?ed|repaid in full|paid off|termination (statement )?(was )?filed|ucc 3 termination|subordinated")
 LIEN = Clause(

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tieout.evidence.sentences import sentence_at
 from tieout.underwriting.clauses import Clause, Passage, is_negated
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
@@ -14,6 +15,7 @@ _CERTIFICATES = {
 }
 CERTIFICATE = Clause("soc 27001 type", Cues(_SOC, "27001", "type (ii|2)"), is_term=True, literal=True)
 _NOT_HELD = Cues("expired|lapsed|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness")
+_ANSWERED_NO = Cues("\\t(no|not|none)")
 _CONSEQUENCE = Cues("terminat*|suspend*|material breach")
 _DUTY = Cues("shall|must|will|required?|maintain")
 
@@ -63,9 +65,12 @@ def certificates(case: Case) -> Iterator[Result]:
 
 def _holds(passage: Passage, certificate: Cues) -> bool:
     found = certificate.search(passage.text)
-    if not found or is_negated(passage.text, found.start()) or Cues("\\?\\s(no|not)|\\t(no|not|none)").search(passage.text):
+    if not found or _ANSWERED_NO.search(passage.text):
         return False
-    return not any(not is_negated(passage.text, doubt.start()) for doubt in _NOT_HELD.finditer(passage.text))
+    start, end = sentence_at(passage.document.blocks[passage.block].text[passage.span[0] :], found.start())
+    sentence = passage.text[start:] if "?" in passage.text[start:end] else passage.text[start:end]
+    doubts = [doubt for doubt in _NOT_HELD.finditer(sentence) if not is_negated(sentence, doubt.start())]
+    return not doubts and not is_negated(sentence, found.start() - start)
 
 
 def export_control(case: Case) -> Iterator[Result]:

@@ -1,23 +1,12 @@
 """Which customer each sales figure belongs to, and which contract is the main one."""
 
-import re
 from collections.abc import Mapping, Sequence
 
-from tieout.underwriting.cues import folded
+from tieout.underwriting.extraction.companies import first_word, mentions_name
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import NEARBY
 from tieout.underwriting.extraction.statements import Statement
-
-
-def first_word(name: object) -> str:
-    """The word by which people call a company."""
-    words = re.findall(r"\w[\w’'-]*", folded(str(name)))
-    return next((word for word in words if word != "the"), "")
-
-
-def mentions_name(text: str, name: object) -> bool:
-    return bool(re.search(rf"\b{re.escape(first_word(name))}\b", folded(text)))
 
 
 def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
@@ -28,7 +17,7 @@ def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> 
         if statement.score > NEARBY or first_word(statement.fact.value) not in ours:
             customers.setdefault(statement.fact.file, statement)
     names: dict[str, str] = {}
-    for statement in sorted(customers.values(), key=lambda s: (-s.fact.authority, str(s.fact.value).isupper())):
+    for statement in sorted(customers.values(), key=lambda s: (str(s.fact.value).isupper(), -s.fact.authority)):
         names.setdefault(first_word(statement.fact.value), str(statement.fact.value))
 
     def scope(statement: Statement) -> str | None:

@@ -21,9 +21,10 @@ def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) ->
             first, second = firsts[key], seconds[key]
             parts = (float(first.fact.value), float(second.fact.value))
             value = math.prod(parts) if operator == "*" else sum(parts)
+            is_sold = field == "gpu_count" and profiles[key[0]].subject == "customer"
             quotes = list({quote.id: quote for quote in (*first.quotes, *second.quotes)}.values())
             details = first.fact.model_dump(include={"unit", "period", "as_of", "precision"})
-            result = stated(field, value, profiles[key[0]], quotes, score, parts=parts, formula=f"{left} {operator} {right}", **details)
+            result = stated("contract_gpu_count" if is_sold else field, value, profiles[key[0]], quotes, score, parts=parts, formula=f"{left} {operator} {right}", **details)
             yield result.model_copy(update={"period": first.period})
 
 

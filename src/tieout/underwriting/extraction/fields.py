@@ -41,6 +41,7 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
     per_contract: bool = False
     periodic: bool = Field(default=False, description="A result: the latest actual period's is adopted.")
     balance: bool = Field(default=False, description="A result that stands at a date, and spans no months.")
+    undated_claims: bool = Field(default=False, description="A sales paper's value with no date is taken as current.")
     signed: bool = Field(default=False, description="It can be negative.")
     exact: bool = Field(default=False, description="A rounded value is a different value.")
     series: bool = Field(default=False, description="It may be one of a row of figures for successive periods.")

@@ -98,7 +98,7 @@ def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str,
     def rank(statement: Statement) -> tuple[object, ...]:
         profile = profiles[statement.fact.file]
         if spec.kind == "name":
-            return statement.support, statement.score > HINTED, profile.subject in spec.home, not str(statement.fact.value).isupper(), profile.authority, statement.score
+            return statement.score > HINTED, statement.support, profile.subject in spec.home, not str(statement.fact.value).isupper(), profile.authority, statement.score
         # A loose match in a strong document does not beat a clear one in a weaker document.
         standing = (statement.score >= HINTED, profile.authority, profile.subject in spec.home, statement.support)
         return *standing, statement.score >= (LABELLED if spec.periodic else NAMED), profile.dated or date.min, round(statement.score, 2), statement.repeats
@@ -114,7 +114,7 @@ def _of_latest_period(statements: list[Statement], profiles: Mapping[str, Profil
     if not periods:
         return statements
     latest = max(periods, key=lambda p: (p.year, p.end or date.min, -(p.months or 13)))
-    return [s for s in statements if s.period and _same_period(s.period, latest)]
+    return [s for s in statements if (_same_period(s.period, latest) if s.period else profiles[s.fact.file].is_sales_paper)]
 
 
 def _same_period(one: Period, other: Period) -> bool:

@@ -9,23 +9,14 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
 from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.extraction.companies import TITLE, companies_in, short_name
 from tieout.underwriting.extraction.mentions import plain_label
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
 from tieout.underwriting.extraction.statements import Statement, stated
 
-_SUFFIX = (
-    r"(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.?L\.?C\b\.?|LLP|L\.P\.|LP|Pt[ey]\.? (?:Ltd\b\.?|Limited)|Ltd\b\.?|Limited|plc|PBC"
-    r"|GmbH|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|ehf\b\.?|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)|AG|AB|ASA?|BV|NV|SAS?|SE"
-)
-_WORD = r"(?:[A-ZÀ-ÞŠŽ][\w’'&-]*|\d{1,4}|&|No\.|\([A-Z]\w*\))"
-COMPANY = re.compile(rf"(?<![\w.])(?=[A-ZÀ-ÞŠŽ])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_SUFFIX})(?![\w-])")
-_TITLE = re.compile(rf"(?=[A-ZÀ-ÞŠŽ])(?:{_WORD} ){{0,4}}{_WORD}")
-_NOT_PART_OF_NAME = re.compile(
-    r"(?:(?:between|and|the|by|to|for|of|from|with|dear|client|customer|supplier|provider|borrower|lender|whereas|\d+)\s+)+", re.I
-)
-_NOT_A_NAME = re.compile(r"(?:Delaware|Private|Public|Nevada|Texas) \w+|[A-Z]+ (?:AS|INCORPORATED)")
 _DEFINED_AS = re.compile(r"\((?:[^()“\"]{0,30}[“\"‘']([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|the ([A-Z]\w+))\)|,? as (?:the )?([A-Za-z]+)\b")
+_OWNER_OF = re.compile(r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $")
 _GPU_MODEL = re.compile(r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)")
 _OTHER_FLEET = Cues("{other_fleet}")
 _OPENING_BLOCKS = 40
@@ -51,11 +42,6 @@ class Party:
     quote: Evidence
 
 
-def short_name(name: str) -> str:
-    """A name without its legal form, folded, as other documents would use it."""
-    return folded(re.sub(rf",? (?:{_SUFFIX})$", "", name)).removesuffix(" group").removesuffix(" holdings")
-
-
 def named_statements(document: Document, profile: Profile) -> Iterator[Statement]:
     parties = list(_parties(document)) if profile.subject in _ROLES else []
     for field, roles, score in _ROLES.get(profile.subject, ()):
@@ -65,18 +51,10 @@ def named_statements(document: Document, profile: Profile) -> Iterator[Statement
         # A letter, or a contract that calls its parties by name, gives no roles: the ledger drops the operator's side.
         yield from (stated("customer_name", party.name, profile, [party.quote], NEARBY) for party in _first_named(document, 3))
     if profile.subject in ("accounts", "filing") or profile.form == "deck":
-        for party in _first_named(document, 2) or _titled(document):
+        for party in _first_named(document, 1 if profile.form == "deck" else 2) or _titled(document):
             yield stated("operator_name", party.name, profile, [party.quote], NAMED if profile.form != "deck" else HINTED)
     if profile.subject in ("hardware", "financing", "customer", "sales"):
         yield from _gpu_models(document, profile)
-
-
-def _companies(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
-    for match in COMPANY.finditer(text, start, len(text) if end is None else end):
-        filler = _NOT_PART_OF_NAME.match(match[0])
-        name = match[0][filler.end() if filler else 0 :]
-        if " " in name and not _NOT_A_NAME.fullmatch(name):
-            yield name, match.end() - len(name)
 
 
 def _quote(document: Document, number: int, position: int) -> Evidence:
@@ -89,29 +67,30 @@ def _parties(document: Document) -> Iterator[Party]:
         if block.hidden:
             continue
         for defined in _DEFINED_AS.finditer(text):
-            for name, position in list(_companies(text, start, defined.start()))[:1]:
+            named = [found for found in companies_in(text, start, defined.start()) if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])]
+            for name, position in named[-1:]:
                 yield Party(name, plain_label(defined[1] or defined[2] or defined[3]), _quote(document, number, position))
             start = defined.end()
         for label in re.finditer(r"(?:^|\t|(?<=[.;] ))([A-Za-z][\w /&]{2,30})(?::\s*|\t)(?=(\S))", text):
-            names = [found for found in _companies(text, label.end()) if found[1] < label.end() + 12]
+            names = [found for found in companies_in(text, label.end()) if found[1] < label.end() + 12]
             for name, position in names[:1]:
                 yield Party(name, plain_label(label[1]), _quote(document, number, position))
         for cell in block.cells:
-            for name, position in list(_companies(text, cell.start, cell.end))[:1] if cell.header else ():
+            for name, position in list(companies_in(text, cell.start, cell.end))[:1] if cell.header else ():
                 yield Party(name, plain_label(cell.header), _quote(document, number, position))
 
 
 def _first_named(document: Document, most: int) -> list[Party]:
     found: dict[str, Party] = {}
     for number, block in enumerate(document.blocks[:_OPENING_BLOCKS]):
-        for name, position in _companies(block.text) if not block.hidden else ():
+        for name, position in companies_in(block.text) if not block.hidden else ():
             if not name.upper().endswith("LLP"):  # An auditor or a law firm.
                 found.setdefault(short_name(name), Party(name, "", _quote(document, number, position)))
     return list(found.values())[:most]
 
 
 def _titled(document: Document) -> list[Party]:
-    title = _TITLE.match(document.blocks[0].text)
+    title = TITLE.match(document.blocks[0].text)
     return [Party(title[0], "", cut(document, 0))] if title else []
 
 

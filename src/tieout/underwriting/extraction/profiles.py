@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from tieout.evidence.document import Document
 from tieout.evidence.periods import dates_in
 from tieout.underwriting.cues import Cues, data_file, folded
+from tieout.underwriting.extraction.companies import companies_in, first_word
 from tieout.underwriting.packet import FactStatus
 
 Form = Literal["agreement", "amendment", "accounts", "filing", "record", "terms", "model", "draft", "intent", "call", "deck", "mail"]
@@ -32,8 +33,9 @@ _FORMS: dict[Form, tuple[int, FactStatus, str]] = {
 }
 SALES_PAPERS = ("deck", "model", "mail")
 _OPENING_BLOCKS = 6
+_DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
-_DATING = re.compile(r"(?:\bdate[d:]?|as of|made on|issued|effective)\W+(?:\w+\W+){0,2}$", re.I)
+_DATING = re.compile(r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$", re.I)
 _TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
 
 
@@ -62,7 +64,19 @@ class Profile(BaseModel, frozen=True):
 
 
 def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
-    return {document.file: _profile(document) for document in documents if document.blocks}
+    profiles = {document.file: _profile(document) for document in documents if document.blocks}
+    contracts = [d for d in documents if d.blocks and profiles[d.file].form == "agreement"]
+    for document in (d for d in documents if d.blocks and profiles[d.file].form == "amendment"):
+        # An amendment is short and says little of its subject, but it has the parties of what it amends.
+        shared = {contract.file: len(_parties(document) & _parties(contract)) for contract in contracts}
+        amended = max(shared, key=shared.__getitem__, default=None)
+        if amended and shared[amended] >= 2:
+            profiles[document.file] = profiles[document.file].model_copy(update={"subject": profiles[amended].subject})
+    return profiles
+
+
+def _parties(document: Document) -> set[str]:
+    return {first_word(name) for block in document.blocks[:14] for name, _ in companies_in(block.text)}
 
 
 @cache
@@ -103,7 +117,8 @@ def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
     if _hits(name, "forms", "deck"):
         return "deck"
     is_named = any(_hits(name, "subjects", subject, "titles") for subject in data_file("documents")["subjects"])
-    if _hits(name, "forms", "model") or (not is_named and suffix == ".xlsx" and _hits(title, "forms", "model")):
+    is_modelled = _hits(body, "forms", "modelling") >= 2 or (not is_named and _hits(title, "forms", "model"))
+    if _hits(name, "forms", "model") or (suffix == ".xlsx" and is_modelled and not _hits(name, "subjects", "accounts", "titles")):
         return "model"
     return "deck" if not is_named and _hits(title, "forms", "deck") else None
 
@@ -133,15 +148,17 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "draft"
     if _hits(title, "forms", "amendment") and not _hits(title, "forms", "agreement") > _hits(title, "forms", "amendment") + 1:
         return "amendment"
-    return "agreement" if is_contract else "record"
+    is_report = _hits(title, "forms", "report")
+    return "agreement" if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other") else "record"
 
 
 def _dated(document: Document) -> date | None:
-    """The day that the opening lines call the document's date, or else the first that they or its name give."""
-    days = [
-        (place > 3 and place, not _DATING.search(text, max(0, mention.start - 40), mention.start), mention.day)
-        for place, text in enumerate((*(block.text[:400] for block in document.blocks[:14]), PurePosixPath(document.file).name))
-        for mention in dates_in(text, day_first=document.conventions.day_first)
-        if mention.day and (mention.days == 1 or document.file.lower().endswith(".pptx"))
-    ]
-    return min(days, key=lambda entry: entry[:2])[2] if days else None
+    """The day that the opening lines call the document's date, or that its title or name gives."""
+    name = PurePosixPath(document.file).name.replace("_", " ")
+    for place, text in enumerate((*(block.text[:400] for block in document.blocks[:_DATED_BLOCKS]), name)):
+        is_title = text is name or (place < _OPENING_BLOCKS + 2 and len(text) < 130 and "\t" not in text)
+        for mention in dates_in(text, day_first=document.conventions.day_first):
+            is_exact = mention.days == 1 or name.lower().endswith(".pptx")
+            if mention.day and is_exact and (is_title or _DATING.search(text, max(0, mention.start - 30), mention.start)):
+                return mention.day
+    return None

@@ -30,8 +30,9 @@ class Candidate:
     plausible: bool
 
 
-def may_state(spec: FieldSpec, profile: Profile) -> bool:
-    return profile.is_sales_paper or profile.subject in (*spec.home, *spec.also)
+def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
+    """A wide reading also tries the documents whose subject was not recognised."""
+    return profile.is_sales_paper or profile.subject in (*spec.home, *spec.also) or (wide and profile.subject == "other")
 
 
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> Iterator[Candidate]:
@@ -80,7 +81,7 @@ def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
     if not spec.periodic:
         return spec.series or not mention.in_series
     if period is None:
-        return not profile.is_sales_paper and not mention.figure.column and not _FORECAST.search(mention.phrase)
+        return (spec.undated_claims or not profile.is_sales_paper) and not mention.figure.column and not _FORECAST.search(mention.phrase)
     is_ahead = profile.is_sales_paper and profile.dated and (
         period.end > profile.dated if period.end else period.year >= profile.dated.year + (profile.dated.month > 6)
     )

@@ -63,7 +63,7 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     for document in (document for document in collection.documents if document.blocks):
         profile = profiles[document.file]
         found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
-        for spec in (spec for spec in specs if may_state(spec, profile)):
+        for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
             found += statements_in(spec, document, profile, mentions[document.file], currency=currency, wide=request.wide)
     return Statements(collection=collection.id, statements=tuple(found))
 
