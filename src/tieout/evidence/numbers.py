@@ -39,16 +39,19 @@ class Figure:
         return replace(self, value=tidy(self.value * scale), scale=scale, precision=self.precision * scale)
 
 
+# A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
+_GROUPS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?![\d,])"
+_SPACED = rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)])[-–](?=[$€£¥\d]))?"
     rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
-    rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{numerals.DIGITS}))"
+    rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{_SPACED}|{numerals.DIGITS}))"
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
 _SCALE = re.compile(rf"\)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])", re.I)
 _UNIT = re.compile(
     r"(?:\s?\))?[\s-]?(?:"
-    rf"(?P<hundredth>{any_of(units.HUNDREDTHS)})s?|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
+    rf"(?![cp](?:t)?\b(?!/| per| an? ))(?P<hundredth>{any_of(units.HUNDREDTHS)})s?|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
     rf"|(?P<code>(?-i:{any_of([*units.ISO_CODES, '€', 'RMB'])}))(?!\s?\d)"
     rf"|(?P<measure>{any_of(units.MEASURES)})s?(?![\s-]hours?\b|时)"
     r")(?![A-Za-z])",

@@ -46,6 +46,7 @@ _YEAR_ALONE = re.compile(
 _FORECAST = re.compile(
     r"\b(?:forecast|budget|project(?:ed|ion)|plan|estimate[ds]?|guidance|outlook|target|pro forma)\b|预测|预计|预算", re.I
 )
+_CLOSES = re.compile(r"\b(?:ended|ending|end|at|of|to)\s$", re.I)
 _SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|week)s?\b|\b(\d{1,2})M\b", re.I)
 _NAMED_SPANS = (
     (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
@@ -129,7 +130,12 @@ def period_in(text: str, context: str = "", *, day_first: bool | None = None) ->
         return None
     number = int(year["year"]) if year["year"] else 2000 + int(year["short"])
     forecast = forecast or year["mark"] not in (None, "A")
-    return Period(number, _year_end(number, [*mentions, *dates_in(context)]), months, forecast)
+    return Period(number, _year_end(number, [*mentions, *_closing_dates(context)]), months, forecast)
+
+
+def _closing_dates(context: str) -> Iterator[DateMention]:
+    """The dates in a caption that end a period, unlike the date of a signature above it."""
+    return (m for m in dates_in(context) if m.start == 0 or _CLOSES.search(context, max(0, m.start - 12), m.start))
 
 
 def _year_end(year: int, mentions: list[DateMention]) -> date | None:

@@ -23,7 +23,7 @@ CURRENCY_NAMES = {
     "swedish kronor": "SEK", "norwegian kroner": "NOK", "danish kroner": "DKK", "swiss franc": "CHF",
     "美元": "USD", "欧元": "EUR", "港元": "HKD", "港币": "HKD", "英镑": "GBP", "日元": "JPY", "元": "CNY", "圆": "CNY",
 }  # fmt: skip
-HUNDREDTHS = {"cent": DOLLAR, "¢": DOLLAR, "euro cent": "EUR", "eurocent": "EUR", "pence": "GBP", "p": "GBP"}
+HUNDREDTHS = {"cent": DOLLAR, "c": DOLLAR, "ct": DOLLAR, "¢": DOLLAR, "euro cent": "EUR", "eurocent": "EUR", "pence": "GBP", "p": "GBP"}
 
 SCALES = {
     "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "mio": 1e6, "mln": 1e6, "bn": 1e9,

@@ -60,7 +60,8 @@ def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
             yield row, True
         else:
             in_body = in_body or len(row.slots) > 1
-            slots = tuple(replace(s, header=s.header or _header_over(s, headers, label_edge)) for s in row.slots)
+            aligned = _aligned(row.slots, headers, label_edge)
+            slots = tuple(replace(s, header=s.header or _header_over(at, headers, label_edge)) for s, at in zip(row.slots, aligned, strict=True))
             yield replace(row, slots=slots), False
 
 
@@ -92,6 +93,14 @@ def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, l
         is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
         return is_plain or bool(numbers_follow and (_PERIOD_CELL.search(row.slots[1].text) or scale_in(row.slots[1].text)))
     return True
+
+
+def _aligned(slots: Sequence[Slot], headers: list[Sequence[Slot]], label_edge: float) -> Sequence[Slot]:
+    """With one number to each header, order settles which is whose, however a page aligns them."""
+    heads = [head for head in headers[-1] if head.left >= label_edge] if headers else []
+    if len(heads) != len(slots) - 1 or not all(is_value(slot.text) for slot in slots[1:]):
+        return slots
+    return [slots[0], *(replace(slot, left=head.left, right=head.right) for slot, head in zip(slots[1:], heads, strict=True))]
 
 
 def _header_over(slot: Slot, headers: list[Sequence[Slot]], label_edge: float) -> str:

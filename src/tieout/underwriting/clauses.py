@@ -91,13 +91,13 @@ def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:
 
 def passages_in(clause: Clause, document: Document, profile: Profile, number: int) -> Iterator[Passage]:
     block = document.blocks[number]
-    text = folded(_with_continuation(document, number))
+    text = _with_continuation(document, number)
     for start, end in _units(block, text):
-        sentence = text[start:end]
+        sentence = folded(text[start:end])
         found = clause.cues.search(sentence) if start < len(block.text) else None
         if found and not clause.unless.search(sentence):
             end = min(end, len(block.text))
-            stance = _stance(clause, sentence, found, block)
+            stance = _stance(clause, sentence, found, block, rest=folded(text[start:]))
             yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
 
 
@@ -131,8 +131,9 @@ def _with_continuation(document: Document, number: int) -> str:
     return f"{text} {following.text}" if following and following.text[:1].islower() else text
 
 
-def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block) -> Stance:
-    if clause.released.cues and has_happened(clause.released, sentence):
+def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block, rest: str) -> Stance:
+    """`rest` runs from the sentence to the end of its paragraph, where a cure is often told."""
+    if clause.released.cues and has_happened(clause.released, rest):
         return "released"
     if clause.literal:
         return "asserted"

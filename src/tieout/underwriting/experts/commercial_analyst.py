@@ -30,7 +30,7 @@ NOT_BINDING = Clause(
 INVESTMENT_GRADE = Clause(
     "grade rated rating",
     Cues("(?<!non.)(?<!sub.)(?<!below.)investment grade", "(rated|rating) ~ (aaa|aa[1-3+-]?|a[1-3+-]|bbb[+-]?|baa[1-3])"),
-    unless=Cues("unrated|insur*|carrier"),
+    unless=Cues("unrated|insurer|insurance (compan|polic|carrier)*|carrier|bank rated"),
 )
 _COUNT_AS_ZERO = "Count it as zero; customer to sign before the draw."
 

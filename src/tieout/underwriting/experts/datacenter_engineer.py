@@ -16,6 +16,7 @@ AIR_ONLY = Clause(
     "air liquid",
     Cues("air (cooled|cooling) only", "(only|solely|exclusively) (by )?air", "(hall|suite|room|space|premises|facility|site) (is|are) (an )?air cooled", "cooling\\W+air", "liquid ready"),
     home=("site",),
+    unless=Cues("not part of|other (hall|suite|room)s|elsewhere"),
     literal=True,
 )
 NO_SPARE = Clause(

@@ -15,7 +15,7 @@ INTERRUPTIBLE = Clause(
     "interrupt curtail non-firm shed response",
     Cues("(?<!non.)interruptible", "non firm", "(may|right to|entitled to) ~ (curtail|interrupt|shed) ~ (power|load|supply|service|deliver*|capacity|hours)", "subject to curtailment", "curtail* ~ up to"),
     home=("site",),
-    unless=Cues("emergency(?!.*hours)|exceeds|non payment|fails to pay|maintenance|force majeure"),
+    unless=Cues("other (occupant|tenant|customer)s|emergency(?!.*hours)|exceeds|non payment|fails to pay|maintenance|force majeure"),
     is_term=True,
 )
 NOT_SECURED = Clause(

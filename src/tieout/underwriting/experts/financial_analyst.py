@@ -21,7 +21,7 @@ WEAKNESS = Clause(
     ),
     home=("accounts", "filing"),
     unless=Cues("a material weakness is a", "amended and restated", "all significant deficiencies and", "assessing the risk", "not (designed|for the purpose)", "any (material weakness|significant deficienc*)", "check mark"),
-    released=Cues("(been|was|were) (fully )?(remediated|remedied)"),
+    released=Cues("remediated|remedied"),
 )
 ONE_OFF = Clause(
     "one-off one-time non-recurring nonrecurring barter non-cash gain add exchange",

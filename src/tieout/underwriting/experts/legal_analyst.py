@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, Passage, has_happened
+from tieout.underwriting.clauses import Clause, Passage
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
@@ -14,7 +14,7 @@ from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
 _END = "(terminat*|cancel*|end|discontinue|exit|walk away|withdraw)"
-_AT_WILL = "(for (its |their )?(own )?convenience|without (cause|(giving |stating |assigning )?(a |any )?reasons?)|for any (or no )?reason|at will|(in|at) its (sole |absolute |own )+(discretion|option))"
+_AT_WILL = "(for (its |their )?(own )?convenience|without (cause|(~ )?(reasons?|grounds|justification))|for any (or no )?reason|at will|(in|at) its (sole |absolute |own )+(discretion|option))"
 TERMINATION = Clause(
     "terminat cancel discontinue convenience reason break walk",
     Cues(
@@ -52,19 +52,20 @@ LITIGATION = Clause(
     released=Cues("settled|dismissed|discontinued|withdrawn|resolved|closed|satisfied"),
 )
 RELATED = Clause(
-    "related affiliat controlled owned owns director founder brother spouse sister family common sharehold stake chief ceo officer chair",
+    "related affiliat controlled owned owns director founder brother spouse sister family common holds sharehold stake chief ceo officer chair",
     Cues(
         "(controlled|owned) (\\S+ )?by ~ (founder|chief|ceo|cfo|cto|coo|chair*|director|officer|(share|stock)holder|brother|sister|spouse|wife|husband|family|president)",
         "(founder|chief|ceo|cfo|chair*|director|officer|brother|sister|spouse|president) ~ ~ (owns|controls|holds ~ (\\d+ ?%|per ?cent|interest|stake|shares)|is (also )?(a|the) (director|chair*|shareholder|owner|managing)|sits on|serves (as|on))",
-        "(is|are) (a )?related part(y|ies)", "under common (control|ownership)(?! with,? (a|that|such))", "related party (transaction|revenue|customer|sale|loan)", "directors in common",
+        "(he|she) ~ (owns|controls|holds|is a director)", "(is|are) (a )?related part(y|ies)", "under common (control|ownership)(?! with,? (a|that|such))", "related party (transaction|revenue|customer|sale|loan)", "directors in common",
     ),
     home=("accounts", "owners", "filing", "mail", "search"),
-    unless=Cues("means", "wholly owned subsidiar*", "remuneration|compensation(?!.*(revenue|sales|purchas*))(?<!other\\sthan\\scompensation)", "refer to note|see note"),
+    unless=Cues("means", "(%|per ?cent|shares|stake) (of|in) (the|our) (parent|company|group|borrower|operator)(?!.*(customer|supplier|vendor|landlord))", "wholly owned subsidiar*", "remuneration|compensation(?!.*(revenue|sales|purchas*))(?<!other\\sthan\\scompensation)", "refer to note|see note"),
 )
-_TRADE = Cues("revenue|sales|purchas*|paid|pays|fees|rent|customer|supplier|vendor|landlord|lessor|reseller|contract|dividend")
-_FEE = Cues("(early )?(termination|cancellation|break|exit) (fee|charge|payment|amount|sum)", "(pay|owe)s? ~ ~ (remaining|unexpired|balance of)")
+_TRADE = Cues("revenue|sales|sold|bought|order*|services|lease*|purchas*|paid|pays|fees|rent|customer|supplier|vendor|landlord|lessor|reseller|contract|dividend")
+_FEE = Cues("(early )?(termination|cancellation|break|exit) (fee|charge|payment|amount|sum)", "(pay|owe)s? ~ ~ (months|monthly)", "(pay|owe)s? ~ ~ (remaining|unexpired|balance of)")
 _NO_FEE = Cues("(no|without( any| a| payment of( any)?)?) (early |further )?((termination|cancellation|break|exit) )?(fee|charge|penalty|payment|liability)", "only ~ (accrued|due|incurred)")
 _FULL_FEE = Cues("(100 ?%|all|whole)\\)? ~ (remaining|unpaid|unexpired)", "(outstanding|unpaid) (loan |debt )?(balance|principal)", "remain* ~ (due|payable) in full")
+_NOTICE = Cues("notice|beforehand|in advance|prior")
 _SERIOUS = Cues("fraud*|misappropriat*|injunction|repossess*|replevin")
 
 
@@ -88,7 +89,7 @@ def termination(case: Case) -> Iterator[Result]:
         return
     passage = found[0]
     free, fee, full = (passage.sentence_with(cues) for cues in (_NO_FEE, _FEE, _FULL_FEE))
-    notice = min((f.value * {"days": 1, "months": 30}.get(f.unit or "", 1e4) for f in passage.figures if "notice" in passage.text[f.end - passage.span[0] :][:40]), default=None)
+    notice = min((f.value * {"days": 1, "months": 30}.get(f.unit or "", 1e4) for f in passage.figures if _NOTICE.search(passage.text[max(0, f.start - passage.span[0] - 25) : f.end - passage.span[0] + 40])), default=None)
     share = economics.customer_share(case)
     is_dominant = not share or share.value > limit("dominant_customer_pct").value
     if full and not free:
@@ -118,7 +119,7 @@ def assignment(case: Case) -> Iterator[Result]:
 
 def litigation(case: Case) -> Iterator[Result]:
     cash = case.term("cash")
-    pending = [p for p in case.find(LITIGATION) if p.profile.subject not in ("customer", "site", "hardware", "financing") and not _is_over(p)]
+    pending = [p for p in case.find(LITIGATION) if p.profile.subject not in ("customer", "site", "hardware", "financing")]
     amounts = [(amount, quote, p) for p in pending for amount, quote in p.amounts_nearby()[:1]]
     described = [p for p in pending if p.has(Cues("filed|commenced|brought|served|pending|seek*|alleg*|defendant|sued|trial|hearing"))]
     remedy = "Operator to supply counsel's opinion, and to escrow or indemnify the claim."
@@ -133,10 +134,6 @@ def litigation(case: Case) -> Iterator[Result]:
         yield finding("litigation", severity, case.quoting("A claim is pending, of a size that was not established: {quote}", described), remedy)
     elif denied := case.find(LITIGATION, "denied"):
         yield strength("litigation", case.quoting("No litigation is reported: {quote}", denied[:1]))
-
-
-def _is_over(passage: Passage) -> bool:
-    return has_happened(LITIGATION.released, passage.paragraph)
 
 
 def related_parties(case: Case) -> Iterator[Result]:

@@ -68,9 +68,7 @@ def _is_security(passage: Passage) -> bool:
 
 
 def _is_released(case: Case, lien: Passage) -> bool:
-    """Whether its own paragraph, or a record that names the same creditor or filing, says that it has ended."""
-    if not lien.document.blocks[lien.block].cells and has_happened(_RELEASED, lien.paragraph):
-        return True
+    """Whether the lines of its entry, or a record that names the same creditor or filing, says that it has ended."""
     own = {first_word(fact.value) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))}
     blocks = lien.document.blocks
     is_entry_line = len(blocks[lien.block].cells) == 2 or len(blocks[lien.block].text) < 200 and not blocks[lien.block].cells

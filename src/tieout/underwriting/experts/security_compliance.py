@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from tieout.evidence.sentences import sentence_at
+from tieout.evidence.sentences import sentences
 from tieout.underwriting.clauses import Clause, Passage, is_negated
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.cues import Cues, folded
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
 from tieout.underwriting.wording import say
 
@@ -14,7 +14,7 @@ _CERTIFICATES = {
     "ISO 27001 certification": (Cues("27001"), Cues()),
 }
 CERTIFICATE = Clause("soc 27001 type", Cues(_SOC, "27001", "type (ii|2)"), is_term=True, literal=True)
-_NOT_HELD = Cues("expired|lapsed|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness")
+_NOT_HELD = Cues("expired|lapsed|ran out|run out|no longer|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness")
 _ANSWERED_NO = Cues("\\t(no|not|none)")
 _CONSEQUENCE = Cues("terminat*|suspend*|material breach")
 _DUTY = Cues("shall|must|will|required?|maintain")
@@ -67,8 +67,12 @@ def _holds(passage: Passage, certificate: Cues) -> bool:
     found = certificate.search(passage.text)
     if not found or _ANSWERED_NO.search(passage.text):
         return False
-    start, end = sentence_at(passage.document.blocks[passage.block].text[passage.span[0] :], found.start())
-    sentence = passage.text[start:] if "?" in passage.text[start:end] else passage.text[start:end]
+    # What is said of one certificate runs from its sentence to the next sentence that names another.
+    written = passage.document.blocks[passage.block].text[passage.span[0] :]
+    spans = [span for span in sentences(written) if span[1] > found.start()] or [(0, len(written))]
+    others = (a for a, b in spans[1:] if CERTIFICATE.cues.search(later := folded(written[a:b])) and not certificate.search(later))
+    start = spans[0][0]
+    sentence = folded(written[start : next(others, spans[:2][-1][1])])
     doubts = [doubt for doubt in _NOT_HELD.finditer(sentence) if not is_negated(sentence, doubt.start())]
     return not doubts and not is_negated(sentence, found.start() - start)
 

@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from tieout.underwriting.cues import folded
 
 _LEGAL_FORM = (
-    r"(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP|L\.P\.|LP|Pt[ey]\.? (?:Ltd\b\.?|Limited)|Ltd\b\.?|Limited"
-    r"|plc|PBC|GmbH|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|ehf\b\.?|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
+    r"plc|ehf\b\.?|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP|L\.P\.|LP|Pt[ey]\.? (?:Ltd\b\.?|Limited)|Ltd\b\.?|Limited"
+    r"|plc|PBC|GmbH|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
     r"|AG|AB|ASA?|BV|NV|SAS?|SE"
 )
 _CAPITAL = "A-ZÀ-ÞŠŽ"
@@ -15,10 +15,10 @@ _WORD = rf"(?:[{_CAPITAL}][\w’'&-]*|\d{{1,4}}|&|No\.|\([A-Z]\w*\))"
 _COMPANY = re.compile(rf"(?<![\w.])(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])")
 TITLE = re.compile(rf"(?=[{_CAPITAL}])(?:{_WORD} ){{0,4}}{_WORD}")
 _LEAD_IN = re.compile(
-    r"(?:.*\b(?:between|and|by|to|for|of|from|with|dear|client|customer|supplier|provider|borrower|lender|whereas)\s)?(?:the\s)?",
+    r"(?:.*\b(?:parties|between|and|by|to|for|of|from|with|dear|client|customer|supplier|provider|borrower|lender|whereas)\s)?(?:the\s)?",
     re.I,
 )
-_NOT_A_NAME = re.compile(r"(?:Delaware|Private|Public|Nevada|Texas) \w+|[A-Z]+ (?:AS|INCORPORATED)|\S+")
+_NOT_A_NAME = re.compile(r"(?:Delaware|Private|Public|Nevada|Texas) \w+|[A-Z ]+ (?:AS|INCORPORATED)|\S+")
 
 
 def companies_in(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:

@@ -154,6 +154,7 @@ def _rivals(
         is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
         # A filing speaks of many sites and contracts, and a figure that is not a result cannot be matched to one.
         is_comparable = statement.fact.unit == adopted.fact.unit and (spec.periodic or profile.subject != "filing")
+        is_clear = is_clear and not (spec.kind == "name" and profile.form == "mail")  # Mail names other fleets in passing.
         if is_clear and is_comparable and statement.fact.file not in agreeing and statement.fact.status != "unsigned":
             rivals.setdefault(statement.fact.file, statement.fact)
     return list(rivals.values())

@@ -17,7 +17,7 @@ _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
-_JOINER = re.compile(r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|there (?:is|shall be) substituted|being|i\.e\.)?\W*")
+_JOINER = re.compile(r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*")
 
 
 @dataclass(frozen=True, slots=True)

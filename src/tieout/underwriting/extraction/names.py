@@ -15,17 +15,17 @@ from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
 from tieout.underwriting.extraction.statements import Statement, stated
 
-_DEFINED_AS = re.compile(r"\((?:[^()“\"]{0,30}[“\"‘']([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|the ([A-Z]\w+))\)|,? as (?:the )?([A-Za-z]+)\b")
+_DEFINED_AS = re.compile(r"\((?:[^()“\"]{0,30}[“\"‘']([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b")
 _OWNER_OF = re.compile(r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $")
 _GPU_MODEL = re.compile(r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)")
 _OTHER_FLEET = Cues("{other_fleet}")
 _OPENING_BLOCKS = 40
 
 _CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|customer name"
-_SELLER = "provider|supplier|service provider|operator|vendor|seller|company"
+_SELLER = "provider|supplier|service provider|operator|vendor|seller"
 _ROLES = {
     "financing": (
-        ("borrower_entity", Cues("borrower|issuer|lessee|obligor|spv|borrower spv|borrowing entity"), LABELLED),
+        ("borrower_entity", Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity"), LABELLED),
         ("borrower_entity", Cues("company|investee|target"), NAMED),
         ("operator_name", Cues("operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+"), LABELLED),
         ("operator_name", Cues("sponsor"), NAMED),
@@ -69,7 +69,8 @@ def _parties(document: Document) -> Iterator[Party]:
         for defined in _DEFINED_AS.finditer(text):
             named = [found for found in companies_in(text, start, defined.start()) if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])]
             for name, position in named[-1:]:
-                yield Party(name, plain_label(defined[1] or defined[2] or defined[3]), _quote(document, number, position))
+                roles = re.findall(r"[“\"‘]([A-Z][\w -]+)", defined[0]) or [defined[1] or defined[2] or defined[3]]
+                yield from (Party(name, plain_label(role), _quote(document, number, position)) for role in roles)
             start = defined.end()
         for label in re.finditer(r"(?:^|\t|(?<=[.;] ))([A-Za-z][\w /&]{2,30})(?::\s*|\t)(?=(\S))", text):
             names = [found for found in companies_in(text, label.end()) if found[1] < label.end() + 12]

@@ -33,6 +33,8 @@ _FORMS: dict[Form, tuple[int, FactStatus, str]] = {
 }
 SALES_PAPERS = ("deck", "model", "mail")
 _OPENING_BLOCKS = 6
+_LETTER_CHARACTERS = 3000
+_GPUS = Cues("{gpu}|workload|compute")
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
 _DATING = re.compile(r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$", re.I)
@@ -103,7 +105,11 @@ def _profile(document: Document) -> Profile:
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
-        form = _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
+        if subject == "other" and path.suffix.lower() == ".xlsx":
+            form, subject = "model", "sales"
+        elif subject in ("other", "customer") and len(text) < _LETTER_CHARACTERS and _hits(body, "forms", "disclaimer") > 1 and _GPUS.search(body):
+            form, subject = "intent", "customer"
+        form = form or _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
     return Profile(file=document.file, form=form, subject=subject, dated=_dated(document), currency=document.conventions.currency)
 
 
@@ -146,7 +152,7 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "intent"
     if _hits(name, "forms", "draft") or (_hits(f"{title} ; {margins}", "forms", "draft") and not is_signed):
         return "draft"
-    if _hits(title, "forms", "amendment") and not _hits(title, "forms", "agreement") > _hits(title, "forms", "amendment") + 1:
+    if _hits(title, "forms", "amendment"):
         return "amendment"
     is_report = _hits(title, "forms", "report")
     return "agreement" if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other") else "record"

@@ -14,6 +14,7 @@ from tieout.underwriting.extraction.profiles import Profile
 # Each kind of cue has a band of one point, within which the nearer cue scores higher.
 LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
 _REACH = 200  # Characters over which a cue loses its point.
+_EXAMPLE = Cues("{example}")
 _REPLACED = Cues("{replaced}")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
 _LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])")
@@ -40,7 +41,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
     at_home = profile.subject in spec.home
     floor = NEARBY if wide else HINTED
     for mention in mentions:
-        factor = _factor(spec, mention)
+        factor = factor_for(spec, mention)
         if factor is None or not _fits_period(spec, profile, mention):
             continue
         value = tidy(mention.figure.value * factor)
@@ -52,7 +53,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
             yield Candidate(mention, _signed(spec, mention, value), mention.figure.precision * factor, score, plausible)
 
 
-def _factor(spec: FieldSpec, mention: Mention) -> float | None:
+def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     """What turns the figure into the field's unit, or None if it is the wrong kind of figure."""
     figure = mention.figure
     if spec.kind == "count":
@@ -102,7 +103,7 @@ def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) 
     rival = _distance(spec.rivals, _NEXT_CLAUSE.sub(FIGURE, phrase) if not mention.figure.alone else phrase)
     if (rival is not None and rival < distance) or (not spec.periodic and _REPLACED.search(phrase)):
         return 0
-    return score
+    return 0 if _EXAMPLE.search(mention.around) else score
 
 
 def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:

@@ -14,9 +14,8 @@ from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
 from tieout.underwriting.cues import folded
 from tieout.underwriting.extraction.fields import FieldSpec
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.extraction.ranker import NAMED, Candidate, candidates
+from tieout.underwriting.extraction.ranker import NAMED, Candidate
 from tieout.underwriting.packet import Fact
 
 _MOST_PER_DOCUMENT = 12
@@ -59,10 +58,9 @@ def stated(
 
 
 def statements_in(
-    spec: FieldSpec, document: Document, profile: Profile, mentions: Sequence[Mention], *, currency: str, wide: bool
+    spec: FieldSpec, document: Document, profile: Profile, found: list[Candidate], currency: str
 ) -> list[Statement]:
     """The document's values for the field, the best first. `currency` is the room's."""
-    found = list(candidates(spec, profile, mentions, wide=wide))
     if spec.first_full_year:
         found = _first_full_years(found)
     groups: defaultdict[object, list[Candidate]] = defaultdict(list)

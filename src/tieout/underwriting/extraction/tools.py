@@ -7,15 +7,17 @@ from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
+from tieout.underwriting.extraction.amendments import replacements
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger, settle
 from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.profiles import profile_all
-from tieout.underwriting.extraction.ranker import may_state
+from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
 from tieout.underwriting.packet import Conflict, Fact
+from tieout.underwriting.terms import Term
 
 UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
 UNKNOWN_LEDGER = {"not_found": "No ledger has that id."}
@@ -60,11 +62,18 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     currency = room_currency(list(profiles.values()))
     specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
     found: list[Statement] = []
-    for document in (document for document in collection.documents if document.blocks):
+    readable = [document for document in collection.documents if document.blocks]
+    for document in sorted(readable, key=lambda document: profiles[document.file].form == "amendment"):
         profile = profiles[document.file]
         found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
         for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
-            found += statements_in(spec, document, profile, mentions[document.file], currency=currency, wide=request.wide)
+            ranked = list(candidates(spec, profile, mentions[document.file], wide=request.wide))
+            if profile.form == "amendment":
+                signed = [s.fact for s in found if s.fact.field == spec.name and s.fact.status == "signed"]
+                old_values = [Term.of(fact).value for fact in signed]
+                changes = list(replacements(spec, old_values, mentions[document.file]))
+                ranked = changes + [candidate for candidate in ranked if not changes or candidate.value not in old_values]
+            found += statements_in(spec, document, profile, ranked, currency)
     return Statements(collection=collection.id, statements=tuple(found))
 
 
