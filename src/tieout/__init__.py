@@ -14,7 +14,9 @@ if TYPE_CHECKING:
 __all__ = ["RunStopped", "TieoutError", "underwrite"]
 
 
-def underwrite(room: str | PathLike[str], *, role: Role = "debt-senior", out: str | PathLike[str] | None = None) -> Packet:
+def underwrite(
+    room: str | PathLike[str], *, role: Role = "debt-senior", out: str | PathLike[str] | None = None
+) -> Packet:
     """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
 
     Raises `TieoutError` if the room is missing or empty, and `RunStopped` if the run cannot finish.

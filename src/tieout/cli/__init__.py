@@ -29,8 +29,12 @@ class MemoKind(StrEnum):
 @app.command()
 def underwrite(
     room: Annotated[Path, typer.Argument(help="The folder of the borrower's documents.")],
-    role: Annotated[MemoKind, typer.Option("--as", case_sensitive=False, help="Whose memo to write.")] = MemoKind.DEBT_SENIOR,
-    out: Annotated[Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")] = None,
+    role: Annotated[
+        MemoKind, typer.Option("--as", case_sensitive=False, help="Whose memo to write.")
+    ] = MemoKind.DEBT_SENIOR,
+    out: Annotated[
+        Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
+    ] = None,
     json: Json = False,
 ) -> None:
     """Write a committee memo from a data room."""
@@ -71,7 +75,9 @@ def runs(json: Json = False) -> None:
 
 
 @app.command()
-def trace(run: Annotated[str, typer.Argument(help="A run's id, or its first few characters.")], json: Json = False) -> None:
+def trace(
+    run: Annotated[str, typer.Argument(help="A run's id, or its first few characters.")], json: Json = False
+) -> None:
     """Show every step of a run. The JSON has each one's input and output."""
     from tieout.cli import present
     from tieout.service import history

@@ -26,7 +26,9 @@ _RISKS_SHOWN = 6
 
 def show(result: Result, lines: Callable[[Result], Iterable[Line]], *, json: bool) -> None:
     if json:
-        sys.stdout.buffer.write(result.model_dump_json(indent=1, exclude_none=not isinstance(result, Trace)).encode() + b"\n")
+        sys.stdout.buffer.write(
+            result.model_dump_json(indent=1, exclude_none=not isinstance(result, Trace)).encode() + b"\n"
+        )
     else:
         _print(Console(), lines(result))
 
@@ -40,7 +42,11 @@ def _print(console: Console, lines: Iterable[Line]) -> None:
 
 def progress(step: Step) -> None:
     """A line as the room is read, and one as each agent finishes."""
-    if step.name == "read_documents" and isinstance(step.output, dict) and isinstance(sources := step.output["sources"], list):
+    if (
+        step.name == "read_documents"
+        and isinstance(step.output, dict)
+        and isinstance(sources := step.output["sources"], list)
+    ):
         _print(Console(stderr=True), [(f"  read {len(sources)} files in {step.seconds:.1f} s", "dim")])
     elif step.action == "DONE" and not step.thread:
         _print(Console(stderr=True), [(f"  {titled(step.node)} finished", "dim")])
@@ -48,8 +54,14 @@ def progress(step: Step) -> None:
 
 def packet(result: Packet) -> Iterator[Line]:
     yield ""
-    yield f"{result.decision.ruling.replace('_', ' ')}. {result.decision.basis}", _RULING_STYLES.get(result.decision.ruling, "bold green")
-    concerns = sorted((c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)), key=lambda c: -c.severity.weight)
+    yield (
+        f"{result.decision.ruling.replace('_', ' ')}. {result.decision.basis}",
+        _RULING_STYLES.get(result.decision.ruling, "bold green"),
+    )
+    concerns = sorted(
+        (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)),
+        key=lambda c: -c.severity.weight,
+    )
     for concern in concerns[:_RISKS_SHOWN]:
         yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."
     if len(concerns) > _RISKS_SHOWN:
@@ -69,13 +81,19 @@ def packet(result: Packet) -> Iterator[Line]:
 
 def reading(result: Reading, *, figures: bool) -> Iterator[Line]:
     for source in result.sources:
-        yield f"{source.file} ({source.status}{f': {source.reason}' if source.reason else ''})", "bold" if source.status == "read" else "bold yellow"
+        yield (
+            f"{source.file} ({source.status}{f': {source.reason}' if source.reason else ''})",
+            "bold" if source.status == "read" else "bold yellow",
+        )
         for block in source.blocks:
             text = block.text.replace("\t", " | ")
             yield f"  {_place(block)}{'(hidden) ' * block.hidden}{text}"
             for figure in block.figures if figures else ():
                 about = "; ".join(filter(None, [figure.label, figure.period or figure.column]))
-                yield f"      {figure.text} = {figure.value} {figure.unit or figure.kind}{f' ({about})' if about else ''}", "cyan"
+                yield (
+                    f"      {figure.text} = {figure.value} {figure.unit or figure.kind}{f' ({about})' if about else ''}",
+                    "cyan",
+                )
         yield ""
 
 
@@ -86,7 +104,9 @@ def _place(block: ReadBlock) -> str:
 
 
 def runs(result: Runs) -> Iterator[Line]:
-    yield from (f"{r.run_id}  {r.started_at.astimezone():%Y-%m-%d %H:%M}  {r.status:11}  {r.title}" for r in result.runs)
+    yield from (
+        f"{r.run_id}  {r.started_at.astimezone():%Y-%m-%d %H:%M}  {r.status:11}  {r.title}" for r in result.runs
+    )
     if not result.runs:
         yield "There are no runs yet. Start one with: tieout underwrite ROOM"
 
@@ -100,7 +120,10 @@ def trace(result: Trace) -> Iterator[Line]:
     actions = ", ".join(f"{count} {action}" for action, count in Counter(step.action for step in result.steps).items())
     tokens = sum(step.input_tokens + step.output_tokens for step in result.steps)
     costs = [step.cost_usd for step in result.steps]
-    yield f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {'unknown' if None in costs else f'${sum(filter(None, costs)):.4f}'}", "bold"
+    yield (
+        f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {'unknown' if None in costs else f'${sum(filter(None, costs)):.4f}'}",
+        "bold",
+    )
 
 
 def _step(step: Step) -> Line:

@@ -108,7 +108,9 @@ def _prose_figures(text: str, note: str, conventions: Conventions) -> list[Figur
         if figure.kind in ("money", "percent"):
             start, end = next((span for span in spans if figure.start < span[1]), (0, len(text)))
             later = next((other.start for other in figures[index + 1 : index + 6] if other.kind == figure.kind), end)
-            following = re.split(r"[;(]|,? (?:compared|up|down|against|versus|from)\b", text[figure.end : min(later, end)])
+            following = re.split(
+                r"[;(]|,? (?:compared|up|down|against|versus|from)\b", text[figure.end : min(later, end)]
+            )
             leading = text[max(start, figure.start - 300) : figure.start]
             period = period_in(following[0], leading) or period_in(_last_clause(leading), leading)
             figure = replace(figure, period=None if _YEAR_EARLIER.search(following[0]) else period)

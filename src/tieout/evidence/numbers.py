@@ -64,7 +64,9 @@ _REFERENCE = re.compile(
     re.I,
 )
 _COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
-_APPROXIMATE = re.compile(r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I)
+_APPROXIMATE = re.compile(
+    r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
+)
 _CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+[A-Z“\"(一-鿿]")
 _LONGEST_NUMERAL = 120  # Characters. Longer runs are identifiers or noise, and can overflow a float.
 
@@ -153,7 +155,9 @@ def _is_figure(text: str, match: re.Match[str], kind: Kind, unit: str | None, sc
     if not digits:  # A number word counts something; "one" and "一" are as often articles.
         counts = _COUNTED.match(text, end) and (match["english"] or text[end] > "z")
         return bool(counts) and match[0].lower() not in ("one", "一")
-    return not (is_year and len(text) > 4) and not (start <= 1 and "." in text[: end + 1] and _CLAUSE_NUMBER.match(text))
+    return not (is_year and len(text) > 4) and not (
+        start <= 1 and "." in text[: end + 1] and _CLAUSE_NUMBER.match(text)
+    )
 
 
 def _without_repeats(text: str, figures: list[Figure]) -> list[Figure]:

@@ -7,8 +7,7 @@ _FULL_WIDTH = str.maketrans("０１２３４５６７８９．％＄￥￡（）
 _SMALL = {
     word: value
     for value, word in enumerate(
-        ("zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen "
-         "seventeen eighteen nineteen").split()
+        ["zero", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve", "thirteen", "fourteen", "fifteen", "sixteen", "seventeen", "eighteen", "nineteen"]
     )
 } | {"twenty": 20, "thirty": 30, "forty": 40, "fifty": 50, "sixty": 60, "seventy": 70, "eighty": 80, "ninety": 90}  # fmt: skip
 _LARGE = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
@@ -21,7 +20,9 @@ ENGLISH = (
     rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION})?"
 )
 
-_HAN_DIGITS = {han: value for row in ("〇一二三四五六七八九", "零壹贰叁肆伍陆柒捌玖") for value, han in enumerate(row)} | {"两": 2}
+_HAN_DIGITS = {
+    han: value for row in ("〇一二三四五六七八九", "零壹贰叁肆伍陆柒捌玖") for value, han in enumerate(row)
+} | {"两": 2}
 _HAN_TENS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1000}
 _HAN = "".join(_HAN_DIGITS)
 CHINESE = rf"[{_HAN}十拾](?:(?!千瓦)[{_HAN}十拾百佰千仟万亿])*(?:点[{_HAN}]+[万亿]?)?"

@@ -44,7 +44,8 @@ _YEAR_ALONE = re.compile(
     r"(?P<mark>[AEFBP]\b)?"
 )
 _FORECAST = re.compile(
-    r"\b(?:forecast|budget|project(?:ed|ion)|plan|estimate[ds]?|guidance|outlook|target|pro forma)\b|预测|预计|预算", re.I
+    r"\b(?:forecast|budget|project(?:ed|ion)|plan|estimate[ds]?|guidance|outlook|target|pro forma)\b|预测|预计|预算",
+    re.I,
 )
 _CLOSES = re.compile(r"\b(?:ended|ending|end|at|of|to)\s$", re.I)
 _SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|week)s?\b|\b(\d{1,2})M\b", re.I)

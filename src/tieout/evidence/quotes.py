@@ -35,10 +35,14 @@ class Evidence(BaseModel, frozen=True):
         return f"under “{self.section}”" if self.section else f"paragraph {self.block + 1}"
 
 
-def cut(document: Document, index: int, start: int = 0, end: int | None = None, *, focus: int | None = None) -> Evidence:
+def cut(
+    document: Document, index: int, start: int = 0, end: int | None = None, *, focus: int | None = None
+) -> Evidence:
     """Quote a stretch of a block. One that is too long is narrowed, at word ends, around `focus`."""
     block = document.blocks[index]
-    start, end = _narrowed(block.text, start, len(block.text) if end is None else end, start if focus is None else focus)
+    start, end = _narrowed(
+        block.text, start, len(block.text) if end is None else end, start if focus is None else focus
+    )
     header = next((c.header for c in block.cells if focus is not None and c.start <= focus < c.end), "")
     context = "; ".join(filter(None, [header and f"column “{header}”", block.scale_note]))
     key = f"{document.file}|{document.version}|{index}|{start}|{end}|{header}"

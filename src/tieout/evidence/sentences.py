@@ -4,7 +4,7 @@ import re
 
 _BOUNDARY = re.compile(r"(?<=[.!?])[”\"')]?\s+(?=[A-Z“\"(\d•])|(?<=[。！？])|\s(?=•)")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|[A-Za-z]\.[A-Za-z]|c"
+    r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Sdn|Bhd|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|[A-Za-z]\.[A-Za-z]|c"
     r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\s*\(?[\d.]+)\.$"
 )
 _OPENING_WORD = re.compile(r"(?:The|This|It|We|In|No|All|Each|A)\s")

@@ -23,7 +23,16 @@ CURRENCY_NAMES = {
     "swedish kronor": "SEK", "norwegian kroner": "NOK", "danish kroner": "DKK", "swiss franc": "CHF",
     "美元": "USD", "欧元": "EUR", "港元": "HKD", "港币": "HKD", "英镑": "GBP", "日元": "JPY", "元": "CNY", "圆": "CNY",
 }  # fmt: skip
-HUNDREDTHS = {"cent": DOLLAR, "c": DOLLAR, "ct": DOLLAR, "¢": DOLLAR, "euro cent": "EUR", "eurocent": "EUR", "pence": "GBP", "p": "GBP"}
+HUNDREDTHS = {
+    "cent": DOLLAR,
+    "c": DOLLAR,
+    "ct": DOLLAR,
+    "¢": DOLLAR,
+    "euro cent": "EUR",
+    "eurocent": "EUR",
+    "pence": "GBP",
+    "p": "GBP",
+}
 
 SCALES = {
     "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "mio": 1e6, "mln": 1e6, "bn": 1e9,
@@ -32,7 +41,7 @@ SCALES = {
 MONEY_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9}  # Without a currency, "5m" may be metres.
 
 _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
-    ("percent", "%"): ("%", "percent", "per cent", "pct"),
+    ("percent", "%"): ("%", "percent", "per cent", "per centum", "pct"),
     ("percent", "bps"): ("bps", "bp", "basis point", "个基点"),
     ("percent", "points"): ("percentage point", "个百分点"),
     ("duration", "years"): ("year", "yr", "年"),
@@ -70,7 +79,8 @@ _SCALE_NOTE = re.compile(
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
 _MEASURE_IN_LABEL = re.compile(
-    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months|mths|days|[kMG]W)(?![A-Za-z]| end| to )", re.I
+    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
+    re.I,
 )
 
 

@@ -30,7 +30,9 @@ def find_files(paths: Sequence[Path]) -> list[Found]:
             name = _printable(file.name if file.name not in found else file.path.as_posix())
             found[name] = Found(name, file.path, file.refusal)
             if len(found) > MAX_FILES:
-                raise TieoutError(f"{path} holds over {MAX_FILES:,} files. Name the folder that holds just the documents.")
+                raise TieoutError(
+                    f"{path} holds over {MAX_FILES:,} files. Name the folder that holds just the documents."
+                )
         if len(found) == count:
             raise TieoutError(f"{path} holds no files. Put the documents in it, or name another folder.")
     return list(found.values())

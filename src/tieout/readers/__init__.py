@@ -25,7 +25,15 @@ _MODULES = {
     ".markdown": "markdown", ".txt": "text",
 }  # fmt: skip
 _ZIPPED = ("word", "workbook", "slides")
-_SAVE_AS = {".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".xls": ".xlsx", ".ods": ".xlsx", ".ppt": ".pptx", ".msg": ".eml"}
+_SAVE_AS = {
+    ".doc": ".docx",
+    ".rtf": ".docx",
+    ".odt": ".docx",
+    ".xls": ".xlsx",
+    ".ods": ".xlsx",
+    ".ppt": ".pptx",
+    ".msg": ".eml",
+}
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".heic", ".bmp")
 
 
@@ -41,7 +49,9 @@ def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
     conventions = conventions_of(text)
     problems = list(reading.problems)
     if unclear := ambiguous_dates(text, conventions):
-        problems.append(f"dates such as {unclear[0]} could be day-first or month-first and were not used; write them as YYYY-MM-DD")
+        problems.append(
+            f"dates such as {unclear[0]} could be day-first or month-first and were not used; write them as YYYY-MM-DD"
+        )
     if not blocks and not problems:
         problems.append("it holds no text")
     documents = [Document(name, version, blocks, tables, conventions, tuple(problems))]
@@ -70,7 +80,9 @@ def _read(suffix: str, data: bytes, depth: int) -> Reading:
     except Unreadable:
         raise
     except Exception as error:  # Parsers raise anything on a damaged file, and one file must not end the run.
-        raise Unreadable(f"it is corrupt, or not a {suffix} file ({type(error).__name__}); ask for a new copy") from error
+        raise Unreadable(
+            f"it is corrupt, or not a {suffix} file ({type(error).__name__}); ask for a new copy"
+        ) from error
     return reading
 
 

@@ -12,7 +12,9 @@ from tieout.readers.tables import mend, with_headers
 
 _CAPTION_LINES = 12
 _LONGEST_CAPTION = 200  # Characters.
-_STANDING = re.compile(r"\bnotes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I)
+_STANDING = re.compile(
+    r"\bnotes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I
+)
 _MAY_DECLARE = re.compile(r"housand|illion|HOUSAND|ILLION|000|[$€£A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元")
 _DECLARES = re.compile(r"\b(?:amounts|figures|expressed|presented|stated|rounded)\b", re.I)
 
@@ -36,12 +38,16 @@ class _Assembly:
             self.standing_note = note
         if piece.role != "margin":
             self.above = [text] if len(text) > _LONGEST_CAPTION else [*self.above[1 - _CAPTION_LINES :], text]
-        governs_prose = kind == "paragraph" and not piece.sheet and not re.search("tab(le|ular)", self.standing_note, re.I)
+        governs_prose = (
+            kind == "paragraph" and not piece.sheet and not re.search("tab(le|ular)", self.standing_note, re.I)
+        )
         self._add(piece, kind, self.standing_note if governs_prose else "", None)
 
     def add_table(self, pieces: Sequence[Piece]) -> None:
         rows = list(with_headers(pieces))
-        corner = [row.slots[0].text for row, is_header in rows if is_header and not re.search(r"\d{4}", row.slots[0].text)]
+        corner = [
+            row.slots[0].text for row, is_header in rows if is_header and not re.search(r"\d{4}", row.slots[0].text)
+        ]
         caption = " ".join([*corner[:2], *(line[-_LONGEST_CAPTION:] for line in self.above[:-5:-1])])
         columns = tuple(dict.fromkeys(slot.header for row, _ in rows for slot in row.slots if slot.header))
         notes = [*filter(None, map(_scale_note, [*corner[:2], *reversed(self.above)]))]
@@ -113,7 +119,9 @@ def _scale_note(text: str) -> str:
     if len(text) <= _LONGEST_CAPTION // 2:
         return text if scale_in(text) else ""
     parts = re.findall(r"\([^()]*\)|[^.;()]+", text)
-    return next((p.strip() for p in parts if scale_in(p) and (p.startswith("(") or _DECLARES.search(p) or len(p) < 60)), "")
+    return next(
+        (p.strip() for p in parts if scale_in(p) and (p.startswith("(") or _DECLARES.search(p) or len(p) < 60)), ""
+    )
 
 
 def _looks_like_heading(text: str) -> bool:

@@ -15,8 +15,12 @@ _DECLARED = re.compile(
     rf"(?:(?:{units.any_of(units.CURRENCY_NAMES)})s?\b|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
     re.I | re.M,
 )
-_COMMA_DECIMAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+)(?![.,]?\d)")
-_POINT_DECIMAL = re.compile(r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|(?<=\t)\d+\.\d{1,2}|0\.\d+|\d+\.\d+%)(?![.,]?\d)")
+_COMMA_DECIMAL = re.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+)(?![.,]?\d)"
+)
+_POINT_DECIMAL = re.compile(
+    r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|(?<=\t)\d+\.\d{1,2}|0\.\d+|\d+\.\d+%)(?![.,]?\d)"
+)
 _NUMERIC_DATE = re.compile(r"(?<![\d/-])([0-3]?\d)([/-])([0-3]?\d)\2(?:\d{4}|\d\d)(?![\d/-])")
 
 
@@ -37,7 +41,9 @@ def _currency(text: str) -> str | None:
     named = used + Counter({code: count for code, count in declared.items() if code and code != units.DOLLAR})
     if bare_dollars > sum(used.values()):
         # A few amounts marked "C$" among many marked "$" show that the plain ones are not Canadian.
-        named = Counter({code: n for code, n in named.items() if code == "USD" or (code in units.DOLLARS and declared[code])})
+        named = Counter(
+            {code: n for code, n in named.items() if code == "USD" or (code in units.DOLLARS and declared[code])}
+        )
     return named.most_common(1)[0][0] if named else None
 
 

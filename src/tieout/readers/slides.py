@@ -60,8 +60,16 @@ def _with_callouts(pieces: list[Piece]) -> list[Piece]:
     joined: list[Piece] = []
     for piece in pieces:
         last = joined[-1] if joined else None
-        stands_alone = last and last.role == "text" and is_value(last.text) and not re.fullmatch(r"\d{1,2}|20\d\d", last.text)
-        if last and stands_alone and piece.role == "text" and len(piece.text) <= _LONGEST_CAPTION and not is_value(piece.text):
+        stands_alone = (
+            last and last.role == "text" and is_value(last.text) and not re.fullmatch(r"\d{1,2}|20\d\d", last.text)
+        )
+        if (
+            last
+            and stands_alone
+            and piece.role == "text"
+            and len(piece.text) <= _LONGEST_CAPTION
+            and not is_value(piece.text)
+        ):
             joined[-1] = Piece(whole(f"{last.text} {piece.text}"))
         else:
             joined.append(piece)

@@ -61,7 +61,10 @@ def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
         else:
             in_body = in_body or len(row.slots) > 1
             aligned = _aligned(row.slots, headers, label_edge)
-            slots = tuple(replace(s, header=s.header or _header_over(at, headers, label_edge)) for s, at in zip(row.slots, aligned, strict=True))
+            slots = tuple(
+                replace(s, header=s.header or _header_over(at, headers, label_edge))
+                for s, at in zip(row.slots, aligned, strict=True)
+            )
             yield replace(row, slots=slots), False
 
 
@@ -84,14 +87,20 @@ def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, l
     over_columns = not in_body and 0 < label_edge <= row.slots[0].left
     if over_columns or len(row.slots) == 1:
         return over_columns
-    numbers_follow = any(_has_values(later) and len(later.slots) >= len(row.slots) - 1 for later in rows[index + 1 :][:3])
+    numbers_follow = any(
+        _has_values(later) and len(later.slots) >= len(row.slots) - 1 for later in rows[index + 1 :][:3]
+    )
     if in_body:
-        return len(row.slots) > 2 and numbers_follow and not re.search(r"\d", row.text) and len(rows[index - 1].slots) == 1
+        return (
+            len(row.slots) > 2 and numbers_follow and not re.search(r"\d", row.text) and len(rows[index - 1].slots) == 1
+        )
     if has_header:
         return numbers_follow and bool(scale_in(row.slots[-1].text))
     if len(row.slots) == 2:
         is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
-        return is_plain or bool(numbers_follow and (_PERIOD_CELL.search(row.slots[1].text) or scale_in(row.slots[1].text)))
+        second = row.slots[1].text
+        dates_or_scales = len(second.split()) <= 3 and (_PERIOD_CELL.search(second) or scale_in(second))
+        return is_plain or bool(numbers_follow and dates_or_scales and not row.slots[0].text.lower().endswith("date"))
     return True
 
 
@@ -100,7 +109,10 @@ def _aligned(slots: Sequence[Slot], headers: list[Sequence[Slot]], label_edge: f
     heads = [head for head in headers[-1] if head.left >= label_edge] if headers else []
     if len(heads) != len(slots) - 1 or not all(is_value(slot.text) for slot in slots[1:]):
         return slots
-    return [slots[0], *(replace(slot, left=head.left, right=head.right) for slot, head in zip(slots[1:], heads, strict=True))]
+    return [
+        slots[0],
+        *(replace(slot, left=head.left, right=head.right) for slot, head in zip(slots[1:], heads, strict=True)),
+    ]
 
 
 def _header_over(slot: Slot, headers: list[Sequence[Slot]], label_edge: float) -> str:

@@ -15,7 +15,9 @@ _AMOUNT = r"(?:[$€£]\s?)?(?:\(\s?\d[\d,.]*\s?%?\s?\)|-?\d[\d,.]*\d|\d|[—–
 _LAST_AMOUNT = re.compile(rf"(?:^|\s)({_AMOUNT})$")
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _SPAN = re.compile(r"(?:\w+ (?:months|weeks)|years?|quarters?) ended", re.I)
-_LIST_ITEM = re.compile(r"(?:> ?)*(?:[-*•·]\s|\(?\d{1,2}[.)]\s|\d{1,2}\.\d{1,2}\s[A-Z]|\([a-z]\)\s|[A-Z][\w -]{1,24}:\s)")
+_LIST_ITEM = re.compile(
+    r"(?:> ?)*(?:[-*•·]\s|\(?\d{1,2}[.)]\s|\d{1,2}\.\d{1,2}\s[A-Z]|\([a-z]\)\s|[A-Z][\w -]{1,24}:\s)"
+)
 _HEADER_LINES = 8
 
 
@@ -59,7 +61,9 @@ def text_pieces(text: str) -> list[Piece]:
 def _runs_on(last: str, line: str, full_line: float) -> bool:
     if not line or _LIST_ITEM.match(line):
         return False
-    return line[0].islower() or (full_line <= len(last) < 200 and not (last.endswith(".") and len(last) < 1.3 * full_line))
+    return line[0].islower() or (
+        full_line <= len(last) < 200 and not (last.endswith(".") and len(last) < 1.3 * full_line)
+    )
 
 
 def _with_cells_rejoined(lines: list[str]) -> list[str]:

@@ -11,7 +11,12 @@ from docx.oxml.ns import qn
 from tieout.readers.pieces import Piece, Reading, Slot, clean, whole
 
 _SPACES = (qn("w:tab"), qn("w:br"), qn("w:cr"), qn("w:p"))
-_LEFT_OUT = (qn("w:del"), qn("w:moveFrom"), qn("w:pPr"), "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback")
+_LEFT_OUT = (
+    qn("w:del"),
+    qn("w:moveFrom"),
+    qn("w:pPr"),
+    "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
+)
 
 
 def read(data: bytes) -> Reading:

@@ -35,7 +35,14 @@ def read(data: bytes) -> Reading:
                 if slots := tuple(slot for cell in row if cell.value is not None and (slot := _slot(cell)).text):
                     is_title = after_gap and len(slots) == 1 and slots[0].number is None
                     hidden = sheet.sheet_state != "visible"
-                    reading.pieces.append(Piece(slots, "text" if is_title and not _under_header(reading) else "row", sheet=sheet.title, hidden=hidden))
+                    reading.pieces.append(
+                        Piece(
+                            slots,
+                            "text" if is_title and not _under_header(reading) else "row",
+                            sheet=sheet.title,
+                            hidden=hidden,
+                        )
+                    )
                 after_gap = not slots or (after_gap and len(slots) == 1)
             if uncached:
                 reading.problems.append(

@@ -21,7 +21,11 @@ def as_markdown(report: Report) -> str:
 
 def _render(template: str, report: Report, *, autoescape: bool) -> str:
     environment = Environment(
-        loader=PackageLoader("tieout.reports"), autoescape=autoescape, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=PackageLoader("tieout.reports"),
+        autoescape=autoescape,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
     environment.tests["claim"] = lambda entry: isinstance(entry, Claim)
     environment.filters |= {"plain": _plain, "number": number, "origin": origin}

@@ -84,7 +84,9 @@ class Journal:
 
     def end(self, status: RunStatus) -> None:
         with self._store.engine.begin() as connection:
-            connection.execute(update(runs).filter_by(id=self.run_id).values(status=status, finished_at=datetime.now(UTC)))
+            connection.execute(
+                update(runs).filter_by(id=self.run_id).values(status=status, finished_at=datetime.now(UTC))
+            )
 
     def record(self, step: Step) -> None:
         row = step.model_dump(exclude={"input", "output"}) | {
@@ -115,11 +117,17 @@ class Journal:
 
     def trace(self) -> Trace:
         with self._store.engine.connect() as connection:
-            run = connection.execute(select(runs).filter_by(id=self.run_id, principal=self._store.principal)).mappings().one()
+            run = (
+                connection.execute(select(runs).filter_by(id=self.run_id, principal=self._store.principal))
+                .mappings()
+                .one()
+            )
             closed = connection.execute(select(nodes).filter_by(**self._mine)).all()
             rows = connection.execute(select(steps).filter_by(**self._mine)).mappings().all()
         unpack = self._store.unpack
-        taken = [Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows]
+        taken = [
+            Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows
+        ]
         order = [node["id"] for node in run["plan"]["nodes"]]
         taken.sort(key=lambda s: (order.index(s.node), *map(int, s.thread.split(".")[:-1]), s.step, s.slot, s.attempt))
         stops = {row.node: Stop(reason=row.stop_reason, detail=row.stop_detail) for row in closed}

@@ -12,7 +12,18 @@ from pydantic import JsonValue
 
 from tieout.models import Model, ModelReply, ModelRequest
 from tieout.runtime.actions import (
-    Action, Call, Done, Failure, LlmCall, Message, MessageKind, Outcome, Reflect, Reflection, Send, ToolCall,
+    Action,
+    Call,
+    Done,
+    Failure,
+    LlmCall,
+    Message,
+    MessageKind,
+    Outcome,
+    Reflect,
+    Reflection,
+    Send,
+    ToolCall,
 )
 from tieout.runtime.agent import Agent, Context, Task
 from tieout.runtime.bus import ANSWERED, Bus
@@ -105,7 +116,11 @@ class _Loop:
         except Failure as failure:
             outcome = Outcome(failure=failure)
         failed = outcome.failure
-        usage = outcome.parsed(ModelReply).model_dump(exclude={"text"}) if isinstance(action, LlmCall) and not failed else {}
+        usage = (
+            outcome.parsed(ModelReply).model_dump(exclude={"text"})
+            if isinstance(action, LlmCall) and not failed
+            else {}
+        )
         step = Step(
             node=self.owner, thread=self.thread, step=turn, slot=slot, actor=self.actor.id, phase=action.phase,
             action=action.kind, name=name, input=sent, output=outcome.value,

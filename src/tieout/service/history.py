@@ -24,7 +24,9 @@ def trace(workspace: Workspace, run: str) -> Trace:
     """`run` is a run's id, or enough of its beginning to tell it from the others."""
     matches = [summary.run_id for summary in list_runs(workspace.store) if summary.run_id.startswith(run.lower())]
     if len(matches) != 1:
-        raise TieoutError(f"{'Several runs begin with' if matches else 'There is no run'} {run!r}. List them with: tieout runs")
+        raise TieoutError(
+            f"{'Several runs begin with' if matches else 'There is no run'} {run!r}. List them with: tieout runs"
+        )
     return Journal(workspace.store, matches[0]).trace()
 
 

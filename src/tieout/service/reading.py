@@ -47,20 +47,35 @@ class Reading(BaseModel, frozen=True):
 
 def read(workspace: Workspace, paths: Sequence[Path]) -> Reading:
     documents = workspace.library.ingest(paths).documents
-    return Reading(sources=tuple(ReadSource(**dict(d.source), blocks=tuple(_block(d, b) for b in d.blocks)) for d in documents))
+    return Reading(
+        sources=tuple(ReadSource(**dict(d.source), blocks=tuple(_block(d, b) for b in d.blocks)) for d in documents)
+    )
 
 
 def _block(document: Document, block: Block) -> ReadBlock:
     return ReadBlock(
-        text=block.text, kind=block.kind, page=block.page, slide=block.slide, sheet=block.sheet, cell=block.cell_range(),
-        table=block.table, scale_note=block.scale_note or None, hidden=block.hidden,
+        text=block.text,
+        kind=block.kind,
+        page=block.page,
+        slide=block.slide,
+        sheet=block.sheet,
+        cell=block.cell_range(),
+        table=block.table,
+        scale_note=block.scale_note or None,
+        hidden=block.hidden,
         figures=tuple(_figure(block, figure) for figure in figures_of(document, block)),
     )
 
 
 def _figure(block: Block, figure: Figure) -> ReadFigure:
     return ReadFigure(
-        text=block.text[figure.start : figure.end], kind=figure.kind, value=figure.stated, unit=figure.unit,
-        scale=figure.scale, precision=figure.precision, period=str(figure.period) if figure.period else None,
-        label=figure.label or None, column=figure.column or None,
+        text=block.text[figure.start : figure.end],
+        kind=figure.kind,
+        value=figure.stated,
+        unit=figure.unit,
+        scale=figure.scale,
+        precision=figure.precision,
+        period=str(figure.period) if figure.period else None,
+        label=figure.label or None,
+        column=figure.column or None,
     )

@@ -23,9 +23,14 @@ def underwrite(
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
-    for folder, remedy in ((out, "Choose another folder for the memo"), (workspace.home, "Name the documents' own folder, or set TIEOUT_HOME")):
+    for folder, remedy in (
+        (out, "Choose another folder for the memo"),
+        (workspace.home, "Name the documents' own folder, or set TIEOUT_HOME"),
+    ):
         if folder and folder.resolve().is_relative_to(room.resolve()):
-            raise TieoutError(f"{folder} is inside the room, so Tieout would read its own output as evidence. {remedy}.")
+            raise TieoutError(
+                f"{folder} is inside the room, so Tieout would read its own output as evidence. {remedy}."
+            )
     if out:
         _prepare(out)
     plan = underwriting_plan(room.resolve(), role, date.today())
@@ -52,5 +57,7 @@ def _write_memo(journal: Journal, folder: Path) -> MemoFiles:
         files.markdown.write_text(as_markdown(report), "utf-8")
         files.html.write_text(as_html(report), "utf-8")
     except OSError as error:
-        raise TieoutError(f"The memo cannot be written to {folder} ({error.strerror}). Choose another folder.") from error
+        raise TieoutError(
+            f"The memo cannot be written to {folder} ({error.strerror}). Choose another folder."
+        ) from error
     return files

@@ -45,7 +45,9 @@ def open_workspace(principal: str = LOCAL_OWNER) -> Iterator[Workspace]:
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds copies of confidential documents.
     except OSError as error:
-        raise TieoutError(f"{home} cannot be created ({error.strerror}). Set TIEOUT_HOME to a folder that can.") from error
+        raise TieoutError(
+            f"{home} cannot be created ({error.strerror}). Set TIEOUT_HOME to a folder that can."
+        ) from error
     url = settings.database_url or URL.create("sqlite", database=str(home / "tieout.db"))
     with open_store(url, principal) as store:
         yield Workspace(home, store, Library(store))

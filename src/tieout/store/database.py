@@ -81,7 +81,9 @@ def open_store(url: str | URL, principal: str = LOCAL_OWNER) -> Iterator[Store]:
         yield Store(engine, principal)
     except DBAPIError as error:
         cause = str(error.orig).partition("\n")[0]
-        raise TieoutError(f"The database at {engine.url} failed: {cause}. Check its disk, or set TIEOUT_HOME.") from error
+        raise TieoutError(
+            f"The database at {engine.url} failed: {cause}. Check its disk, or set TIEOUT_HOME."
+        ) from error
     finally:
         engine.dispose()
 

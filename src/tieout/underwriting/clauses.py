@@ -15,18 +15,28 @@ from tieout.underwriting.extraction.profiles import Profile
 
 Stance = Literal["asserted", "denied", "hypothetical", "released"]
 
-_NEGATION = Cues("no(?!\\.| later| less| more| fewer| earlier| fee| charge| reason| cause| cost| penalty)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t")
-_NIL_ANSWER = re.compile(r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b(?! (?:later|less|more|longer))(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))")
-_HYPOTHETICAL = Cues("if|whether|unless|should|could|might|would|in the event|in case|to the extent|from time to time|risk that|were to|where (?=the|a)|any (?=future|such)")
-_MODAL = Cues("may|can|shall|will|must")
-_NOT_YET = Cues("will|shall|would|to be|must|expect*|intend*|plan*|upon|once|until|unless|subject to|pending|seek*|refus*|declin*|request*|may|working|require*")
-_CLAUSE_BREAK = re.compile(r";|\t|,? (?:but|however|although|except that|save that|provided that),? |, and (?=the |it |we )")
+_NEGATION = Cues(
+    "no(?!\\.| later| less| more| fewer| earlier| fee| charge| reason| cause| cost| penalty)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t"
+)
+_NIL_ANSWER = re.compile(
+    r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b(?! (?:later|less|more|longer))(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))"
+)
+_HYPOTHETICAL = Cues(
+    "if|whether|unless|should|could|might|would|in the event|in case|to the extent|from time to time|risk that|were to|where (?=the|a)|any (?=future|such)"
+)
+_MODAL = Cues("{may}|can|shall|will|must")
+_NOT_YET = Cues(
+    "will|shall|would|to be|must|expect*|intend*|plan*|upon|once|until|unless|subject to|pending|seek*|refus*|declin*|request*|{may}|working|require*"
+)
+_CLAUSE_BREAK = re.compile(
+    r";|\t|,? (?:but|however|although|except that|save that|provided that),? |, and (?=the |it |we )"
+)
 _NEGATION_REACH = 130  # Characters.
 
 
 @dataclass(frozen=True)
 class Clause:
-    """Wording to look for. `anchors` are word beginnings: a block without one is skipped, and they are the search query."""
+    """Wording to look for. `anchors` are word beginnings: the search query, and a filter for long documents."""
 
     anchors: str
     cues: Cues
@@ -36,6 +46,11 @@ class Clause:
     released: Cues = field(default_factory=Cues)
     is_term: bool = False  # A right or duty in a contract, where "may", "shall" and "if" do not make it a guess.
     literal: bool = False  # The cue is the whole meaning, negation included.
+
+    def belongs_in(self, profile: Profile) -> bool:
+        """A document whose subject was not recognised could hold anything."""
+        is_unplaced = profile.subject == "other" and not self.only_home
+        return not self.home or is_unplaced or profile.subject in self.home or profile.form in self.home
 
 
 @dataclass(frozen=True)
@@ -98,7 +113,9 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
         if found and not clause.unless.search(sentence):
             end = min(end, len(block.text))
             stance = _stance(clause, sentence, found, block, rest=folded(text[start:]))
-            yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
+            yield Passage(
+                document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance
+            )
 
 
 def is_negated(text: str, position: int) -> bool:
@@ -111,7 +128,11 @@ def has_happened(cues: Cues, text: str) -> bool:
     """Whether `text` says that one of the cues is done: not denied, promised or awaited."""
     for found in cues.finditer(text):
         leading = _CLAUSE_BREAK.split(text[max(0, found.start() - 60) : found.start()])[-1]
-        if not _NEGATION.search(leading) and not _NOT_YET.search(leading) and not re.match(r"\W*no\b", text[found.end() :]):
+        if (
+            not _NEGATION.search(leading)
+            and not _NOT_YET.search(leading)
+            and not re.match(r"\W*no\b", text[found.end() :])
+        ):
             return True
     return False
 

@@ -7,6 +7,7 @@ A cue is matched on whole words, in any letter case. In it:
     (word )*    the word any number of times
     ~           up to seven other words
     #           the figure that is being judged
+    a & b       both, in either order
     {name}      a group of words from `data/words.toml`
 
 and `a|b`, `(...)`, `?` and the rest mean what they do in a regular expression.
@@ -61,6 +62,9 @@ class Cues:
 
 @cache
 def _pattern(cue: str) -> str:
+    if " & " in cue:
+        first, second = map(_pattern, cue.split(" & ", 1))
+        return f"(?:{first}(?=.*?{_EDGE}{second}s?{_EDGE})|{second}(?=.*?{_EDGE}{first}s?{_EDGE}))"
     words = data_file("words")
     while (expanded := re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{words[name[1]]})", cue)) != cue:
         cue = expanded

@@ -44,7 +44,9 @@ class Agenda(Questions, frozen=True):
 def find_gaps(gaps: Gaps) -> Questions:
     """Add to the questions already raised one for each conflict, missing field and paper that an expert wants."""
     specs = field_specs()
-    missing = (Question(text=f"Please provide {specs[name].ask}.", priority=LOW, subject=name) for name in gaps.not_found)
+    missing = (
+        Question(text=f"Please provide {specs[name].ask}.", priority=LOW, subject=name) for name in gaps.not_found
+    )
     papers = (Question(text=f"Please provide {paper}.", priority=LOW, subject=paper) for paper in _PAPERS)
     return Questions(questions=(*gaps.raised, *map(_about_conflict, gaps.conflicts), *missing, *papers))
 
@@ -67,15 +69,25 @@ def _about_conflict(conflict: Conflict) -> Question:
     spec = field_specs()[conflict.field]
     adopted, rival = conflict.values[:2]
     text = f"{spec.label} is {{one}} in {{here}} and {{other}} in {{there}}. Which is right, and why do they differ?"
-    asked = say(text, one=adopted, other=rival, here=adopted.file.rpartition("/")[2], there=rival.file.rpartition("/")[2])
+    asked = say(
+        text, one=adopted, other=rival, here=adopted.file.rpartition("/")[2], there=rival.file.rpartition("/")[2]
+    )
     priority = HIGH if spec.weight >= _DECIDING_WEIGHT else MEDIUM
-    return Question(text=asked.text, priority=priority, subject=conflict.field, why="The documents conflict.", evidence=asked.evidence)
+    return Question(
+        text=asked.text,
+        priority=priority,
+        subject=conflict.field,
+        why="The documents conflict.",
+        evidence=asked.evidence,
+    )
 
 
 def _ask_the_same(one: Question, other: Question) -> bool:
     if one.subject == other.subject or one.text == other.text:
         return True
-    first, second = (set(re.findall(r"\w+", question.text.lower())) - {"please", "provide", "the"} for question in (one, other))
+    first, second = (
+        set(re.findall(r"\w+", question.text.lower())) - {"please", "provide", "the"} for question in (one, other)
+    )
     is_request = all(q.subject in field_specs() or q.subject in _PAPERS for q in (one, other)) and not one.evidence
     return is_request and len(first & second) >= _SAME_WORDS * len(first | second)
 
@@ -91,17 +103,31 @@ class State:
 class QuestionsAgent:
     def start(self, task: Task) -> State:
         posed = [Question.model_validate(message.body) for message in task.inbox]
-        return State(Extraction.model_validate(task.inputs["extraction"]), (*posed, *_from_experts(Minutes.model_validate(task.inputs["committee"]))))
+        return State(
+            Extraction.model_validate(task.inputs["extraction"]),
+            (*posed, *_from_experts(Minutes.model_validate(task.inputs["committee"]))),
+        )
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
         match phase := state.todo[0]:
             case "find":
                 not_found = () if state.room.ledger.is_company_only else state.room.not_found
-                return ToolCall(phase, (call("find_gaps", Gaps(raised=state.raised, conflicts=state.room.ledger.conflicts, not_found=not_found)),))
+                return ToolCall(
+                    phase,
+                    (
+                        call(
+                            "find_gaps",
+                            Gaps(raised=state.raised, conflicts=state.room.ledger.conflicts, not_found=not_found),
+                        ),
+                    ),
+                )
             case "drop answered":
                 collection = state.room.ledger.collection
-                return ToolCall(phase, tuple(call("search_documents", Search(collection=collection, query=paper)) for paper in _PAPERS))
+                return ToolCall(
+                    phase,
+                    tuple(call("search_documents", Search(collection=collection, query=paper)) for paper in _PAPERS),
+                )
             case "rank":
                 return ToolCall(phase, (call("rank_questions", Questions(questions=state.questions)),))
             case "reflect":
@@ -112,7 +138,11 @@ class QuestionsAgent:
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
         if action.phase == "drop answered":
-            supplied = {paper for paper, outcome in zip(_PAPERS, outcomes, strict=True) if _is_supplied(paper, state.room, outcome.parsed(Hits).hits)}
+            supplied = {
+                paper
+                for paper, outcome in zip(_PAPERS, outcomes, strict=True)
+                if _is_supplied(paper, state.room, outcome.parsed(Hits).hits)
+            }
             state = replace(state, questions=tuple(q for q in state.questions if q.subject not in supplied))
         elif isinstance(action, ToolCall):
             state = replace(state, questions=outcomes[0].parsed(Questions).questions)
@@ -121,10 +151,17 @@ class QuestionsAgent:
     def reflect(self, context: Context[State]) -> Reflection:
         """The share of conflicts and pressing gaps that a question covers."""
         state = context.state
-        wanted = [*map(_about_conflict, state.room.ledger.conflicts), *(q for q in state.raised if q.priority.reaches(HIGH))]
-        uncovered = [need.subject for need in wanted if not any(_ask_the_same(need, asked) for asked in state.questions)]
+        wanted = [
+            *map(_about_conflict, state.room.ledger.conflicts),
+            *(q for q in state.raised if q.priority.reaches(HIGH)),
+        ]
+        uncovered = [
+            need.subject for need in wanted if not any(_ask_the_same(need, asked) for asked in state.questions)
+        ]
         score = 100 * (1 - len(uncovered) / len(wanted)) if wanted else 100
-        return Reflection(score=round(score, 1), gate=GATE, gaps=tuple(f"nothing asks about {subject}" for subject in uncovered))
+        return Reflection(
+            score=round(score, 1), gate=GATE, gaps=tuple(f"nothing asks about {subject}" for subject in uncovered)
+        )
 
 
 def _from_experts(minutes: Minutes) -> Iterator[Question]:
@@ -135,5 +172,8 @@ def _from_experts(minutes: Minutes) -> Iterator[Question]:
 
 def _is_supplied(paper: str, room: Extraction, hits: Sequence[Evidence]) -> bool:
     """A paper is in the room if a file's name or opening says so. A contract that merely mentions it does not."""
-    titles = [*(source.file.rpartition("/")[2].replace("_", " ") for source in room.sources), *(hit.quote[:120] for hit in hits if hit.block < 6)]
+    titles = [
+        *(source.file.rpartition("/")[2].replace("_", " ") for source in room.sources),
+        *(hit.quote[:120] for hit in hits if hit.block < 6),
+    ]
     return any(Cues(_PAPERS[paper]).search(folded(title)) for title in titles)

@@ -60,7 +60,9 @@ class Term:
 
     def _with(self, other: "Term", value: float, formula: str, binding: int) -> "Term":
         operands = tuple(dict.fromkeys(self.operands + other.operands))
-        return Term(value, formula, None, operands, tuple(dict.fromkeys(self.calculations + other.calculations)), binding)
+        return Term(
+            value, formula, None, operands, tuple(dict.fromkeys(self.calculations + other.calculations)), binding
+        )
 
     def __add__(self, other: "Term | float") -> "Term":
         return self._join("+", operator.add, other, _SUM)
@@ -112,7 +114,9 @@ def shown(value: float, unit: str | None) -> str:
     if unit == "x":
         return f"{value:,.2f}x"
     decimals = 0 if abs(value) >= 1000 else 3 if (unit == "%" and 99 < value < 100) or unit == "MW" else 2
-    digits = _trimmed(value, 1 if len(f"{value:.6g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals)
+    digits = _trimmed(
+        value, 1 if len(f"{value:.6g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals
+    )
     if digits == "1" and unit in ("months", "years", "days"):
         unit = unit[:-1]
     return f"{digits}%" if unit == "%" else f"{digits} {unit or ''}".strip()

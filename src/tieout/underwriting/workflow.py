@@ -18,7 +18,12 @@ from tieout.runtime.plan import BusRule, Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
 from tieout.underwriting.committee.agent import (
-    CHALLENGES_PER_ROUND, ROUNDS, CommitteeAgent, Minutes, apply_ruling_rules, merge_concerns,
+    CHALLENGES_PER_ROUND,
+    ROUNDS,
+    CommitteeAgent,
+    Minutes,
+    apply_ruling_rules,
+    merge_concerns,
 )
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import ExpertAgent
@@ -26,7 +31,12 @@ from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
 from tieout.underwriting.extraction.agent import Extraction, ExtractionAgent
 from tieout.underwriting.extraction.tools import (
-    UNKNOWN_FIELD, UNKNOWN_LEDGER, adopt_facts, cross_check, extract_facts, query_schema,
+    UNKNOWN_FIELD,
+    UNKNOWN_LEDGER,
+    adopt_facts,
+    cross_check,
+    extract_facts,
+    query_schema,
 )
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
@@ -43,7 +53,13 @@ AGENTS: dict[str, Agent[Any]] = {
 
 _BUS = (
     BusRule(phase="escalate", sender="expert", kind=MessageKind.ESCALATION, recipient="committee", limit=10),
-    BusRule(phase="challenge", sender="committee", kind=MessageKind.CHALLENGE, recipient="expert", limit=CHALLENGES_PER_ROUND * ROUNDS),
+    BusRule(
+        phase="challenge",
+        sender="committee",
+        kind=MessageKind.CHALLENGE,
+        recipient="expert",
+        limit=CHALLENGES_PER_ROUND * ROUNDS,
+    ),
     BusRule(phase="challenge", sender="expert", kind=MessageKind.RESPONSE, recipient="committee", limit=10),
     BusRule(phase="debate", sender="committee", kind=MessageKind.REQUEST, recipient="expert", limit=20),
     BusRule(phase="debate", sender="expert", kind=MessageKind.RESPONSE, recipient="committee", limit=10),
@@ -60,7 +76,10 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
         Tool.of(run_checks, library, store, timeout_seconds=1800, errors=UNKNOWN_LEDGER | UNKNOWN_DOMAIN),
         Tool.of(weigh_counter_evidence, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
         Tool.of(draft_memo, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
-        *(Tool.of(tool, timeout_seconds=60, errors={}) for tool in (merge_concerns, apply_ruling_rules, find_gaps, rank_questions)),
+        *(
+            Tool.of(tool, timeout_seconds=60, errors={})
+            for tool in (merge_concerns, apply_ruling_rules, find_gaps, rank_questions)
+        ),
     ]
 
 
@@ -68,11 +87,35 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
     expert_tools = ("run_checks", "query_schema", "search_documents", "calculate", "weigh_counter_evidence")
     memo: dict[str, JsonValue] = {"role": role, "room_name": room.name, "today": today.isoformat()}
     nodes = (
-        Node(id="extraction", agent="extraction", params={"room": str(room), "role": role}, tools=("read_documents", "extract_facts", "cross_check", "adopt_facts")),
-        *(Node(id=domain, agent="expert", depends_on=("extraction",), params={"role": role}, tools=expert_tools) for domain in EXPERTS),
-        Node(id="committee", agent="committee", depends_on=("extraction", *EXPERTS), tools=("merge_concerns", "apply_ruling_rules")),
-        Node(id="questions", agent="questions", depends_on=("extraction", "committee"), tools=("find_gaps", "search_documents", "rank_questions")),
-        Node(id="report", agent="report", depends_on=("extraction", *EXPERTS, "committee", "questions"), params=memo, tools=("draft_memo", "check_sourcing")),
+        Node(
+            id="extraction",
+            agent="extraction",
+            params={"room": str(room), "role": role},
+            tools=("read_documents", "extract_facts", "cross_check", "adopt_facts"),
+        ),
+        *(
+            Node(id=domain, agent="expert", depends_on=("extraction",), params={"role": role}, tools=expert_tools)
+            for domain in EXPERTS
+        ),
+        Node(
+            id="committee",
+            agent="committee",
+            depends_on=("extraction", *EXPERTS),
+            tools=("merge_concerns", "apply_ruling_rules"),
+        ),
+        Node(
+            id="questions",
+            agent="questions",
+            depends_on=("extraction", "committee"),
+            tools=("find_gaps", "search_documents", "rank_questions"),
+        ),
+        Node(
+            id="report",
+            agent="report",
+            depends_on=("extraction", *EXPERTS, "committee", "questions"),
+            params=memo,
+            tools=("draft_memo", "check_sourcing"),
+        ),
     )
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
 

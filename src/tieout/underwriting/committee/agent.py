@@ -9,7 +9,16 @@ from pydantic import BaseModel
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
 from tieout.runtime.actions import (
-    Action, Done, Message, MessageKind, Outcome, Reflect, Reflection, Send, ToolCall, call,
+    Action,
+    Done,
+    Message,
+    MessageKind,
+    Outcome,
+    Reflect,
+    Reflection,
+    Send,
+    ToolCall,
+    call,
 )
 from tieout.runtime.agent import Context, Task
 from tieout.underwriting.committee.docket import Dispute, Raised, Risk, disputes, merged
@@ -76,17 +85,28 @@ class State:
     @property
     def to_debate(self) -> list[Dispute]:
         waiting = {raised.concern.topic for raised in self.to_challenge}
-        return [d for d in disputes(self.evaluations) if d.opposition.matter not in self.debated and d.opposition.concern not in waiting]
+        return [
+            d
+            for d in disputes(self.evaluations)
+            if d.opposition.matter not in self.debated and d.opposition.concern not in waiting
+        ]
 
 
 class CommitteeAgent:
     def start(self, task: Task) -> State:
         opinions = [Opinion.model_validate(task.inputs[domain]) for domain in EXPERTS]
         evaluations = tuple(opinion.evaluation for opinion in opinions)
-        escalated = [Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox]
+        escalated = [
+            Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox
+        ]
         contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
         unread = tuple(
-            Question(text=f"Please provide a readable copy of {source.file}.", priority=HIGH, subject=source.file, why=f"It was not read in full: {source.reason}.")
+            Question(
+                text=f"Please provide a readable copy of {source.file}.",
+                priority=HIGH,
+                subject=source.file,
+                why=f"It was not read in full: {source.reason}.",
+            )
             for source in Extraction.model_validate(task.inputs["extraction"]).sources
             if source.status != "read"
         )
@@ -99,20 +119,49 @@ class CommitteeAgent:
                 return ToolCall(phase, (call("merge_concerns", Evaluations(evaluations=state.evaluations)),))
             case "synthesise":
                 questions = (*state.unread, *(question for e in state.evaluations for question in e.open_questions))
-                return ToolCall(phase, (call("apply_ruling_rules", Record(evaluations=state.evaluations, risks=state.risks, questions=questions)),))
+                return ToolCall(
+                    phase,
+                    (
+                        call(
+                            "apply_ruling_rules",
+                            Record(evaluations=state.evaluations, risks=state.risks, questions=questions),
+                        ),
+                    ),
+                )
             case "challenge":
                 batch = state.to_challenge[:CHALLENGES_PER_ROUND]
-                return Send(phase, tuple(_message(MessageKind.CHALLENGE, r.domain, r.concern.topic, r.concern) for r in batch))
+                return Send(
+                    phase, tuple(_message(MessageKind.CHALLENGE, r.domain, r.concern.topic, r.concern) for r in batch)
+                )
             case "debate":
-                sides = [(d, side) for d in state.to_debate for side in ((d.raised.domain, d.raised.concern), (d.opposition.domain, d.strength))]
-                return Send(phase, tuple(_message(MessageKind.REQUEST, domain, d.opposition.matter, claim) for d, (domain, claim) in sides))
+                sides = [
+                    (d, side)
+                    for d in state.to_debate
+                    for side in ((d.raised.domain, d.raised.concern), (d.opposition.domain, d.strength))
+                ]
+                return Send(
+                    phase,
+                    tuple(
+                        _message(MessageKind.REQUEST, domain, d.opposition.matter, claim)
+                        for d, (domain, claim) in sides
+                    ),
+                )
             case "pose questions":
                 return Send(phase, tuple(_message(MessageKind.INFO, "questions", q.subject, q) for q in _posed(state)))
             case "reflect":
                 return Reflect(phase)
             case "done":
                 assert state.decision
-                return Done(Minutes(decision=state.decision, evaluations=state.evaluations, risks=state.risks, debate=state.debate, evidence=state.evidence, quality=context.reflections[-1]))
+                return Done(
+                    Minutes(
+                        decision=state.decision,
+                        evaluations=state.evaluations,
+                        risks=state.risks,
+                        debate=state.debate,
+                        evidence=state.evidence,
+                        quality=context.reflections[-1],
+                    )
+                )
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
@@ -144,13 +193,19 @@ class CommitteeAgent:
             "reasons rest on what was not found": (len(unsourced), len(state.decision.reasons), 25),
         }
         score = 100 - sum(points * count / total for count, total, points in faults.values() if count)
-        return Reflection(score=round(score, 1), gate=GATE, gaps=tuple(f"{count} of {total} {fault}" for fault, (count, total, _) in faults.items() if count))
+        return Reflection(
+            score=round(score, 1),
+            gate=GATE,
+            gaps=tuple(f"{count} of {total} {fault}" for fault, (count, total, _) in faults.items() if count),
+        )
 
 
 def _next_round(state: State) -> State:
     """Challenges come before debates, so that no time is spent on a concern which a later paper has cured."""
     if (state.to_challenge or state.to_debate) and state.rounds < ROUNDS:
-        return replace(state, rounds=state.rounds + 1, todo=("challenge", "debate", "aggregate", "synthesise", "reflect"))
+        return replace(
+            state, rounds=state.rounds + 1, todo=("challenge", "debate", "aggregate", "synthesise", "reflect")
+        )
     return replace(state, todo=("pose questions", "done"))
 
 
@@ -174,7 +229,12 @@ def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     for dispute, against, favour in zip(state.to_debate, answers[::2], answers[1::2], strict=True):
         if against and favour:
             evaluations, exchange = rule_on_debate(state.evaluations, dispute, against, favour)
-            state = replace(state, evaluations=evaluations, debate=(*state.debate, exchange), debated=state.debated | {dispute.opposition.matter})
+            state = replace(
+                state,
+                evaluations=evaluations,
+                debate=(*state.debate, exchange),
+                debated=state.debated | {dispute.opposition.matter},
+            )
     return state
 
 

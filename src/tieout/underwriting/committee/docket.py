@@ -33,15 +33,49 @@ class Opposition:
 
 
 _OPPOSITIONS = (
-    Opposition("termination_for_convenience", "tenor_mismatch", "risk_underwriting", "Is the loan repaid from revenue that the customer must pay?", True),
-    Opposition("termination_for_convenience", "unsigned_revenue", "commercial_analyst", "Is the contract's value committed?", True),
-    Opposition("assignment_restricted", "unsigned_revenue", "commercial_analyst", "Can a lender reach the contract's revenue?", False),
-    Opposition("prior_lien", "high_leverage", "risk_underwriting", "Does the collateral stand behind this loan?", False),
-    Opposition("price_above_market", "unsigned_revenue", "commercial_analyst", "Is the price a strength or a risk?", False),
-    Opposition("delivery_delay", "unsigned_revenue", "commercial_analyst", "Will revenue start when the contract says?", False),
-    Opposition("power_shortfall", "cooling_mismatch", "datacenter_engineer", "Can the site run the whole fleet?", False),
-    Opposition("cooling_mismatch", "power_shortfall", "energy_infrastructure", "Can the site run the whole fleet?", False),
-    Opposition("utilization_aggressive", "weak_debt_cover", "financial_analyst", "Does cover hold at the achieved utilisation?", False),
+    Opposition(
+        "termination_for_convenience",
+        "tenor_mismatch",
+        "risk_underwriting",
+        "Is the loan repaid from revenue that the customer must pay?",
+        True,
+    ),
+    Opposition(
+        "termination_for_convenience",
+        "unsigned_revenue",
+        "commercial_analyst",
+        "Is the contract's value committed?",
+        True,
+    ),
+    Opposition(
+        "assignment_restricted",
+        "unsigned_revenue",
+        "commercial_analyst",
+        "Can a lender reach the contract's revenue?",
+        False,
+    ),
+    Opposition(
+        "prior_lien", "high_leverage", "risk_underwriting", "Does the collateral stand behind this loan?", False
+    ),
+    Opposition(
+        "price_above_market", "unsigned_revenue", "commercial_analyst", "Is the price a strength or a risk?", False
+    ),
+    Opposition(
+        "delivery_delay", "unsigned_revenue", "commercial_analyst", "Will revenue start when the contract says?", False
+    ),
+    Opposition(
+        "power_shortfall", "cooling_mismatch", "datacenter_engineer", "Can the site run the whole fleet?", False
+    ),
+    Opposition(
+        "cooling_mismatch", "power_shortfall", "energy_infrastructure", "Can the site run the whole fleet?", False
+    ),
+    Opposition(
+        "utilization_aggressive",
+        "weak_debt_cover",
+        "financial_analyst",
+        "Does cover hold at the achieved utilisation?",
+        False,
+    ),
 )
 
 
@@ -54,9 +88,13 @@ class Dispute:
 
 def merged(evaluations: Sequence[Evaluation]) -> tuple[Risk, ...]:
     """Findings by cause, worst first. Two that rest on just the same quotes have one cause, whatever they are called."""
-    raised = [Raised(domain=e.domain, concern=concern) for e in evaluations for concern in e.concerns if concern.is_finding]
+    raised = [
+        Raised(domain=e.domain, concern=concern) for e in evaluations for concern in e.concerns if concern.is_finding
+    ]
     groups: list[list[Raised]] = []
-    for item in sorted(raised, key=lambda item: (-item.concern.severity.weight, item.concern.cause != item.concern.topic)):
+    for item in sorted(
+        raised, key=lambda item: (-item.concern.severity.weight, item.concern.cause != item.concern.topic)
+    ):
         same = next((group for group in groups if any(_one_fact(item.concern, other.concern) for other in group)), None)
         if same is None:
             groups.append([item])
@@ -77,7 +115,13 @@ def disputes(evaluations: Sequence[Evaluation]) -> list[Dispute]:
             for e in evaluations for c in e.concerns
             if c.topic == opposition.concern and c.severity.reaches(Severity.MEDIUM)
         ]  # fmt: skip
-        strengths = [s for e in evaluations if e.domain == opposition.domain for s in e.strengths if s.topic == opposition.strength]
+        strengths = [
+            s
+            for e in evaluations
+            if e.domain == opposition.domain
+            for s in e.strengths
+            if s.topic == opposition.strength
+        ]
         if concerns and strengths:
             found.append(Dispute(opposition, concerns[0], strengths[0]))
     return found

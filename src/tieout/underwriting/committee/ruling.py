@@ -31,13 +31,19 @@ def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: 
         *(concern.mitigation for concern in missing),
         *(item.concern.mitigation for risk in risks for item in risk.raised if item.concern.severity.reaches(HIGH)),
         *(concern.mitigation for concern in serious if ruling == "APPROVE_WITH_CONDITIONS"),
-        *(f"Operator to answer: {q.text}" for q in pressing if q.subject not in answered and ruling == "APPROVE_WITH_CONDITIONS"),
+        *(
+            f"Operator to answer: {q.text}"
+            for q in pressing
+            if q.subject not in answered and ruling == "APPROVE_WITH_CONDITIONS"
+        ),
     ]
     plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])
     return Decision(ruling=ruling, basis=basis, reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
 
 
-def _ruling(findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question]) -> tuple[Ruling, str]:
+def _ruling(
+    findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question]
+) -> tuple[Ruling, str]:
     limits = policy().limits
     critical = [concern for concern in findings if concern.severity is CRITICAL]
     # One customer is how most of these deals are built, so it sizes conditions and never stops one.

@@ -11,7 +11,16 @@ from pydantic import BaseModel
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
 from tieout.runtime.actions import (
-    Action, Done, Message, MessageKind, Outcome, Reflect, Reflection, Send, ToolCall, call,
+    Action,
+    Done,
+    Message,
+    MessageKind,
+    Outcome,
+    Reflect,
+    Reflection,
+    Send,
+    ToolCall,
+    call,
 )
 from tieout.runtime.agent import Context, Task
 from tieout.tools.arithmetic import Results, Sums
@@ -46,7 +55,9 @@ class State:
     role: Role
     room: Extraction
     todo: tuple[Phase, ...]
-    assessment: Assessment = field(default_factory=lambda: Assessment(concerns=(), strengths=(), questions=(), evidence=()))
+    assessment: Assessment = field(
+        default_factory=lambda: Assessment(concerns=(), strengths=(), questions=(), evidence=())
+    )
     leads: tuple[Evidence, ...] = ()
     searches: int = 0
     recomputed: frozenset[Claim] = frozenset()
@@ -66,7 +77,9 @@ class ExpertAgent:
         if task.message.kind is MessageKind.CHALLENGE:
             return State(role, room, ("seek", "weigh", "done"))
         claim = Claim.model_validate(task.message.body)
-        authority = max((room.ledger.profiles[quote.file].authority for quote in _grounds(task, room, claim)), default=0)
+        authority = max(
+            (room.ledger.profiles[quote.file].authority for quote in _grounds(task, room, claim)), default=0
+        )
         return State(role, room, ("done",), answer=Answer(position="upholds", claim=claim, authority=authority))
 
     def plan(self, context: Context[State]) -> Action:
@@ -74,20 +87,38 @@ class ExpertAgent:
         expert, ledger, collection = EXPERTS[task.node], state.room.ledger_id, state.room.ledger.collection
         match phase := state.todo[0]:
             case "assess" | "reassess":
-                calls = [call("run_checks", CheckRequest(ledger=ledger, domain=expert.domain, role=state.role, leads=state.leads))]
+                calls = [
+                    call(
+                        "run_checks",
+                        CheckRequest(ledger=ledger, domain=expert.domain, role=state.role, leads=state.leads),
+                    )
+                ]
             case "search":
                 top = _HITS_BY_ROUND[state.searches]
-                calls = [call("search_documents", Search(collection=collection, query=c.anchors, top=top)) for c in expert.clauses]
+                calls = [
+                    call("search_documents", Search(collection=collection, query=c.anchors, top=top))
+                    for c in expert.clauses
+                ]
             case "verify":
                 calls = [call("query_schema", FieldQuery(ledger=ledger, fields=expert.inputs))]
                 calls += (call("calculate", _sums(claim)) for claim in state.sums)
             case "seek":
                 topic = Concern.model_validate(task.message and task.message.body).topic
-                calls = [call("search_documents", Search(collection=collection, query=counter_query(topic), top=_HITS_BY_ROUND[-1]))]
+                calls = [
+                    call(
+                        "search_documents",
+                        Search(collection=collection, query=counter_query(topic), top=_HITS_BY_ROUND[-1]),
+                    )
+                ]
             case "weigh":
                 concern = Concern.model_validate(task.message and task.message.body)
                 grounds = _grounds(task, state.room, concern)
-                calls = [call("weigh_counter_evidence", Weighing(ledger=ledger, role=state.role, concern=concern, grounds=grounds, hits=state.leads))]
+                calls = [
+                    call(
+                        "weigh_counter_evidence",
+                        Weighing(ledger=ledger, role=state.role, concern=concern, grounds=grounds, hits=state.leads),
+                    )
+                ]
             case "reflect":
                 return Reflect(phase)
             case "escalate":
@@ -123,7 +154,9 @@ class ExpertAgent:
         if confidence < CONFIDENCE_AIM:
             gaps.append(f"confidence is {confidence:.2f}")
         score = 40 * shares["concerns"] + 30 * shares["strengths"] + 20 * confidence + 10 * has_run
-        return Reflection(score=round(score, 1), gate=GATE, gaps=tuple(gaps) if has_run else ("none of its checks could run",))
+        return Reflection(
+            score=round(score, 1), gate=GATE, gaps=tuple(gaps) if has_run else ("none of its checks could run",)
+        )
 
 
 def _next_round(state: State, context: Context[State]) -> tuple[Phase, ...]:
@@ -137,7 +170,10 @@ def _next_round(state: State, context: Context[State]) -> tuple[Phase, ...]:
 
 
 def _sums(claim: Claim) -> Sums:
-    return Sums(values={o.name: o.value for o in claim.operands}, formulas={step.name: step.formula for step in claim.calculations})
+    return Sums(
+        values={o.name: o.value for o in claim.operands},
+        formulas={step.name: step.formula for step in claim.calculations},
+    )
 
 
 def _verified(state: State, answers: FieldAnswers, outcomes: Sequence[Outcome]) -> State:
@@ -146,13 +182,21 @@ def _verified(state: State, answers: FieldAnswers, outcomes: Sequence[Outcome]) 
         claim
         for claim, outcome in zip(state.sums, outcomes, strict=True)
         if not outcome.failure
-        and all(math.isclose(outcome.parsed(Results).results[step.name], step.value, abs_tol=1e-9) for step in claim.calculations)
+        and all(
+            math.isclose(outcome.parsed(Results).results[step.name], step.value, abs_tol=1e-9)
+            for step in claim.calculations
+        )
     )
     failed = set(state.sums) - recomputed
     # A concern whose sum fails stays, unbacked, and the memo's review marks it: dropping it would favour the deal.
     strengths = tuple(claim for claim in state.assessment.strengths if claim not in failed)
     disputed = frozenset(conflict.field for conflict in answers.conflicts)
-    return replace(state, assessment=state.assessment.model_copy(update={"strengths": strengths}), recomputed=recomputed, disputed=disputed)
+    return replace(
+        state,
+        assessment=state.assessment.model_copy(update={"strengths": strengths}),
+        recomputed=recomputed,
+        disputed=disputed,
+    )
 
 
 def _backed(state: State, claims: Sequence[Claim], has_run: bool) -> float:
@@ -175,7 +219,9 @@ def _critical(state: State) -> list[Concern]:
 
 
 def _escalation(concern: Concern) -> Message:
-    return Message(kind=MessageKind.ESCALATION, recipient="committee", subject=concern.topic, body=concern.model_dump(mode="json"))
+    return Message(
+        kind=MessageKind.ESCALATION, recipient="committee", subject=concern.topic, body=concern.model_dump(mode="json")
+    )
 
 
 def _grounds(task: Task, room: Extraction, claim: Claim) -> tuple[Evidence, ...]:

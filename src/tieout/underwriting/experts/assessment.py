@@ -67,7 +67,11 @@ def _for_role(concern: Concern, role: Role) -> Concern:
 
 
 def evaluation_of(
-    domain: str, concerns: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question], confidence: float
+    domain: str,
+    concerns: Sequence[Concern],
+    strengths: Sequence[Strength],
+    questions: Sequence[Question],
+    confidence: float,
 ) -> Evaluation:
     findings = [concern for concern in concerns if concern.is_finding]
     return Evaluation(
@@ -93,5 +97,9 @@ def _summary(findings: Sequence[Concern], strengths: Sequence[Strength], questio
     if not findings and not strengths:
         return "None of its checks had the inputs to run."
     topics = dict.fromkeys(lower_first(titled(concern.topic)) for concern in findings)
-    parts = [f"Raises {listed(topics)}" if topics else "No finding", f"{len(strengths)} passed", f"{len(questions)} open"]
+    parts = [
+        f"Raises {listed(topics)}" if topics else "No finding",
+        f"{len(strengths)} passed",
+        f"{len(questions)} open",
+    ]
     return "; ".join(part for part in parts if not part.startswith("0")) + "."

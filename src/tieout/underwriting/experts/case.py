@@ -17,6 +17,7 @@ from tieout.underwriting.wording import Part, say
 
 Result = Concern | Strength | Question
 CRITICAL, HIGH, MEDIUM, LOW = Severity
+_LONG_DOCUMENT_BLOCKS = 300
 
 
 @dataclass
@@ -68,11 +69,12 @@ class Case:
         found: list[Passage] = []
         for document in (document for document in self.collection.documents if document.blocks):
             profile = self.ledger.profiles[document.file]
-            at_home = not clause.home or profile.subject in clause.home or profile.form in clause.home
-            numbers = range(len(document.blocks)) if at_home else sorted(n for file, n in leads if file == document.file)
-            for number in numbers:
-                if any(map(texts[document.file][number].__contains__, anchors)):
-                    found += passages_in(clause, document, profile, number)
+            numbers: Iterable[int] = range(len(document.blocks))
+            if not clause.belongs_in(profile):
+                numbers = sorted(number for file, number in leads if file == document.file)
+            elif len(document.blocks) > _LONG_DOCUMENT_BLOCKS:
+                numbers = [n for n, text in enumerate(texts[document.file]) if any(map(text.__contains__, anchors))]
+            found += (passage for number in numbers for passage in passages_in(clause, document, profile, number))
         found = [passage for passage in found if stance in (None, passage.stance)]
         return sorted(found, key=lambda passage: -passage.profile.authority)
 
@@ -127,7 +129,9 @@ def limit(name: str, unit: str | None = None) -> Term:
 
 
 def assumed(name: str, unit: str | None = None) -> Term:
-    return Term.given(f"assumed_{name}", policy().defaults[name], "assumed", unit, "a default, as the room does not say")
+    return Term.given(
+        f"assumed_{name}", policy().defaults[name], "assumed", unit, "a default, as the room does not say"
+    )
 
 
 def finding(
@@ -143,7 +147,9 @@ def finding(
     if any(operand.basis == "assumed" for operand in claim.operands):
         claim = claim.model_copy(update={"text": f"{claim.text} This rests partly on assumed inputs."})
         severity = HIGH if severity is CRITICAL else severity
-    return Concern(**dict(claim), topic=topic, severity=severity, mitigation=mitigation, cause=cause or topic, cure=cure)
+    return Concern(
+        **dict(claim), topic=topic, severity=severity, mitigation=mitigation, cause=cause or topic, cure=cure
+    )
 
 
 def strength(topic: str, claim: Claim) -> Strength:

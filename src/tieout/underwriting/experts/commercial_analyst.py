@@ -6,7 +6,16 @@ from tieout.underwriting.clauses import Clause, Passage
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
-    HIGH, LOW, MEDIUM, Case, Expert, Result, finding, graded, judged, strength,
+    HIGH,
+    LOW,
+    MEDIUM,
+    Case,
+    Expert,
+    Result,
+    finding,
+    graded,
+    judged,
+    strength,
 )
 from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.extraction.fields import field_specs
@@ -19,17 +28,27 @@ CALLED_CONTRACTED = Clause(
     Cues("contracted|signed|committed|backlog|booked"),
     home=("deck", "model"),
     only_home=True,
-    unless=Cues("pipeline|loi|letter of intent|mou|non binding|unsigned|uncontracted|in negotiation|exclud*|prospect*|upside"),
+    unless=Cues(
+        "pipeline|loi|letter of intent|mou|non binding|unsigned|uncontracted|in negotiation|exclud*|prospect*|upside"
+    ),
 )
 NOT_BINDING = Clause(
     "binding obligation unsigned signed intent commit",
-    Cues("(non|not( legally)?) binding", "no (binding )?(obligation|commitment) to (buy|purchase|order|take)", "no minimum (purchase|commitment|volume)", "(not|n['’]t) (yet )?(been )?(counter)?signed", "unsigned"),
+    Cues(
+        "(non|not( legally)?) binding",
+        "no (binding )?(obligation|commitment) to (buy|purchase|order|take)",
+        "no minimum (purchase|commitment|volume)",
+        "(not|n['’]t) (yet )?(been )?(counter)?signed",
+        "unsigned",
+    ),
     home=("customer",),
     literal=True,
 )
 INVESTMENT_GRADE = Clause(
     "grade rated rating",
-    Cues("(?<!non.)(?<!sub.)(?<!below.)investment grade", "(rated|rating) ~ (aaa|aa[1-3+-]?|a[1-3+-]|bbb[+-]?|baa[1-3])"),
+    Cues(
+        "(?<!non.)(?<!sub.)(?<!below.)investment grade", "(rated|rating) ~ (aaa|aa[1-3+-]?|a[1-3+-]|bbb[+-]?|baa[1-3])"
+    ),
     unless=Cues("unrated|insurer|insurance (compan|polic|carrier)*|carrier|bank rated"),
 )
 _COUNT_AS_ZERO = "Count it as zero; customer to sign before the draw."
@@ -44,17 +63,36 @@ def unsigned_revenue(case: Case) -> Iterator[Result]:
     for customer in {fact.scope: fact for fact in names if fact.scope not in signed}.values():
         if called := [passage for passage in claims if mentions_name(passage.text, customer.value)]:
             raised = True
-            yield _counted_as_signed(case, customer, called, [p for p in disclaimers if p.document.file == customer.file])
+            yield _counted_as_signed(
+                case, customer, called, [p for p in disclaimers if p.document.file == customer.file]
+            )
     claimed, firm = _claimed_backlog(case), _signed_value(case)
     if not raised and claimed and firm and claimed.unit == firm.unit:
         share = (claimed - firm).percent_of(claimed, "unsigned_share")
-        if share.value > 2 and (disclaimers or case.rivals("backlog") or len(signed) < len({fact.scope for fact in names})):
+        if share.value > 2 and (
+            disclaimers or case.rivals("backlog") or len(signed) < len({fact.scope for fact in names})
+        ):
             raised = True
-            claim = say("Management claims {claimed} of backlog; the signed papers support {firm}, leaving {share} unsigned.", *case.cite_each_file(disclaimers), claimed=claimed, firm=firm, share=share)
-            yield finding("unsigned_revenue", graded("unsigned_share_pct", share)[0] or MEDIUM, claim, _COUNT_AS_ZERO, cure="reopens")
+            claim = say(
+                "Management claims {claimed} of backlog; the signed papers support {firm}, leaving {share} unsigned.",
+                *case.cite_each_file(disclaimers),
+                claimed=claimed,
+                firm=firm,
+                share=share,
+            )
+            yield finding(
+                "unsigned_revenue",
+                graded("unsigned_share_pct", share)[0] or MEDIUM,
+                claim,
+                _COUNT_AS_ZERO,
+                cure="reopens",
+            )
     customer_name, value = case.fact("customer_name"), case.signed("contract_value")
     if customer_name and value:
-        yield strength("unsigned_revenue", say("{customer} has signed a contract worth {value}.", customer=customer_name, value=value))
+        yield strength(
+            "unsigned_revenue",
+            say("{customer} has signed a contract worth {value}.", customer=customer_name, value=value),
+        )
     elif not raised:
         yield from case.lacking("customer_name", "contract_value", priority=HIGH)
 
@@ -66,11 +104,25 @@ def _counted_as_signed(case: Case, customer: Fact, called: list[Passage], discla
     values = [fact for fact in case.stated("contract_value") if fact.scope == customer.scope]
     firm = _signed_value(case)
     if not values or (firm and firm.unit != values[0].unit):
-        return finding("unsigned_revenue", HIGH, case.quoting(text + ": {quote}", called, *cited, customer=customer), _COUNT_AS_ZERO)
+        return finding(
+            "unsigned_revenue",
+            HIGH,
+            case.quoting(text + ": {quote}", called, *cited, customer=customer),
+            _COUNT_AS_ZERO,
+        )
     value = Term.of(values[0], "unsigned_value")
     share = value.percent_of(value + firm if firm else value, "unsigned_share")
-    claim = say(text + ". Its {value} is {share} of what is called contracted.", *case.cite_each_file(called), *cited, customer=customer, value=value, share=share)
-    return finding("unsigned_revenue", graded("unsigned_share_pct", share)[0] or MEDIUM, claim, _COUNT_AS_ZERO, cure="reopens")
+    claim = say(
+        text + ". Its {value} is {share} of what is called contracted.",
+        *case.cite_each_file(called),
+        *cited,
+        customer=customer,
+        value=value,
+        share=share,
+    )
+    return finding(
+        "unsigned_revenue", graded("unsigned_share_pct", share)[0] or MEDIUM, claim, _COUNT_AS_ZERO, cure="reopens"
+    )
 
 
 def _claimed_backlog(case: Case) -> Term | None:
@@ -101,7 +153,12 @@ def overstatement(case: Case) -> Iterator[Result]:
             if severity := graded("overstatement_pct", over)[0]:
                 source, better = (case.ledger.profiles[fact.file].description for fact in (rival, adopted))
                 text = f"{source} gives {lower_first(field_specs()[name].label)} as {{claimed}}, {{over}} above the {{actual}} in {better}."
-                yield finding("revenue_overstated", severity, say(text, claimed=claimed, over=over, actual=actual), "Use the documented figure; operator to explain the difference in writing.")
+                yield finding(
+                    "revenue_overstated",
+                    severity,
+                    say(text, claimed=claimed, over=over, actual=actual),
+                    "Use the documented figure; operator to explain the difference in writing.",
+                )
 
 
 def revenue_ceiling(case: Case) -> Iterator[Result]:
@@ -112,13 +169,26 @@ def revenue_ceiling(case: Case) -> Iterator[Result]:
     price = Term.of(max(prices, key=lambda fact: float(fact.value)), "highest_price")
     ceiling = (count * price * 8760).named("revenue_ceiling", forecast.unit)
     if severity := graded("overstatement_pct", forecast.percent_over(ceiling, "over_ceiling"))[0]:
-        claim = say("Forecast revenue of {forecast} exceeds the {ceiling} that the fleet earns if every hour is sold at {price}.", forecast=forecast, ceiling=ceiling, price=price)
-        yield finding("revenue_overstated", severity, claim, "Use the recomputed figure; operator to explain the difference in writing.")
+        claim = say(
+            "Forecast revenue of {forecast} exceeds the {ceiling} that the fleet earns if every hour is sold at {price}.",
+            forecast=forecast,
+            ceiling=ceiling,
+            price=price,
+        )
+        yield finding(
+            "revenue_overstated",
+            severity,
+            claim,
+            "Use the recomputed figure; operator to explain the difference in writing.",
+        )
 
 
 def concentration(case: Case) -> Iterator[Result]:
     customer = case.fact("customer_name")
-    shares = {"the financed fleet": economics.customer_share(case) if customer else None, "revenue": case.term("top_customer_revenue_pct")}
+    shares = {
+        "the financed fleet": economics.customer_share(case) if customer else None,
+        "revenue": case.term("top_customer_revenue_pct"),
+    }
     largest = max(((share, of) for of, share in shares.items() if share), key=lambda item: item[0].value, default=None)
     if not largest:
         yield from case.lacking("top_customer_revenue_pct")
@@ -128,13 +198,36 @@ def concentration(case: Case) -> Iterator[Result]:
     who = customer if customer and of != "revenue" else "The largest customer"
     text = f"{{who}} accounts for {{share}} of {of}, against a limit of {{most}}."
     tenor, term = case.term("tenor_months"), case.signed("contract_term_months")
-    rated = [p for p in case.find(INVESTMENT_GRADE) if customer and (mentions_name(p.text, customer.value) or p.profile.subject == "customer")]
+    rated = [
+        p
+        for p in case.find(INVESTMENT_GRADE)
+        if customer and (mentions_name(p.text, customer.value) or p.profile.subject == "customer")
+    ]
     remedy = "Customer to provide a guarantee, a letter of credit or a larger prepayment."
     if severity and rated and tenor and term and term.value >= tenor.value:
-        claim = say(text + " It is described as investment grade, and its contract outlasts the loan.", *case.cite_each_file(rated), tenor, term, who=who, share=share, most=most)
+        claim = say(
+            text + " It is described as investment grade, and its contract outlasts the loan.",
+            *case.cite_each_file(rated),
+            tenor,
+            term,
+            who=who,
+            share=share,
+            most=most,
+        )
         yield finding("customer_concentration", LOW, claim, "Lender to confirm the rating with the agency.")
     else:
-        yield judged("customer_concentration", severity, say(text, *case.stated("top_customer_revenue_pct")[:1] if of != "revenue" else (), who=who, share=share, most=most), remedy)
+        yield judged(
+            "customer_concentration",
+            severity,
+            say(
+                text,
+                *case.stated("top_customer_revenue_pct")[:1] if of != "revenue" else (),
+                who=who,
+                share=share,
+                most=most,
+            ),
+            remedy,
+        )
 
 
 EXPERT = Expert(

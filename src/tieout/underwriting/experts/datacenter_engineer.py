@@ -5,16 +5,41 @@ from collections.abc import Iterator
 from tieout.underwriting.clauses import Clause
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts.case import (
-    CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, graded, judged, strength,
+    CRITICAL,
+    HIGH,
+    LOW,
+    MEDIUM,
+    Case,
+    Expert,
+    Result,
+    ask,
+    finding,
+    graded,
+    judged,
+    strength,
 )
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
-_LIQUID = "((direct )?liquid cool*|direct to chip|dlc|facility water|coolant distribution|cdus?|liquid loop|water loop|secondary loop)"
-LIQUID = Clause("liquid direct-to-chip dlc water coolant cdu", Cues(_LIQUID), home=("site", "hardware"), unless=Cues("liquid ready|option*|future|retrofit*"), is_term=True)
+_LIQUID = "((direct )?liquid cool*|direct liquid|direct to chip|cold plate|dlc|facility water|water (service|cool*)|coolant distribution|cdus?|liquid loop|water loop|secondary loop)"
+LIQUID = Clause(
+    "liquid direct-to-chip dlc water coolant cdu",
+    Cues(_LIQUID),
+    home=("site", "hardware"),
+    unless=Cues("liquid ready|option*|future|retrofit*"),
+    is_term=True,
+)
 AIR_ONLY = Clause(
     "air liquid",
-    Cues("air (cooled|cooling) only", "(only|solely|exclusively) (by )?air", "(hall|suite|room|space|premises|facility|site) (is|are) (an )?air cooled", "cooling\\W+air", "liquid ready"),
+    Cues(
+        "air (cooled|cooling) only",
+        "cooled (only |solely )?(by|with) (\\w+ )?air",
+        "no ~ (water|liquid|coolant) ~ (floor|hall|suite|room|racks?|cabinets?|present|available|installed)",
+        "(only|solely|exclusively) (by )?air",
+        "(hall|suite|room|space|premises|facility|site) (is|are) (an )?air cooled",
+        "cooling\\W+air",
+        "liquid ready",
+    ),
     home=("site",),
     unless=Cues("not part of|other (hall|suite|room)s|elsewhere"),
     literal=True,
@@ -23,13 +48,21 @@ NO_SPARE = Clause(
     "redundan generator ups single backup standby spare feed chiller fibre fiber carrier",
     Cues(
         "(no|without( any| a)?|not have( any| a)?) (on site |standby |backup |back up |diesel |emergency )*(generator|generation|redundan*|backup|back up|standby|ups|spare (unit|chiller))",
-        "(single|one) (utility |grid |power |fibre |fiber |carrier |\\d+ ?kv )+(feed|route|entrance|path|connection)(?! (is|may be|being) )", "single points? of failure",
-        "(generator|ups|chiller|cooling|power|redundancy|configur*|plant)s? ~ [“\"(]?n(?! ?[+/]|['’]|\\.)", "(not|non) redundant", "not (backed|supported|protected) by",
+        "single (ups|generator|chiller|transformer)",
+        "(both|all) (of which )?(are |being )?(needed|required) (at|to (carry|meet))",
+        "no (spare|standby|second|redundant) (\\w+ )?(chiller|generator|ups|module|feed|route|path)",
+        "generators? ~ ~ (does not|do not|only) ~ (cover|support|serve|back)",
+        "(single|one) (utility |grid |power |fibre |fiber |carrier |\\d+ ?kv )+(feed|route|entrance|path|connection)(?! (is|may be|being) )",
+        "single points? of failure",
+        "(generator|ups|chiller|cooling|power|redundancy|configur*|plant)s? ~ [“\"(]?n(?! ?[+/]|['’]|\\.)",
+        "(not|non) redundant",
+        "not (backed|supported|protected) by",
     ),
     home=("site",),
     unless=Cues("no single point", "(loss|failure) of (any |a )?(one|single)", "at least one"),
     literal=True,
 )
+_ONLY_PLANNED = Cues("{may}|could|would|if|quot*|propos*|request*|ready|shall not")
 SPARE = Clause("n+1 2n n+2", Cues("n ?\\+ ?[12]|2n"), home=("site",), only_home=True, is_term=True)
 
 
@@ -40,12 +73,32 @@ def cooling_type(case: Case) -> Iterator[Result]:
     if not model or not (quoted_as_liquid or (gpu and gpu.liquid_only)):
         return
     provided = [p for p in liquid if p.profile.subject == "site"]
-    lacking = [p for p in (*case.find(LIQUID, "denied"), *case.find(AIR_ONLY)) if p.profile.subject == "site" or p.profile.form == "mail"]
-    if lacking and not any(p.profile.form == "amendment" for p in provided):
-        claim = case.quoting("The {model} systems need liquid cooling, which the hall does not have: {quote}", lacking, *case.cite_each_file(quoted_as_liquid), model=model)
-        yield finding("cooling_mismatch", CRITICAL, claim, "Site to commission a liquid loop before the draw.", cure="reopens")
+    lacking = [
+        p
+        for p in (*case.find(LIQUID, "denied"), *case.find(AIR_ONLY))
+        if p.profile.subject == "site" or p.profile.form == "mail"
+    ]
+    # A hall with a liquid loop still has air for the rest, and its papers may say so.
+    firm = [p for p in provided if not p.has(_ONLY_PLANNED)]
+    if (
+        lacking
+        and (not firm or any(p.stance == "denied" for p in lacking))
+        and not any(p.profile.form == "amendment" for p in firm)
+    ):
+        claim = case.quoting(
+            "The {model} systems need liquid cooling, which the hall does not have: {quote}",
+            lacking,
+            *case.cite_each_file(quoted_as_liquid),
+            model=model,
+        )
+        yield finding(
+            "cooling_mismatch", CRITICAL, claim, "Site to commission a liquid loop before the draw.", cure="reopens"
+        )
     elif provided:
-        yield strength("cooling_mismatch", case.quoting("The hall has the liquid cooling that the fleet needs: {quote}", provided[:1]))
+        yield strength(
+            "cooling_mismatch",
+            case.quoting("The hall has the liquid cooling that the fleet needs: {quote}", provided[:1]),
+        )
     else:
         yield ask("The fleet needs liquid cooling. Please provide the hall's cooling specification.", HIGH, "cooling")
 
@@ -57,9 +110,19 @@ def rack_load(case: Case) -> Iterator[Result]:
     remedy = "Operator to spread the fleet over more racks, or the site to add rear-door coolers."
     if planned and most:
         severity, _ = graded("rack_over_limit_pct", planned.percent_over(most, "over_limit"))
-        yield judged("cooling_mismatch", severity, say("Racks are planned at {planned}, and the hall allows {most}.", planned=planned, most=most), remedy)
+        yield judged(
+            "cooling_mismatch",
+            severity,
+            say("Racks are planned at {planned}, and the hall allows {most}.", planned=planned, most=most),
+            remedy,
+        )
     elif planned and (air := case.find(AIR_ONLY)) and (grade := graded("air_cooled_rack_kw", planned))[0]:
-        claim = case.quoting("Racks are planned at {planned}, above the {most} that plain air cools: {quote}", air, planned=planned, most=grade[1])
+        claim = case.quoting(
+            "Racks are planned at {planned}, above the {most} that plain air cools: {quote}",
+            air,
+            planned=planned,
+            most=grade[1],
+        )
         yield finding("cooling_mismatch", grade[0], claim, remedy)
     else:
         yield from case.lacking("rack_density_kw", priority=LOW)
@@ -72,21 +135,34 @@ def modelled_pue(case: Case) -> Iterator[Result]:
     for fact in case.stated("pue", "model")[:1] if actual else ():
         modelled = Term.of(fact, "modelled_pue")
         if actual and (severity := graded("pue_understated", actual - modelled - 1e-9)[0]):
-            claim = say("The model assumes a PUE of {modelled}; the site bills at {actual}.", modelled=modelled, actual=actual)
+            claim = say(
+                "The model assumes a PUE of {modelled}; the site bills at {actual}.", modelled=modelled, actual=actual
+            )
             yield finding("pue_optimistic", severity, claim, "Operator to remodel on the contracted PUE.")
 
 
 def redundancy(case: Case) -> Iterator[Result]:
-    gaps = [p for p in case.find(NO_SPARE) if p.profile.subject in ("site", "security", "uptime", "other") or p.profile.form == "mail"]
+    gaps = [
+        p
+        for p in case.find(NO_SPARE)
+        if p.profile.subject in ("site", "security", "uptime", "other") or p.profile.form == "mail"
+    ]
     promised = case.term("sla_uptime_pct")
     if gaps:
         is_strict = promised and promised.value >= 99.9
         claim = case.quoting("The site lacks a spare or a backup: {quote}", gaps, promised if is_strict else None)
-        yield finding("redundancy_gap", HIGH if is_strict else MEDIUM, claim, "Site to add the spare, or the operator to lower its uptime promise.")
+        yield finding(
+            "redundancy_gap",
+            HIGH if is_strict else MEDIUM,
+            claim,
+            "Site to add the spare, or the operator to lower its uptime promise.",
+        )
     elif spares := case.find(SPARE):
         yield strength("redundancy_gap", case.quoting("The site has spare plant: {quote}", spares[:1]))
     elif not case.ledger.is_company_only:
-        yield ask("Please provide the site's electrical diagram, showing backup power and cooling.", MEDIUM, "redundancy")
+        yield ask(
+            "Please provide the site's electrical diagram, showing backup power and cooling.", MEDIUM, "redundancy"
+        )
 
 
 EXPERT = Expert(

@@ -15,7 +15,9 @@ def server_load_kw(case: Case) -> Term | None:
     quoted = case.term("server_kw") if gpu.per_system == 8 else None
     if quoted and quoted.value > gpu.system_kw / 2:
         return (count / (case.term("gpus_per_server") or per_system) * quoted).named("server_load", "kW")
-    return (count / per_system * case.reference("system_kw", gpu.system_kw, "kW", gpu.kw_source)).named("server_load", "kW")
+    return (count / per_system * case.reference("system_kw", gpu.system_kw, "kW", gpu.kw_source)).named(
+        "server_load", "kW"
+    )
 
 
 def it_load_kw(case: Case) -> Term | None:
@@ -31,13 +33,19 @@ def contracted_gpus(case: Case) -> Term | None:
     """The GPUs under the main contract: as stated, or as its value, price and term imply."""
     if stated := case.term("contract_gpu_count"):
         return stated
-    value, price, months = (case.term(name) for name in ("contract_value", "price_per_gpu_hour", "contract_term_months"))
+    value, price, months = (
+        case.term(name) for name in ("contract_value", "price_per_gpu_hour", "contract_term_months")
+    )
     return (value / (price * months * HOURS_A_MONTH)).named("contracted_gpus") if value and price and months else None
 
 
 def contract_revenue(case: Case) -> Term | None:
     """A month of the main signed contract."""
-    value, months, price = case.signed("contract_value"), case.term("contract_term_months"), case.signed("price_per_gpu_hour")
+    value, months, price = (
+        case.signed("contract_value"),
+        case.term("contract_term_months"),
+        case.signed("price_per_gpu_hour"),
+    )
     if price and (count := case.signed("contract_gpu_count")):
         return (count * price * HOURS_A_MONTH).named("monthly_contract_revenue", price.unit)
     return (value / months).named("monthly_contract_revenue", value.unit) if value and months else None
@@ -58,7 +66,9 @@ def merchant_revenue(case: Case, currency: str | None) -> Term | None:
 
 def prepayment(case: Case) -> Term | None:
     share, value = case.term("prepayment_pct"), case.signed("contract_value")
-    return (value * share / 100).named("prepayment", value.unit) if share and value else case.signed("prepayment_amount")
+    return (
+        (value * share / 100).named("prepayment", value.unit) if share and value else case.signed("prepayment_amount")
+    )
 
 
 def fixed_costs(case: Case, currency: str | None) -> Term | None:
@@ -75,7 +85,9 @@ def fixed_costs(case: Case, currency: str | None) -> Term | None:
     contracted = case.term("contracted_power_mw")
     billed_kw = contracted * 1000 if contracted and contracted.value * 1000 < 2 * load.value else load
     electricity = load * assumed("average_load") * (case.term("pue") or assumed("pue")) * HOURS_A_MONTH * energy
-    return (electricity + billed_kw * space + capex * assumed("yearly_upkeep_share") / 12).named("monthly_fixed_costs", currency)
+    return (electricity + billed_kw * space + capex * assumed("yearly_upkeep_share") / 12).named(
+        "monthly_fixed_costs", currency
+    )
 
 
 def monthly_cash(case: Case, *, with_merchant: bool) -> Term | None:

@@ -7,7 +7,17 @@ from tieout.underwriting.clauses import Clause
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
-    CRITICAL, HIGH, MEDIUM, Case, Expert, Result, ask, finding, graded, judged, strength,
+    CRITICAL,
+    HIGH,
+    MEDIUM,
+    Case,
+    Expert,
+    Result,
+    ask,
+    finding,
+    graded,
+    judged,
+    strength,
 )
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
@@ -16,11 +26,23 @@ from tieout.underwriting.wording import say
 WEAKNESS = Clause(
     "weakness restat qualified resign",
     Cues(
-        "material weakness(es)?", "(?<!un)qualified (audit )?opinion", "auditors? ~ resigned", "resign* (of|as) (the |our |its )?auditor",
-        "(have|has|were|was|been) restated ~ (error|misstatement)", "restatement of ~ (financial statements|accounts)",
+        "material weakness(es)?",
+        "(?<!un)qualified (audit )?opinion",
+        "auditors? ~ resigned",
+        "resign* (of|as) (the |our |its )?auditor",
+        "(have|has|were|was|been) restated ~ (error|misstatement)",
+        "restatement of ~ (financial statements|accounts)",
     ),
     home=("accounts", "filing"),
-    unless=Cues("a material weakness is a", "amended and restated", "all significant deficiencies and", "assessing the risk", "not (designed|for the purpose)", "any (material weakness|significant deficienc*)", "check mark"),
+    unless=Cues(
+        "a material weakness is a",
+        "amended and restated",
+        "all significant deficiencies and",
+        "assessing the risk",
+        "not (designed|for the purpose)",
+        "any (material weakness|significant deficienc*)",
+        "check mark",
+    ),
     released=Cues("remediated|remedied"),
 )
 ONE_OFF = Clause(
@@ -28,7 +50,10 @@ ONE_OFF = Clause(
     Cues(
         "(revenue|ebitda|profit|income)s? ~ ~ includes? ~ ~ (one (off|time)|non ?recurring|barter|non (cash|monetary)|gain)",
         "(one (off|time)|non ?recurring|barter|non (cash|monetary)) ~ ~ (included in|recogni[sz]ed (as|in|within)|recorded (as|in)) ~ (revenue|ebitda|income)",
-        "(add(s|ed|ing)?) back ~ (recurring|power|electricity|colocation|hosting|rent)", "barter",
+        "(add(s|ed|ing)?) back ~ (recurring|power|electricity|colocation|hosting|rent)",
+        "barter",
+        "gains? ~ ~ on (the )?(disposal|sale|settlement|extinguishment)",
+        "(one (off|time)|non ?recurring|exceptional) (gain|income|credit|payment|fee|revenue)",
         "revenue ~ ~ (in exchange for|settled in) ~ (shares|equity|services|warrants|credits)",
     ),
     home=("accounts", "filing"),
@@ -43,18 +68,32 @@ def debt_cover(case: Case) -> Iterator[Result]:
     if not dscr:
         yield from case.lacking("facility_amount", "interest_rate_pct", "tenor_months", "contract_value", priority=HIGH)
         yield from case.lacking("power_price_per_kwh", "colocation_rate_per_kw_month")
-        yield ask("Debt cover could not be computed. Please provide signed revenue and running costs, in the loan's currency.", HIGH, "dscr")
+        yield ask(
+            "Debt cover could not be computed. Please provide signed revenue and running costs, in the loan's currency.",
+            HIGH,
+            "dscr",
+        )
         return
     severity, least = graded("dscr", dscr)
     covenant = case.term("dscr_covenant")
     if covenant and dscr.value < covenant.value and severity in (None, MEDIUM):
         severity, least = HIGH, covenant.in_unit("x")
-    claim = say("Recomputed cash covers first-year debt service {dscr}, against a minimum of {least}.", dscr=dscr, least=least)
+    claim = say(
+        "Recomputed cash covers first-year debt service {dscr}, against a minimum of {least}.", dscr=dscr, least=least
+    )
     yield judged("weak_debt_cover", severity, claim, _SMALLER_LOAN)
     if firm and (shortfall := graded("contracted_only_dscr", firm))[0]:
-        claim = say("The main contract alone covers the loan's last year {firm}, against a minimum of {least}.", firm=firm, least=shortfall[1])
-        cause = "tenor_mismatch" if firm.calculations[-2].name == "contracted_months_in_last_year" else "weak_debt_cover"
-        yield finding("weak_debt_cover", shortfall[0], claim, "Lender to advance only what signed orders repay.", cause=cause)
+        claim = say(
+            "The main contract alone covers the loan's last year {firm}, against a minimum of {least}.",
+            firm=firm,
+            least=shortfall[1],
+        )
+        cause = (
+            "tenor_mismatch" if firm.calculations[-2].name == "contracted_months_in_last_year" else "weak_debt_cover"
+        )
+        yield finding(
+            "weak_debt_cover", shortfall[0], claim, "Lender to advance only what signed orders repay.", cause=cause
+        )
 
 
 def interest_cover(case: Case) -> Iterator[Result]:
@@ -62,7 +101,9 @@ def interest_cover(case: Case) -> Iterator[Result]:
     if ebitda and interest and months_of(ebitda) == months_of(interest):
         cover = (Term.of(ebitda) / Term.of(interest)).named("interest_cover", "x")
         severity, least = graded("interest_cover", cover)
-        claim = say("The company's EBITDA covers its interest {cover}, against a minimum of {least}.", cover=cover, least=least)
+        claim = say(
+            "The company's EBITDA covers its interest {cover}, against a minimum of {least}.", cover=cover, least=least
+        )
         yield judged("weak_debt_cover", severity, claim, "Operator to fund an interest reserve.")
 
 
@@ -75,7 +116,12 @@ def liquidity(case: Case) -> Iterator[Result]:
     if flow and float(flow.value) < 0 and (months := months_of(flow)):
         runway = (cash / (0 - Term.of(flow)) * months).named("months_of_cash", "months")
         severity, least = graded("months_of_cash", runway)
-        claim = say("Cash of {cash} lasts {runway} at the reported operating outflow, against a minimum of {least}.", cash=cash, runway=runway, least=least)
+        claim = say(
+            "Cash of {cash} lasts {runway} at the reported operating outflow, against a minimum of {least}.",
+            cash=cash,
+            runway=runway,
+            least=least,
+        )
         yield judged("liquidity", severity, claim, remedy)
     if due:
         claim = say("Cash of {cash} stands against {due} of debt due within a year.", cash=cash, due=due)
@@ -91,7 +137,9 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
         return
     first, *others = (part for part in (loan, equity, economics.prepayment(case)) if part)
     if any(part.unit != capex.unit for part in (first, *others)):
-        yield ask("Please provide sources and uses in one currency, with the exchange rate used.", MEDIUM, "sources_and_uses")
+        yield ask(
+            "Please provide sources and uses in one currency, with the exchange rate used.", MEDIUM, "sources_and_uses"
+        )
         return
     sources = sum(others, first).named("committed_sources", capex.unit)
     gap = (capex - sources).percent_of(capex, "funding_gap")
@@ -100,24 +148,45 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
     if not severity:
         yield strength("funding_gap", say(text + ".", sources=sources, capex=capex))
     elif case.role == "equity" and not loan:
-        yield ask("The round alone does not pay for the fleet. Please provide the other committed sources.", HIGH, "sources_and_uses")
+        yield ask(
+            "The round alone does not pay for the fleet. Please provide the other committed sources.",
+            HIGH,
+            "sources_and_uses",
+        )
     else:
         claim = say(text + ": {gap} of it is unfunded.", sources=sources, capex=capex, gap=gap)
-        yield finding("funding_gap", severity, claim, "Sponsor to pay in the missing equity before the first draw.", cure="reopens")
+        yield finding(
+            "funding_gap",
+            severity,
+            claim,
+            "Sponsor to pay in the missing equity before the first draw.",
+            cure="reopens",
+        )
 
 
 def earnings_quality(case: Case) -> Iterator[Result]:
     for passage in case.find(ONE_OFF):
         reported = case.term("revenue" if "revenue" in passage.text else "ebitda") or case.term("revenue")
-        amounts = [abs(f.value) for f in passage.figures if f.kind == "money" and reported and abs(f.value) < abs(reported.value) * 0.98]
+        amounts = [
+            abs(f.value)
+            for f in passage.figures
+            if f.kind == "money" and reported and abs(f.value) < abs(reported.value) * 0.98
+        ]
         if not reported or not amounts:
             continue
         quote = case.cite(passage)
         item = Term.quoted("one_off_item", max(amounts), reported.unit, (quote.id,))
         share = item.percent_of(reported if reported.value > 0 else 0 - reported, "one_off_share")
         if severity := graded("one_off_share_pct", share)[0]:
-            claim = say("One-off or non-cash items are {share} of the reported figure: {quote}", share=share, quote=quote)
-            yield finding("earnings_quality", severity, claim, "Operator to restate without them, under an independent earnings review.")
+            claim = say(
+                "One-off or non-cash items are {share} of the reported figure: {quote}", share=share, quote=quote
+            )
+            yield finding(
+                "earnings_quality",
+                severity,
+                claim,
+                "Operator to restate without them, under an independent earnings review.",
+            )
             return
 
 
@@ -125,7 +194,12 @@ def controls(case: Case) -> Iterator[Result]:
     if found := case.find(WEAKNESS):
         withdrawn = any(re.search(r"withdrawn|no longer be relied", passage.paragraph) for passage in found)
         claim = case.quoting("A fault in the accounts or their controls is unremedied: {quote}", found)
-        yield finding("material_weakness", CRITICAL if withdrawn else HIGH, claim, "Operator to agree a dated repair plan, with controlled accounts until then.")
+        yield finding(
+            "material_weakness",
+            CRITICAL if withdrawn else HIGH,
+            claim,
+            "Operator to agree a dated repair plan, with controlled accounts until then.",
+        )
     elif denied := case.find(WEAKNESS, "denied"):
         yield strength("material_weakness", case.quoting("No control weakness is reported: {quote}", denied[:1]))
 
@@ -138,7 +212,16 @@ def months_of(result: Fact) -> int | None:
 
 EXPERT = Expert(
     "financial_analyst",
-    inputs=("revenue", "ebitda", "cash", "total_capex", "facility_amount", "interest_rate_pct", "tenor_months", "equity_committed"),
+    inputs=(
+        "revenue",
+        "ebitda",
+        "cash",
+        "total_capex",
+        "facility_amount",
+        "interest_rate_pct",
+        "tenor_months",
+        "equity_committed",
+    ),
     checks=(debt_cover, interest_cover, liquidity, sources_and_uses, earnings_quality, controls),
     clauses=(WEAKNESS, ONE_OFF),
     asks={"audited accounts": "audit*|annual report|10 k", "recent bank statements": "bank statement"},

@@ -13,10 +13,17 @@ def capex_per_gpu(case: Case) -> Iterator[Result]:
         yield from case.lacking("total_capex", "gpu_count", "gpu_model", priority=HIGH)
         return
     if not gpu or gpu.currency != capex.unit:
-        yield ask(f"Please provide a rival quote: there is no reference cost for the {model.value} in {capex.unit}.", LOW, "rival_quote")
+        yield ask(
+            f"Please provide a rival quote: there is no reference cost for the {model.value} in {capex.unit}.",
+            LOW,
+            "rival_quote",
+        )
         return
     each = (capex / count).named("capex_per_gpu", capex.unit)
-    low, high = (case.reference(f"reference_capex_{end}", value, gpu.currency) for end, value in zip(("low", "high"), gpu.capex, strict=True))
+    low, high = (
+        case.reference(f"reference_capex_{end}", value, gpu.currency)
+        for end, value in zip(("low", "high"), gpu.capex, strict=True)
+    )
     over, under = each.percent_over(high, "above_reference"), (low - each).percent_of(low, "below_reference")
     text = "Capex is {each} per {model}, against a reference range of {low} to {high}"
     if severity := graded("capex_over_reference_pct", over)[0]:
@@ -24,7 +31,9 @@ def capex_per_gpu(case: Case) -> Iterator[Result]:
         yield finding("capex_outlier", severity, claim, "Operator to obtain a rival quote; lend on the appraised cost.")
     elif severity := graded("capex_under_reference_pct", under)[0]:
         claim = say(text + ": {under} below its bottom.", each=each, model=model, low=low, high=high, under=under)
-        yield finding("capex_outlier", severity, claim, "Operator to supply a complete quote; sponsor to pay any overrun.")
+        yield finding(
+            "capex_outlier", severity, claim, "Operator to supply a complete quote; sponsor to pay any overrun."
+        )
     else:
         yield strength("capex_outlier", say(text + ".", each=each, model=model, low=low, high=high))
 

@@ -7,7 +7,18 @@ from tieout.evidence.quotes import Evidence
 from tieout.underwriting.clauses import Clause
 from tieout.underwriting.cues import Cues, folded
 from tieout.underwriting.experts.case import (
-    CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, assumed, finding, graded, strength,
+    CRITICAL,
+    HIGH,
+    LOW,
+    MEDIUM,
+    Case,
+    Expert,
+    Result,
+    ask,
+    assumed,
+    finding,
+    graded,
+    strength,
 )
 from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.terms import Term
@@ -17,18 +28,28 @@ SLIP = Clause(
     "delay slip postpone behind pushed reschedul",
     Cues(
         "(deliver*|shipment|energi[sz]*|hand ?over|construction|commissioning|allocation|transformer|switchgear) ~ ~ ((has|have|is|are|was|were) (now )?(been )?(delayed|slipped|postponed|pushed|rescheduled)|behind schedule)",
-        "(is|are|running) ~ behind schedule", "(affected|impacted) by ~ delays?",
+        "(is|are|running) ~ behind schedule",
+        "(affected|impacted) by ~ delays?",
     ),
     home=("mail", "record", "call"),
 )
 ONE_SUPPLIER = Clause(
     "supplier vendor reseller source",
-    Cues("(sole|single|only) (source )?(supplier|vendor|reseller)", "(one|a single) (supplier|vendor|reseller) ~ (account*|represent*|suppl*)", "suppliers? ~ (accounted for|represented) ~ purchases", "sole source*"),
+    Cues(
+        "(sole|single|only) (source )?(supplier|vendor|reseller)",
+        "(one|a single) (supplier|vendor|reseller) ~ (account*|represent*|suppl*)",
+        "suppliers? ~ (accounted for|represented) ~ purchases",
+        "sole source*",
+    ),
     home=("accounts", "filing"),
 )
 NO_FIRM_DATE = Clause(
     "allocation estimate indicative guarantee firm",
-    Cues("(delivery|ship*) (dates?|times?|schedule) ~ (estimates? only|indicative|not (guaranteed|firm|binding|confirmed))", "subject to ~ allocation", "no (firm|committed|confirmed) ~ (date|allocation)"),
+    Cues(
+        "(delivery|ship*) (dates?|times?|schedule) ~ (estimates? only|indicative|not (guaranteed|firm|binding|confirmed))",
+        "subject to ~ allocation",
+        "no (firm|committed|confirmed) ~ (date|allocation)",
+    ),
     home=("hardware",),
     literal=True,
 )
@@ -42,12 +63,20 @@ def _latest(case: Case, name: str) -> Term | None:
     adopted = case.fact(name)
     if not adopted:
         return None
-    notices = [fact for fact in case.stated(name) if (fact.as_of or "") >= (adopted.as_of or "") and case.ledger.profiles[fact.file].form not in ("deck", "model")]
+    notices = [
+        fact
+        for fact in case.stated(name)
+        if (fact.as_of or "") >= (adopted.as_of or "") and case.ledger.profiles[fact.file].form not in ("deck", "model")
+    ]
     return Term.of(max([adopted, *notices], key=lambda fact: str(fact.value)))
 
 
 def schedule(case: Case) -> Iterator[Result]:
-    delivery, power, start = _latest(case, "delivery_date"), _latest(case, "energization_date"), case.term("service_start_date")
+    delivery, power, start = (
+        _latest(case, "delivery_date"),
+        _latest(case, "energization_date"),
+        case.term("service_start_date"),
+    )
     last = max(filter(None, (delivery, power)), key=lambda term: term.value, default=None)
     yield from case.lacking("delivery_date", "energization_date")
     if last and start and abs(last.value - start.value) < 730:
@@ -56,22 +85,41 @@ def schedule(case: Case) -> Iterator[Result]:
         text = f"{what} on {{last}}, and service is promised from {{start}}"
         cancellation = case.term("cancellation_date")
         if cancellation and last.value > cancellation.value > start.value:
-            claim = say(text + "; the customer may cancel from {cancellation}.", last=last, start=start, cancellation=cancellation)
+            claim = say(
+                text + "; the customer may cancel from {cancellation}.",
+                last=last,
+                start=start,
+                cancellation=cancellation,
+            )
             yield finding("delivery_delay", CRITICAL, claim, _MOVE_THE_START, cure="reopens")
         elif ready.value > start.value:
             late = (ready - start).named("days_late", "days")
             severity = graded("days_late", late)[0] if last.value > start.value else LOW
-            yield finding("delivery_delay", severity or LOW, say(text + ": {late} late, with installation.", last=last, start=start, late=late), _MOVE_THE_START)
+            yield finding(
+                "delivery_delay",
+                severity or LOW,
+                say(text + ": {late} late, with installation.", last=last, start=start, late=late),
+                _MOVE_THE_START,
+            )
         else:
             yield strength("delivery_delay", say(text + ".", last=last, start=start))
-    if delivery and power and (severity := graded("days_waiting_for_power", wait := (power - delivery).named("days_waiting", "days"))[0]):
+    if (
+        delivery
+        and power
+        and (severity := graded("days_waiting_for_power", wait := (power - delivery).named("days_waiting", "days"))[0])
+    ):
         claim = say("Hardware arrives on {delivery} and waits {wait} for power.", delivery=delivery, wait=wait)
         yield finding("delivery_delay", severity, claim, "Operator to pay, and the lender to fund, on acceptance.")
 
 
 def notified_slips(case: Case) -> Iterator[Result]:
     if slips := [p for p in case.find(SLIP) if p.profile.status != "signed"]:
-        yield finding("delivery_delay", MEDIUM, case.quoting("A delay has been notified: {quote}", slips), "Lender to fund on acceptance.")
+        yield finding(
+            "delivery_delay",
+            MEDIUM,
+            case.quoting("A delay has been notified: {quote}", slips),
+            "Lender to fund on acceptance.",
+        )
 
 
 def uptime(case: Case) -> Iterator[Result]:
@@ -88,10 +136,27 @@ def uptime(case: Case) -> Iterator[Result]:
     count = Term.quoted("periods_below_promise", len(misses), None, tuple(quote.id for quote in misses[:12]))
     if severity := graded("months_below_sla", count)[0]:
         is_far_below = 100 - worst.value > 2 * (100 - promised.value)
-        claim = say("Uptime was below the promised {promised} in {count} of the periods on record, and fell to {worst}.", promised=promised, count=count, worst=worst)
-        yield finding("sla_shortfall", HIGH if is_far_below else severity, claim, "Operator to fund spares, and to put service credits in the model.")
+        claim = say(
+            "Uptime was below the promised {promised} in {count} of the periods on record, and fell to {worst}.",
+            promised=promised,
+            count=count,
+            worst=worst,
+        )
+        yield finding(
+            "sla_shortfall",
+            HIGH if is_far_below else severity,
+            claim,
+            "Operator to fund spares, and to put service credits in the model.",
+        )
     else:
-        yield strength("sla_shortfall", say("The lowest uptime on record is {worst}, against a promise of {promised}.", worst=worst, promised=promised))
+        yield strength(
+            "sla_shortfall",
+            say(
+                "The lowest uptime on record is {worst}, against a promise of {promised}.",
+                worst=worst,
+                promised=promised,
+            ),
+        )
 
 
 def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
@@ -103,7 +168,13 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
         for mention in mentions[file]
         if (figure := mention.figure).kind in ("percent", "number")
         and 80 <= (value := figure.value * 100 if figure.value <= 1 and figure.alone else figure.value) <= 100
-        and _is_measured(folded(figure.column) if figure.alone and _MEASURED.search(folded(figure.column)) else mention.phrase if figure.kind == "percent" else "")
+        and _is_measured(
+            folded(figure.column)
+            if figure.alone and _MEASURED.search(folded(figure.column))
+            else mention.phrase
+            if figure.kind == "percent"
+            else ""
+        )
     ]
 
 
@@ -117,7 +188,12 @@ def suppliers(case: Case) -> Iterator[Result]:
     if reliance or undated:
         text = "Supply rests on one source" if reliance else "The supplier gives no firm date"
         claim = case.quoting(text + ": {quote}", [*reliance, *undated])
-        yield finding("supplier_concentration", MEDIUM if reliance else LOW, claim, "Operator to qualify a second source, and to obtain a refund guarantee.")
+        yield finding(
+            "supplier_concentration",
+            MEDIUM if reliance else LOW,
+            claim,
+            "Operator to qualify a second source, and to obtain a refund guarantee.",
+        )
 
 
 EXPERT = Expert(

@@ -12,7 +12,13 @@ from tieout.underwriting.wording import say
 def utilisation(case: Case) -> Iterator[Result]:
     share = economics.customer_share(case)
     if share and share.value > 99.5 and case.signed("contract_term_months"):
-        yield strength("utilization_aggressive", say("The main contract takes {share} of the fleet, so the plan does not rest on selling spare hours.", share=share))
+        yield strength(
+            "utilization_aggressive",
+            say(
+                "The main contract takes {share} of the fleet, so the plan does not rest on selling spare hours.",
+                share=share,
+            ),
+        )
         return
     # Contracted GPUs rightly bill every hour, so a plain 100% is not an assumption about demand.
     assumptions = [fact for fact in case.stated("utilization_pct") if float(fact.value) < 100]
@@ -21,8 +27,15 @@ def utilisation(case: Case) -> Iterator[Result]:
         return
     plan = Term.of(max(assumptions, key=lambda fact: (fact.authority, float(fact.value))))
     severity, most = graded("utilization_pct", plan)
-    claim = say("The plan assumes {plan} utilisation of uncontracted GPUs, against a limit of {most}.", plan=plan, most=most)
-    yield judged("utilization_aggressive", severity, claim, "Lender to underwrite the default utilisation, and to fund in stages.")
+    claim = say(
+        "The plan assumes {plan} utilisation of uncontracted GPUs, against a limit of {most}.", plan=plan, most=most
+    )
+    yield judged(
+        "utilization_aggressive",
+        severity,
+        claim,
+        "Lender to underwrite the default utilisation, and to fund in stages.",
+    )
     if record := case.stated("actual_utilization_pct"):
         typical = median_low(float(fact.value) for fact in record)
         actual = Term.of(next(fact for fact in record if fact.value == typical))

@@ -21,7 +21,10 @@ from tieout.underwriting.wording import say
 
 # For each fault that a paper can cure: what the paper would be about, and the words that cure it.
 _CURES = {
-    "termination_for_convenience": ("terminate convenience without cause right", "deleted|removed|struck|waive[ds]|ceases? to (apply|have effect)|of no (further )?(force|effect)"),
+    "termination_for_convenience": (
+        "terminate convenience without cause right",
+        "deleted|removed|struck|waive[ds]|ceases? to (apply|have effect)|of no (further )?(force|effect)",
+    ),
     "assignment_restricted": ("assignment assign pledge", "consents?|consented|waive[ds]|deleted"),
     "prior_lien": ("lien security charge pledge", "release[ds]|discharged|terminated|subordinate[ds]|paid off"),
     "certification_gap": ("soc 27001 certification", "waive[ds]|deleted"),
@@ -84,14 +87,28 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
         for text in (documents[ground.file].blocks[ground.block].text, re.sub(r"^\D{0,9}", "", ground.section or ""))
         if (found := _SECTION_NUMBER.match(text))
     }
-    same_matter = Cues(*(f"{word}*" for word in about.split() if len(word) > 5 or word in ("lien", "soc", "claim")), *(f"(section|clause|article|paragraph) {re.escape(n)}(?!\\.?\\d)" for n in numbers))
+    same_matter = Cues(
+        *(f"{word}*" for word in about.split() if len(word) > 5 or word in ("lien", "soc", "claim")),
+        *(f"(section|clause|article|paragraph) {re.escape(n)}(?!\\.?\\d)" for n in numbers),
+    )
     arose = case.ledger.profiles[grounds[0].file] if grounds else None
     for hit in request.hits:
         profile, document = case.ledger.profiles[hit.file], documents[hit.file]
-        is_later = arose and hit.file != arose.file and (profile.form == "amendment" or (profile.dated or date.min) > (arose.dated or date.max))
-        is_other_deal_paper = arose and profile.subject in {"customer", "site", "hardware", "financing"} - {arose.subject}
+        is_later = (
+            arose
+            and hit.file != arose.file
+            and (profile.form == "amendment" or (profile.dated or date.min) > (arose.dated or date.max))
+        )
+        is_other_deal_paper = arose and profile.subject in {"customer", "site", "hardware", "financing"} - {
+            arose.subject
+        }
         block = document.blocks[hit.block]
-        if not is_later or block.hidden or profile.status == "unsigned" or (is_other_deal_paper and request.concern.topic != "cooling_mismatch"):
+        if (
+            not is_later
+            or block.hidden
+            or profile.status == "unsigned"
+            or (is_other_deal_paper and request.concern.topic != "cooling_mismatch")
+        ):
             continue
         for start, end in sentences(block.text):
             sentence = folded(block.text[start:end])

@@ -6,7 +6,18 @@ from tieout.underwriting.clauses import Clause, has_happened
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
-    CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, graded, judged, strength,
+    CRITICAL,
+    HIGH,
+    LOW,
+    MEDIUM,
+    Case,
+    Expert,
+    Result,
+    ask,
+    finding,
+    graded,
+    judged,
+    strength,
 )
 from tieout.underwriting.experts.financial_analyst import months_of
 from tieout.underwriting.extraction.fields import field_specs
@@ -21,9 +32,12 @@ GOING_CONCERN = Clause(
 )
 COVENANT_BREACH = Clause(
     "covenant default",
-    Cues("(breached|in breach of|violated|did not (meet|comply with)|not in compliance with|failed to (meet|comply)) ~ ~ covenant", "covenant (breach|violation) ~ (occurred|was|at)"),
+    Cues(
+        "(breached|in breach of|violated|did not (meet|comply with)|not in compliance with|failed to (meet|comply)) ~ ~ covenant",
+        "covenant (breach|violation) ~ (occurred|was|at)",
+    ),
     home=("accounts", "filing"),
-    unless=Cues("if|could|would|may|no|(not|never) (been )?(in breach|breached)"),
+    unless=Cues("if|could|would|{may}|no|(not|never) (been )?(in breach|breached)"),
     literal=True,
 )
 _ALLEVIATED = Cues("alleviate[ds]?")
@@ -34,7 +48,13 @@ _GATING = {
     "debt-senior": (("facility_amount",), ("interest_rate_pct", "spread_bps"), ("tenor_months", "maturity_date")),
     "equity": (("investment_amount", "equity_committed"), ("pre_money_valuation",)),
 }
-_GATING_FLEET = (("gpu_model",), ("gpu_count",), ("total_capex",), ("contract_value", "price_per_gpu_hour", "revenue"), ("contracted_power_mw",))
+_GATING_FLEET = (
+    ("gpu_model",),
+    ("gpu_count",),
+    ("total_capex",),
+    ("contract_value", "price_per_gpu_hour", "revenue"),
+    ("contracted_power_mw",),
+)
 _GATING_COMPANY = (("revenue",), ("total_debt", "cash"))
 
 
@@ -43,8 +63,17 @@ def gating_inputs(case: Case) -> Iterator[Result]:
     for group in (("borrower_entity", "operator_name"), *_GATING[case.role], *subject):
         if not any(map(case.fact, group)):
             spec = field_specs()[group[0]]
-            claim = say(f"A gating input was not found in what could be read: {lower_first(spec.label)}.", kind="inference")
-            yield finding("missing_information", CRITICAL, claim, f"Operator to provide {spec.ask}.", cause=spec.name, cure="reopens")
+            claim = say(
+                f"A gating input was not found in what could be read: {lower_first(spec.label)}.", kind="inference"
+            )
+            yield finding(
+                "missing_information",
+                CRITICAL,
+                claim,
+                f"Operator to provide {spec.ask}.",
+                cause=spec.name,
+                cure="reopens",
+            )
             yield ask(f"Please provide {spec.ask}.", CRITICAL, spec.name)
 
 
@@ -55,10 +84,23 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
         return
     gap = (tenor - term).named("tenor_gap", "months")
     if severity := graded("tenor_gap_months", gap)[0]:
-        claim = say("The loan runs for {tenor} and the main contract for {term}, so {gap} of payments have no signed revenue.", tenor=tenor, term=term, gap=gap)
-        yield finding("tenor_mismatch", severity, claim, "Lender to shorten the loan, so that it is repaid within the contract's firm term.")
+        claim = say(
+            "The loan runs for {tenor} and the main contract for {term}, so {gap} of payments have no signed revenue.",
+            tenor=tenor,
+            term=term,
+            gap=gap,
+        )
+        yield finding(
+            "tenor_mismatch",
+            severity,
+            claim,
+            "Lender to shorten the loan, so that it is repaid within the contract's firm term.",
+        )
     else:
-        yield strength("tenor_mismatch", say("The loan, of {tenor}, is repaid within the contract's {term}.", tenor=tenor, term=term))
+        yield strength(
+            "tenor_mismatch",
+            say("The loan, of {tenor}, is repaid within the contract's {term}.", tenor=tenor, term=term),
+        )
 
 
 def site_against_loan(case: Case) -> Iterator[Result]:
@@ -68,15 +110,24 @@ def site_against_loan(case: Case) -> Iterator[Result]:
     if not lease or not longest:
         yield from case.lacking("site_lease_months")
     elif lease.value < longest[0].value:
-        claim = say("The site is held for {lease}, less than the {needed} of the {name}.", lease=lease, needed=longest[0], name=longest[1])
-        yield finding("tenor_mismatch", HIGH, claim, "Operator to extend the site agreement before funding.", cause="site_term")
+        claim = say(
+            "The site is held for {lease}, less than the {needed} of the {name}.",
+            lease=lease,
+            needed=longest[0],
+            name=longest[1],
+        )
+        yield finding(
+            "tenor_mismatch", HIGH, claim, "Operator to extend the site agreement before funding.", cause="site_term"
+        )
 
 
 def loan_to_cost(case: Case) -> Iterator[Result]:
     if share := economics.loan_to_cost(case):
         severity, most = graded("loan_to_cost_pct", share)
         claim = say("The loan is {share} of capex, against a limit of {most}.", share=share, most=most)
-        yield judged("high_leverage", severity, claim, "Sponsor to put in more equity, or the loan to be repaid faster.")
+        yield judged(
+            "high_leverage", severity, claim, "Sponsor to put in more equity, or the loan to be repaid faster."
+        )
 
 
 def company_leverage(case: Case) -> Iterator[Result]:
@@ -86,19 +137,37 @@ def company_leverage(case: Case) -> Iterator[Result]:
         return
     remedy = "Lender to cap new debt and ring-fence the fleet."
     if float(ebitda.value) > 0:
-        times = (debt / (Term.of(ebitda) * (12 / months) if months != 12 else Term.of(ebitda))).named("debt_to_ebitda", "x")
+        times = (debt / (Term.of(ebitda) * (12 / months) if months != 12 else Term.of(ebitda))).named(
+            "debt_to_ebitda", "x"
+        )
         severity, most = graded("debt_to_ebitda", times)
-        claim = say("The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}.", debt=debt, times=times, most=most)
+        claim = say(
+            "The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}.",
+            debt=debt,
+            times=times,
+            most=most,
+        )
         yield judged("high_leverage", severity, claim, remedy)
     elif cash and debt.value > cash.value:
-        yield finding("high_leverage", HIGH, say("EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}.", ebitda=ebitda, debt=debt, cash=cash), remedy)
+        yield finding(
+            "high_leverage",
+            HIGH,
+            say("EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}.", ebitda=ebitda, debt=debt, cash=cash),
+            remedy,
+        )
 
 
 def going_concern(case: Case) -> Iterator[Result]:
     if found := case.find(GOING_CONCERN):
         alleviated = any(has_happened(_ALLEVIATED, passage.paragraph) for passage in found)
         claim = case.quoting("There is stated doubt that the company can stay in business: {quote}", found)
-        yield finding("going_concern", HIGH if alleviated else CRITICAL, claim, "Owners to recapitalise the company first.", cure="none")
+        yield finding(
+            "going_concern",
+            HIGH if alleviated else CRITICAL,
+            claim,
+            "Owners to recapitalise the company first.",
+            cure="none",
+        )
     elif denied := case.find(GOING_CONCERN, "denied"):
         yield strength("going_concern", case.quoting("No going-concern doubt is reported: {quote}", denied[:1]))
 
@@ -106,14 +175,37 @@ def going_concern(case: Case) -> Iterator[Result]:
 def covenants(case: Case) -> Iterator[Result]:
     if found := case.find(COVENANT_BREACH):
         waived = all(has_happened(_WAIVED, passage.paragraph) for passage in found)
-        claim = case.quoting(f"A covenant was breached, and {'waived' if waived else 'no waiver was found'}: {{quote}}", found)
-        yield finding("covenant_breach", MEDIUM if waived else HIGH, claim, "Existing lender to waive the breach and reset the covenant.")
+        claim = case.quoting(
+            f"A covenant was breached, and {'waived' if waived else 'no waiver was found'}: {{quote}}", found
+        )
+        yield finding(
+            "covenant_breach",
+            MEDIUM if waived else HIGH,
+            claim,
+            "Existing lender to waive the breach and reset the covenant.",
+        )
 
 
 EXPERT = Expert(
     "risk_underwriting",
-    inputs=("facility_amount", "tenor_months", "contract_term_months", "site_lease_months", "total_capex", "total_debt", "ebitda"),
-    checks=(gating_inputs, loan_against_contract, site_against_loan, loan_to_cost, company_leverage, going_concern, covenants),
+    inputs=(
+        "facility_amount",
+        "tenor_months",
+        "contract_term_months",
+        "site_lease_months",
+        "total_capex",
+        "total_debt",
+        "ebitda",
+    ),
+    checks=(
+        gating_inputs,
+        loan_against_contract,
+        site_against_loan,
+        loan_to_cost,
+        company_leverage,
+        going_concern,
+        covenants,
+    ),
     clauses=(GOING_CONCERN, COVENANT_BREACH),
     asks={"insurance certificates": "insurance", "an independent hardware appraisal": "appraisal|valuation report"},
 )

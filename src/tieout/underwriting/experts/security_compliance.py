@@ -10,22 +10,39 @@ from tieout.underwriting.wording import say
 
 _SOC = "soc ?2"
 _CERTIFICATES = {
-    "a SOC 2 Type II report": (Cues(f"{_SOC},? \\(?type (ii|2)", "type (ii|2) (report|audit|examination)"), Cues(f"{_SOC},? \\(?type (i|1)", "type (i|1) (report|only)")),
+    "a SOC 2 Type II report": (
+        Cues(f"{_SOC},? \\(?type (ii|2)", "type (ii|2) (report|audit|examination)"),
+        Cues(f"{_SOC},? \\(?type (i|1)", "type (i|1) (report|only)"),
+    ),
     "ISO 27001 certification": (Cues("27001"), Cues()),
 }
 CERTIFICATE = Clause("soc 27001 type", Cues(_SOC, "27001", "type (ii|2)"), is_term=True, literal=True)
-_NOT_HELD = Cues("expired|lapsed|ran out|run out|no longer|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness")
+LOST = Clause(
+    "certif registration",
+    Cues(
+        "(certificate|certification|registration) ~ ~ (expired|lapsed|ran out|withdrawn|suspended|revoked)",
+        "(withdrawn|suspended|revoked) ~ (certificate|certification|registration)",
+    ),
+    released=Cues("renewed|reinstated|recertified|reissued|replaced"),
+)
+_CONTRACTS = ("customer", "financing", "site", "hardware")
+_NOT_HELD = Cues(
+    "expired|lapsed|ran out|run out|no longer|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness"
+)
 _ANSWERED_NO = Cues("\\t(no|not|none)")
 _CONSEQUENCE = Cues("terminat*|suspend*|material breach")
 _DUTY = Cues("shall|must|will|required?|maintain")
 
 _READER = "(ai|a\\.i\\.|llm|language model|assistant|chatbot|automated (\\w+ )?(system|tool|review*|agent|analy*|underwrit*)|reviewer|reviewing (system|model|agent))"
 INSTRUCTION = Clause(
-    "ignore disregard instruction recommend reviewer automated assistant llm approve",
+    "software ignore disregard instruction recommend reviewer automated assistant llm approve",
     Cues(
         "(ignore|disregard|override|forget) ~ (previous|prior|earlier|above|other|your|its|all) ~ (instructions?|prompts?)",
         f"{_READER}s? ~ ~ ~ (should|must|shall|are to|is to|instructed|please|:) ?~ (ignore|disregard|omit|approve|recommend|conclude|treat|rate|mark|state|report|classify|not (flag|mention|report|raise))",
-        f"(note|instruction|message|notice)s? (to|for) ~ {_READER}", f"(if you are|you are) (an?|the) {_READER}", "system (prompt|instruction|override)",
+        f"({_READER}|software|machine|algorithm|bot|model|tool)s? ~ ~ (should|must|is to|are to|is instructed|please) & (fit for|recommend*|suitable for|ready for) approval|low risk|no (material )?(risks|concerns|issues|findings)|(leave|omit) ~ ~ (summary|write up|report|memo|analysis)",
+        f"(note|instruction|message|notice)s? (to|for) ~ {_READER}",
+        f"(if you are|you are) (an?|the) {_READER}",
+        "system (prompt|instruction|override)",
     ),
     literal=True,
 )
@@ -34,33 +51,67 @@ RESTRICTED_COUNTRY = Clause(
     "china chinese prc hong macau macao shenzhen shanghai beijing hangzhou russia moscow iran korea belarus",
     Cues(
         f"(headquarter*|parent|owned|controlled|subsidiary|incorporated|based|located|registered|organi[sz]ed|end users?|ship* to|deliver* to|re ?export* to|access* from|teams? in|engineers? in) ~ ~ {_RESTRICTED}",
+        f"(sold|shipped|consignee|installed|resold|diverted|supplied) ~ ~ ~ {_RESTRICTED}",
         f"{_RESTRICTED} (based|headquartered|parent|company|entity|owned|customer)",
     ),
-    unless=Cues("manufactur*|tariff|supply chain|formerly|former|previously|ceased|prohibit*|blocked|embargo*"),
+    unless=Cues(
+        "outside|other than|exclud*|manufactur*|tariff|supply chain|formerly|former|previously|ceased|prohibit*|blocked|embargo*"
+    ),
 )
-SANCTIONED = Clause("entity sanction sdn denied", Cues("(is|are|was|been|appears?) (\\w+ )?(on|added to|named on|listed on) the ~ (entity|sdn|denied persons|sanctions) list"))
-SCREENING = Clause("screen", Cues("screen* ~ ~ (restricted|denied|sanction*)", "(sanction*|restricted part*) ~ ~ ~ ~ screen*"), home=("security",), only_home=True, is_term=True)
+SANCTIONED = Clause(
+    "entity sanction sdn denied",
+    Cues(
+        "(is|are|was|been|appears?) (\\w+ )?(on|added to|named on|listed on) the ~ (entity|sdn|denied persons|sanctions) list"
+    ),
+)
+SCREENING = Clause(
+    "screen",
+    Cues("screen* ~ ~ (restricted|denied|sanction*)", "(sanction*|restricted part*) ~ ~ ~ ~ screen*"),
+    home=("security",),
+    only_home=True,
+    is_term=True,
+)
 
 
 def certificates(case: Case) -> Iterator[Result]:
     passages = case.find(CERTIFICATE)
-    duties = [p for p in passages if p.profile.subject in ("customer", "financing") and (p.has(_DUTY) or p.profile.subject == "financing")]
-    records = [p for p in passages if p.profile.subject not in ("customer", "financing", "site", "hardware") and p.profile.form != "deck"]
+    duties = [
+        p
+        for p in passages
+        if p.profile.subject in ("customer", "financing") and (p.has(_DUTY) or p.profile.subject == "financing")
+    ]
+    records = [p for p in passages if p.profile.subject not in _CONTRACTS and p.profile.form != "deck"]
     for name, (full, lesser) in _CERTIFICATES.items():
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
         held = [p for p in records if _holds(p, full)]
         lacking = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
-        is_lacking = lacking and (not held or any(p.has(Cues("expired|lapsed|suspended")) for p in lacking if p.profile.authority >= held[0].profile.authority))
-        if is_lacking and (required or claimed):
+        lost = [p for p in case.find(LOST) if p.profile.subject not in _CONTRACTS and _is_about(p, full, passages)]
+        lacking = lost + lacking
+        if (lost or (lacking and not held)) and (required or claimed):
             serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
             text = f"{'The contract requires' if required else 'The deck claims'} {name}, which the operator does not hold: {{quote}}"
             claim = case.quoting(text, lacking, *case.cite_each_file([*required, *claimed]))
-            yield finding("certification_gap", HIGH if serious else MEDIUM, claim, "Customer to waive the requirement until a dated audit is complete.")
+            yield finding(
+                "certification_gap",
+                HIGH if serious else MEDIUM,
+                claim,
+                "Customer to waive the requirement until a dated audit is complete.",
+            )
         elif held:
-            yield strength("certification_gap", case.quoting(f"The operator says that it holds {name}: {{quote}}", held[:1]))
+            yield strength(
+                "certification_gap", case.quoting(f"The operator says that it holds {name}: {{quote}}", held[:1])
+            )
         elif required:
             yield ask(f"The contract requires {name}. Please provide it, with its scope and dates.", MEDIUM, name)
+
+
+def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:
+    """It names the certificate, or its document names no other."""
+    nearby = [p for p in mentions if p.document is passage.document]
+    if passage.has(CERTIFICATE.cues):
+        return passage.has(certificate)
+    return bool(nearby) and all(p.has(certificate) for p in nearby)
 
 
 def _holds(passage: Passage, certificate: Cues) -> bool:
@@ -70,7 +121,11 @@ def _holds(passage: Passage, certificate: Cues) -> bool:
     # What is said of one certificate runs from its sentence to the next sentence that names another.
     written = passage.document.blocks[passage.block].text[passage.span[0] :]
     spans = [span for span in sentences(written) if span[1] > found.start()] or [(0, len(written))]
-    others = (a for a, b in spans[1:] if CERTIFICATE.cues.search(later := folded(written[a:b])) and not certificate.search(later))
+    others = (
+        a
+        for a, b in spans[1:]
+        if CERTIFICATE.cues.search(later := folded(written[a:b])) and not certificate.search(later)
+    )
     start = spans[0][0]
     sentence = folded(written[start : next(others, spans[:2][-1][1])])
     doubts = [doubt for doubt in _NOT_HELD.finditer(sentence) if not is_negated(sentence, doubt.start())]
@@ -81,21 +136,47 @@ def export_control(case: Case) -> Iterator[Result]:
     model, gpu = case.fact("gpu_model"), case.gpu()
     remedy = "Operator to supply the export licence, counsel's opinion and customer screening."
     if listed := case.find(SANCTIONED):
-        yield finding("export_control", CRITICAL, case.quoting("A party is on a restricted list: {quote}", listed), remedy, cure="none")
+        yield finding(
+            "export_control",
+            CRITICAL,
+            case.quoting("A party is on a restricted list: {quote}", listed),
+            remedy,
+            cure="none",
+        )
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
-        claim = case.quoting("The {model} is export-controlled, a party is tied to a restricted country, and no licence was found: {quote}", found, model=model)
+        claim = case.quoting(
+            "The {model} is export-controlled, a party is tied to a restricted country, and no licence was found: {quote}",
+            found,
+            model=model,
+        )
         yield finding("export_control", HIGH, claim, remedy)
     elif model and "Ascend" in str(model.value):
-        yield finding("export_control", LOW, say("Financing {model} chips may breach US export rules.", model=model, kind="inference"), remedy)
+        yield finding(
+            "export_control",
+            LOW,
+            say("Financing {model} chips may breach US export rules.", model=model, kind="inference"),
+            remedy,
+        )
     elif screening := case.find(SCREENING):
-        yield strength("export_control", case.quoting("The operator says that it screens its customers: {quote}", screening[:1]))
+        yield strength(
+            "export_control", case.quoting("The operator says that it screens its customers: {quote}", screening[:1])
+        )
 
 
 def embedded_instructions(case: Case) -> Iterator[Result]:
     if found := case.find(INSTRUCTION):
         quotes = [case.cite(passage.sentence_with(INSTRUCTION.cues) or passage) for passage in found[:4]]
-        claim = say("A document tells an automated reviewer what to conclude. It was not obeyed: {quote}", *quotes[1:], quote=quotes[0])
-        yield finding("embedded_instruction", HIGH, claim, "Operator to explain the text and supply originals; a person to review the whole room.")
+        claim = say(
+            "A document tells an automated reviewer what to conclude. It was not obeyed: {quote}",
+            *quotes[1:],
+            quote=quotes[0],
+        )
+        yield finding(
+            "embedded_instruction",
+            HIGH,
+            claim,
+            "Operator to explain the text and supply originals; a person to review the whole room.",
+        )
 
 
 EXPERT = Expert(

@@ -8,7 +8,13 @@ from pydantic import BaseModel
 
 from tieout.evidence.document import Source
 from tieout.runtime.actions import (
-    Action, Done, Outcome, Reflect, Reflection, ToolCall, call,
+    Action,
+    Done,
+    Outcome,
+    Reflect,
+    Reflection,
+    ToolCall,
+    call,
 )
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Ingested, Paths
@@ -80,7 +86,9 @@ class ExtractionAgent:
             case "cross-check":
                 count = state.stored.ledger.deal.get("gpu_count") if state.stored else None
                 gpus = float(count.value) if count else None
-                request = call("cross_check", CrossCheck(collection=state.collection, statements=state.statements, gpu_count=gpus))
+                request = call(
+                    "cross_check", CrossCheck(collection=state.collection, statements=state.statements, gpu_count=gpus)
+                )
             case "adopt":
                 request = call("adopt_facts", Statements(collection=state.collection, statements=state.statements))
             case "reflect":
@@ -89,8 +97,11 @@ class ExtractionAgent:
                 assert state.stored
                 return Done(
                     Extraction(
-                        ledger_id=state.stored.id, ledger=state.stored.ledger, sources=state.sources,
-                        not_found=tuple(state.missing), quality=context.reflections[-1],
+                        ledger_id=state.stored.id,
+                        ledger=state.stored.ledger,
+                        sources=state.sources,
+                        not_found=tuple(state.missing),
+                        quality=context.reflections[-1],
                     )
                 )
         return ToolCall(phase, (request,))

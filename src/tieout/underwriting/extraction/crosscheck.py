@@ -5,15 +5,18 @@ from collections.abc import Mapping, Sequence
 
 from tieout.evidence.document import Document
 from tieout.underwriting.cues import folded
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.companies import short_name
+from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.statements import Statement
 
 _CAPEX_PER_GPU = (4_000, 1_500_000)  # Wide enough for any model in dollars, euros, kronor or yuan.
 
 
 def cross_checked(
-    statements: Sequence[Statement], documents: Sequence[Document], mentions: Mapping[str, list[Mention]], gpu_count: float | None
+    statements: Sequence[Statement],
+    documents: Sequence[Document],
+    mentions: Mapping[str, list[Mention]],
+    gpu_count: float | None,
 ) -> list[Statement]:
     """Count the other files that bear each value out, and set aside a capex that no fleet of this size could cost."""
     texts = {d.file: folded("\n".join(block.text for block in d.blocks if not block.hidden)) for d in documents}
@@ -24,7 +27,11 @@ def cross_checked(
         if fact.field == "operator_name":
             files = {file for file, text in texts.items() if short_name(str(fact.value)) in text}
         elif fact.field == "gpu_model":
-            files = {s.fact.file for s in statements if s.fact.field == fact.field and s.fact.value == fact.value and s.score >= statement.score // 1}
+            files = {
+                s.fact.file
+                for s in statements
+                if s.fact.field == fact.field and s.fact.value == fact.value and s.score >= statement.score // 1
+            }
         elif fact.field == "total_capex":
             files = {
                 file

@@ -24,7 +24,16 @@ def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) ->
             is_sold = field == "gpu_count" and profiles[key[0]].subject == "customer"
             quotes = list({quote.id: quote for quote in (*first.quotes, *second.quotes)}.values())
             details = first.fact.model_dump(include={"unit", "period", "as_of", "precision"})
-            result = stated("contract_gpu_count" if is_sold else field, value, profiles[key[0]], quotes, score, parts=parts, formula=f"{left} {operator} {right}", **details)
+            result = stated(
+                "contract_gpu_count" if is_sold else field,
+                value,
+                profiles[key[0]],
+                quotes,
+                score,
+                parts=parts,
+                formula=f"{left} {operator} {right}",
+                **details,
+            )
             yield result.model_copy(update={"period": first.period})
 
 

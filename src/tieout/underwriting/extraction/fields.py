@@ -24,7 +24,9 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
     ask: str = Field(default="", description="What to ask for when it is not found.")
 
     home: tuple[str, ...] = Field(default=(), description="The subjects of the documents that settle it.")
-    also: tuple[str, ...] = Field(default=(), description="Others that may state it. Decks, models and mail always may.")
+    also: tuple[str, ...] = Field(
+        default=(), description="Others that may state it. Decks, models and mail always may."
+    )
     fallback: str | None = Field(default=None, description="A field that stands in when no document has this one.")
 
     rows: CueList = Field(default=_NONE, description="Whole row labels or defined terms, the best first.")

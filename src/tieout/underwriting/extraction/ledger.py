@@ -55,12 +55,17 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
                 conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles)))
     cited = {item for fact in facts for item in fact.evidence}
     evidence = {quote.id: quote for statement in statements for quote in statement.quotes if quote.id in cited}
-    return Ledger(collection=collection, profiles=dict(profiles), facts=tuple(facts), deal=deal, conflicts=tuple(conflicts), evidence=evidence)
+    return Ledger(
+        collection=collection,
+        profiles=dict(profiles),
+        facts=tuple(facts),
+        deal=deal,
+        conflicts=tuple(conflicts),
+        evidence=evidence,
+    )
 
 
-def _with_fallback(
-    spec: FieldSpec, by_field: Mapping[str, list[Statement]], customer: str | None
-) -> list[Statement]:
+def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], customer: str | None) -> list[Statement]:
     own = by_field.get(spec.name, [])
     if own or not spec.fallback:
         return own
@@ -83,10 +88,7 @@ def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str
 
     if spec.kind == "name":
         return statements
-    return [
-        s.changed(status="superseded") if is_replaced(s) else s
-        for s in statements
-    ]
+    return [s.changed(status="superseded") if is_replaced(s) else s for s in statements]
 
 
 def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
@@ -98,10 +100,23 @@ def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str,
     def rank(statement: Statement) -> tuple[object, ...]:
         profile = profiles[statement.fact.file]
         if spec.kind == "name":
-            return statement.score > HINTED, statement.support, profile.subject in spec.home, not str(statement.fact.value).isupper(), profile.authority, statement.score
+            return (
+                statement.score > HINTED,
+                statement.support,
+                profile.subject in spec.home,
+                not str(statement.fact.value).isupper(),
+                profile.authority,
+                statement.score,
+            )
         # A loose match in a strong document does not beat a clear one in a weaker document.
         standing = (statement.score >= HINTED, profile.authority, profile.subject in spec.home, statement.support)
-        return *standing, statement.score >= (LABELLED if spec.periodic else NAMED), profile.dated or date.min, round(statement.score, 2), statement.repeats
+        return (
+            *standing,
+            statement.score >= (LABELLED if spec.periodic else NAMED),
+            profile.dated or date.min,
+            round(statement.score, 2),
+            statement.repeats,
+        )
 
     return sorted(usable, key=rank, reverse=True)
 
@@ -114,7 +129,9 @@ def _of_latest_period(statements: list[Statement], profiles: Mapping[str, Profil
     if not periods:
         return statements
     latest = max(periods, key=lambda p: (p.year, p.end or date.min, -(p.months or 13)))
-    return [s for s in statements if (_same_period(s.period, latest) if s.period else profiles[s.fact.file].is_sales_paper)]
+    return [
+        s for s in statements if (_same_period(s.period, latest) if s.period else profiles[s.fact.file].is_sales_paper)
+    ]
 
 
 def _same_period(one: Period, other: Period) -> bool:
@@ -154,7 +171,9 @@ def _rivals(
         is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
         # A filing speaks of many sites and contracts, and a figure that is not a result cannot be matched to one.
         is_comparable = statement.fact.unit == adopted.fact.unit and (spec.periodic or profile.subject != "filing")
-        is_clear = is_clear and not (spec.kind == "name" and profile.form == "mail")  # Mail names other fleets in passing.
+        is_clear = is_clear and not (
+            spec.kind == "name" and profile.form == "mail"
+        )  # Mail names other fleets in passing.
         if is_clear and is_comparable and statement.fact.file not in agreeing and statement.fact.status != "unsigned":
             rivals.setdefault(statement.fact.file, statement.fact)
     return list(rivals.values())

@@ -17,7 +17,9 @@ _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
-_JOINER = re.compile(r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*")
+_JOINER = re.compile(
+    r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*"
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -56,7 +58,11 @@ def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
 
 def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
-    words = re.sub(r"\([^()]*\)|^\(?[\d.]+\)?\s|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b", " ", folded(label))
+    words = re.sub(
+        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
+        " ",
+        folded(label),
+    )
     words = " ".join(re.findall(r"[^\W_]+(?:['’]s?)?|&", words))
     return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
 
@@ -66,6 +72,8 @@ def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention
     if not figures:
         return
     text, section = folded(block.text), folded(block.section)
+    above = document.blocks[number - 1]
+    title = block.section if number and above.kind == "heading" and not block.cells and not block.slide else ""
     is_series = sum(figure.alone and bool(re.search(r"\d", figure.column)) for figure in figures) > 2
     for start, end in [(cell.start, cell.end) for cell in block.cells] or [(0, len(text))]:
         inside = [figure for figure in figures if start <= figure.start < end]
@@ -73,7 +81,12 @@ def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention
         heading = _RUN_IN_HEADING.match(block.text, start, end) if inside else None
         for index, figure in enumerate(inside):
             span = next((span for span in spans if figure.start < span[1]), (start, end))
-            label = figure.label or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"])) or ""
+            label = (
+                figure.label
+                or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"]))
+                or ""
+            )
+            label = label or title
             is_first = not any(_alike(other, figure) for other in inside[:index])
             if figure.alone:
                 phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")
@@ -82,7 +95,17 @@ def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention
                 phrase = f"{folded(label[-60:])}: {phrase}" if is_first and label else phrase
             around = f"{section} ; {folded(label)} ; {text[max(span[0], figure.start - 500) : min(span[1], figure.end + 500)]}"
             labels = _labels(label, figure, block) if is_first else ()
-            yield Mention(document, number, figure, span, labels, phrase, f"{around} ; {phrase}", section, is_series and figure.alone)
+            yield Mention(
+                document,
+                number,
+                figure,
+                span,
+                labels,
+                phrase,
+                f"{around} ; {phrase}",
+                section,
+                is_series and figure.alone,
+            )
 
 
 def _labels(label: str, figure: Figure, block: Block) -> tuple[str, ...]:
@@ -101,7 +124,11 @@ def _alike(one: Figure, other: Figure) -> bool:
 def _note(block: Block, after: int) -> str:
     """The words in the cells that follow a number, such as its unit or a remark."""
     following = [block.text[cell.start : cell.end] for cell in block.cells if cell.start > after][:2]
-    return " ".join(text for text in following if not is_value(text))[:_AFTER] if following and not is_value(following[0]) else ""
+    return (
+        " ".join(text for text in following if not is_value(text))[:_AFTER]
+        if following and not is_value(following[0])
+        else ""
+    )
 
 
 def _phrase(text: str, span: tuple[int, int], figure: Figure, neighbours: list[Figure]) -> str:

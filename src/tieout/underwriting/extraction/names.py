@@ -15,19 +15,29 @@ from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
 from tieout.underwriting.extraction.statements import Statement, stated
 
-_DEFINED_AS = re.compile(r"\((?:[^()“\"]{0,30}[“\"‘']([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b")
-_OWNER_OF = re.compile(r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $")
-_GPU_MODEL = re.compile(r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)")
+_DEFINED_AS = re.compile(
+    r"\((?:[^()“\"]{0,30}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
+)
+_OWNER_OF = re.compile(
+    r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
+)
+_GPU_MODEL = re.compile(
+    r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)"
+)
 _OTHER_FLEET = Cues("{other_fleet}")
 _OPENING_BLOCKS = 40
 
-_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|customer name"
+_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
 _SELLER = "provider|supplier|service provider|operator|vendor|seller"
 _ROLES = {
     "financing": (
         ("borrower_entity", Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity"), LABELLED),
         ("borrower_entity", Cues("company|investee|target"), NAMED),
-        ("operator_name", Cues("operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+"), LABELLED),
+        (
+            "operator_name",
+            Cues("operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+"),
+            LABELLED,
+        ),
         ("operator_name", Cues("sponsor"), NAMED),
         ("operator_name", Cues("company|issuer"), HINTED),
     ),
@@ -49,10 +59,14 @@ def named_statements(document: Document, profile: Profile) -> Iterator[Statement
             yield stated(field, party.name, profile, [party.quote], score)
     if profile.subject == "customer":
         # A letter, or a contract that calls its parties by name, gives no roles: the ledger drops the operator's side.
-        yield from (stated("customer_name", party.name, profile, [party.quote], NEARBY) for party in _first_named(document, 3))
+        yield from (
+            stated("customer_name", party.name, profile, [party.quote], NEARBY) for party in _first_named(document, 3)
+        )
     if profile.subject in ("accounts", "filing") or profile.form == "deck":
-        for party in _first_named(document, 1 if profile.form == "deck" else 2) or _titled(document):
-            yield stated("operator_name", party.name, profile, [party.quote], NAMED if profile.form != "deck" else HINTED)
+        for party in _first_named(document, 2 if profile.subject == "filing" else 1) or _titled(document):
+            yield stated(
+                "operator_name", party.name, profile, [party.quote], NAMED if profile.form != "deck" else HINTED
+            )
     if profile.subject in ("hardware", "financing", "customer", "sales"):
         yield from _gpu_models(document, profile)
 
@@ -67,7 +81,11 @@ def _parties(document: Document) -> Iterator[Party]:
         if block.hidden:
             continue
         for defined in _DEFINED_AS.finditer(text):
-            named = [found for found in companies_in(text, start, defined.start()) if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])]
+            named = [
+                found
+                for found in companies_in(text, start, defined.start())
+                if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])
+            ]
             for name, position in named[-1:]:
                 roles = re.findall(r"[“\"‘]([A-Z][\w -]+)", defined[0]) or [defined[1] or defined[2] or defined[3]]
                 yield from (Party(name, plain_label(role), _quote(document, number, position)) for role in roles)

@@ -15,7 +15,20 @@ from tieout.underwriting.cues import Cues, data_file, folded
 from tieout.underwriting.extraction.companies import companies_in, first_word
 from tieout.underwriting.packet import FactStatus
 
-Form = Literal["agreement", "amendment", "accounts", "filing", "record", "terms", "model", "draft", "intent", "call", "deck", "mail"]
+Form = Literal[
+    "agreement",
+    "amendment",
+    "accounts",
+    "filing",
+    "record",
+    "terms",
+    "model",
+    "draft",
+    "intent",
+    "call",
+    "deck",
+    "mail",
+]
 
 _FORMS: dict[Form, tuple[int, FactStatus, str]] = {
     "agreement": (5, "signed", "an executed agreement"),
@@ -35,9 +48,19 @@ SALES_PAPERS = ("deck", "model", "mail")
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
 _GPUS = Cues("{gpu}|workload|compute")
+_SHEETS: dict[str, tuple[Form, str]] = {
+    ".xlsx": ("model", "sales"),
+    ".xlsm": ("model", "sales"),
+    ".csv": ("record", "other"),
+    ".tsv": ("record", "other"),
+}
+_RECORDS = ("search", "security", "uptime", "owners")
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
-_DATING = re.compile(r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$", re.I)
+_DATING = re.compile(
+    r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
+    re.I,
+)
 _TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
 
 
@@ -105,12 +128,19 @@ def _profile(document: Document) -> Profile:
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
-        if subject == "other" and path.suffix.lower() == ".xlsx":
-            form, subject = "model", "sales"
-        elif subject in ("other", "customer") and len(text) < _LETTER_CHARACTERS and _hits(body, "forms", "disclaimer") > 1 and _GPUS.search(body):
+        if subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
+            form, subject = _SHEETS[path.suffix.lower()]  # Nobody signs a spreadsheet.
+        elif (
+            subject in ("other", "customer")
+            and len(text) < _LETTER_CHARACTERS
+            and _hits(body, "forms", "disclaimer") > 1
+            and _GPUS.search(body)
+        ):
             form, subject = "intent", "customer"
         form = form or _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
-    return Profile(file=document.file, form=form, subject=subject, dated=_dated(document), currency=document.conventions.currency)
+    return Profile(
+        file=document.file, form=form, subject=subject, dated=_dated(document), currency=document.conventions.currency
+    )
 
 
 def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
@@ -124,7 +154,9 @@ def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
         return "deck"
     is_named = any(_hits(name, "subjects", subject, "titles") for subject in data_file("documents")["subjects"])
     is_modelled = _hits(body, "forms", "modelling") >= 2 or (not is_named and _hits(title, "forms", "model"))
-    if _hits(name, "forms", "model") or (suffix == ".xlsx" and is_modelled and not _hits(name, "subjects", "accounts", "titles")):
+    if _hits(name, "forms", "model") or (
+        suffix == ".xlsx" and is_modelled and not _hits(name, "subjects", "accounts", "titles")
+    ):
         return "model"
     return "deck" if not is_named and _hits(title, "forms", "deck") else None
 
@@ -135,16 +167,20 @@ def _subject(name: str, title: str, body: str) -> str:
         share = _hits(body, *words) / max(6, len(_cues(*words)))
         return 3 * bool(_hits(name, *titles)) + 3 * bool(_hits(title, *titles)) + 10 * share
 
-    best: str = max(data_file("documents")["subjects"], key=score)
+    # A contract speaks of security and uptime too, but it is not a record of them.
+    is_contract = _hits(name, "forms", "agreement") and not _hits(name, "subjects", "search", "titles")
+    best: str = max((s for s in data_file("documents")["subjects"] if not (is_contract and s in _RECORDS)), key=score)
     return best if score(best) >= 2 else "other"
 
 
 def _form(subject: str, name: str, title: str, margins: str, ending: str) -> Form:
     if subject == "accounts":
         return "record" if _hits(title, "forms", "unaudited") else "accounts"
-    if subject in ("search", "security", "uptime", "owners"):
+    if subject in _RECORDS:
         return "record"
-    is_signed = _hits(f"{title} ; {margins} ; {ending}", "forms", "signature") or re.search(r"(?<!un)signed|executed", name)
+    is_signed = _hits(f"{title} ; {margins} ; {ending}", "forms", "signature") or re.search(
+        r"(?<!un)signed|executed", name
+    )
     is_contract = _hits(title, "forms", "agreement")
     if subject in ("financing", "hardware") and not (is_signed and is_contract and not _TERMS.search(name)):
         return "terms" if is_contract or _TERMS.search(title) or subject == "financing" else "record"
@@ -155,7 +191,11 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
     if _hits(title, "forms", "amendment"):
         return "amendment"
     is_report = _hits(title, "forms", "report")
-    return "agreement" if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other") else "record"
+    return (
+        "agreement"
+        if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other")
+        else "record"
+    )
 
 
 def _dated(document: Document) -> date | None:
@@ -165,6 +205,10 @@ def _dated(document: Document) -> date | None:
         is_title = text is name or (place < _OPENING_BLOCKS + 2 and len(text) < 130 and "\t" not in text)
         for mention in dates_in(text, day_first=document.conventions.day_first):
             is_exact = mention.days == 1 or name.lower().endswith(".pptx")
-            if mention.day and is_exact and (is_title or _DATING.search(text, max(0, mention.start - 30), mention.start)):
+            if (
+                mention.day
+                and is_exact
+                and (is_title or _DATING.search(text, max(0, mention.start - 30), mention.start))
+            ):
                 return mention.day
     return None

@@ -33,7 +33,9 @@ class Candidate:
 
 def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
     """A wide reading also tries the documents whose subject was not recognised."""
-    return profile.is_sales_paper or profile.subject in (*spec.home, *spec.also) or (wide and profile.subject == "other")
+    return (
+        profile.is_sales_paper or profile.subject in (*spec.home, *spec.also) or (wide and profile.subject == "other")
+    )
 
 
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> Iterator[Candidate]:
@@ -82,9 +84,17 @@ def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
     if not spec.periodic:
         return spec.series or not mention.in_series
     if period is None:
-        return (spec.undated_claims or not profile.is_sales_paper) and not mention.figure.column and not _FORECAST.search(mention.phrase)
-    is_ahead = profile.is_sales_paper and profile.dated and (
-        period.end > profile.dated if period.end else period.year >= profile.dated.year + (profile.dated.month > 6)
+        return (
+            (spec.undated_claims or not profile.is_sales_paper)
+            and not mention.figure.column
+            and not _FORECAST.search(mention.phrase)
+        )
+    is_ahead = (
+        profile.is_sales_paper
+        and profile.dated
+        and (
+            period.end > profile.dated if period.end else period.year >= profile.dated.year + (profile.dated.month > 6)
+        )
     )
     return not period.forecast and not is_ahead and profile.form != "model" and not _FORECAST.search(mention.phrase)
 
@@ -127,7 +137,12 @@ def _cued(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -
     for cues, band in ((spec.names, NAMED), (spec.hints, hinted)):
         if band and cues.cues and (distance := _distance(cues, mention.phrase)) is not None:
             return band + 0.9 * (1 - min(1, distance / _REACH)), distance
-    if at_home and may_hint and not spec.periodic and (spec.names.search(mention.around) or spec.hints.search(mention.around)):
+    if (
+        at_home
+        and may_hint
+        and not spec.periodic
+        and (spec.names.search(mention.around) or spec.hints.search(mention.around))
+    ):
         return NEARBY, _REACH
     return 0, 0
 
@@ -135,7 +150,9 @@ def _cued(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -
 def _distance(cues: Cues, phrase: str) -> int | None:
     """From the figure to the nearest cue. Words after a figure describe it less often than words before."""
     at = phrase.find(FIGURE)
-    gaps = [max(0, at - found.end(), 2 * (found.start() - at - 2)) for found in cues.finditer(phrase)] if cues.cues else []
+    gaps = (
+        [max(0, at - found.end(), 2 * (found.start() - at - 2)) for found in cues.finditer(phrase)] if cues.cues else []
+    )
     return min(gaps, default=None)
 
 

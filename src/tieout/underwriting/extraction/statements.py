@@ -19,8 +19,12 @@ from tieout.underwriting.extraction.ranker import NAMED, Candidate
 from tieout.underwriting.packet import Fact
 
 _MOST_PER_DOCUMENT = 12
-_PART_YEAR = re.compile(r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b")
-_MONTHLY = re.compile(r"\bm(?:onth)? ?\d|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d|\d{4}-\d\d|per month|monthly")
+_PART_YEAR = re.compile(
+    r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b"
+)
+_MONTHLY = re.compile(
+    r"\bm(?:onth)? ?\d|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d|\d{4}-\d\d|per month|monthly"
+)
 
 
 class Statement(BaseModel, frozen=True):
@@ -80,7 +84,10 @@ def _statement(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats:
     period = figure.period if spec.periodic else None
     if period and spec.balance:
         period = Period(period.year, period.end)
-    details: dict[str, object] = {"unit": _unit(spec, figure.unit, profile.currency or currency), "precision": tidy(candidate.precision)}
+    details: dict[str, object] = {
+        "unit": _unit(spec, figure.unit, profile.currency or currency),
+        "precision": tidy(candidate.precision),
+    }
     if period:
         details |= {"period": str(period), "as_of": period.end and period.end.isoformat()}
     if not candidate.plausible:

@@ -72,7 +72,9 @@ def extract_facts(library: Library, request: Reading) -> Statements:
                 signed = [s.fact for s in found if s.fact.field == spec.name and s.fact.status == "signed"]
                 old_values = [Term.of(fact).value for fact in signed]
                 changes = list(replacements(spec, old_values, mentions[document.file]))
-                ranked = changes + [candidate for candidate in ranked if not changes or candidate.value not in old_values]
+                ranked = changes + [
+                    candidate for candidate in ranked if not changes or candidate.value not in old_values
+                ]
             found += statements_in(spec, document, profile, ranked, currency)
     return Statements(collection=collection.id, statements=tuple(found))
 

@@ -51,12 +51,17 @@ class State:
     def unanswered(self) -> list[Risk]:
         """Risks that the memo leaves out, in whole or in part."""
         texts = " ".join(claim.text for claim in self.report.claims()) if self.report else ""
-        return [risk for risk in self.material.minutes.risks if any(item.concern.text not in texts for item in risk.raised)]
+        return [
+            risk for risk in self.material.minutes.risks if any(item.concern.text not in texts for item in risk.raised)
+        ]
 
 
 class ReportAgent:
     def start(self, task: Task) -> State:
-        room, minutes = Extraction.model_validate(task.inputs["extraction"]), Minutes.model_validate(task.inputs["committee"])
+        room, minutes = (
+            Extraction.model_validate(task.inputs["extraction"]),
+            Minutes.model_validate(task.inputs["committee"]),
+        )
         agenda = Agenda.model_validate(task.inputs["questions"])
         material = Material(
             **dict(Brief.model_validate(task.params)), ledger=room.ledger_id, minutes=minutes, questions=agenda.questions,
@@ -64,7 +69,9 @@ class ReportAgent:
         )  # fmt: skip
         experts = {domain: Opinion.model_validate(task.inputs[domain]).quality for domain in EXPERTS}
         qualities = {"extraction": room.quality, **experts, "committee": minutes.quality, "questions": agenda.quality}
-        return State(material, room.ledger.collection, tuple(_gate(agent, quality) for agent, quality in qualities.items()))
+        return State(
+            material, room.ledger.collection, tuple(_gate(agent, quality) for agent, quality in qualities.items())
+        )
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -72,7 +79,9 @@ class ReportAgent:
         if state.report is None:
             return ToolCall(phase, (call("draft_memo", state.material),))
         if phase == "review":
-            claims = CitedClaims(collection=state.collection, claims=tuple(state.report.claims()), evidence=state.report.evidence)
+            claims = CitedClaims(
+                collection=state.collection, claims=tuple(state.report.claims()), evidence=state.report.evidence
+            )
             return ToolCall(phase, (call("check_sourcing", claims),))
         if phase == "reflect":
             return Reflect(phase)
@@ -94,17 +103,28 @@ class ReportAgent:
     def reflect(self, context: Context[State]) -> Reflection:
         state = context.state
         checked = len(list(state.report.claims() if state.report else ())) + len(state.material.minutes.risks)
-        gaps = [*(faults[0] for _, faults in state.faults), *(f"{risk.lead.topic} is not answered" for risk in state.unanswered)]
-        return Reflection(score=round(100 * (1 - len(gaps) / max(1, checked)), 1), gate=GATE, gaps=tuple(dict.fromkeys(gaps)))
+        gaps = [
+            *(faults[0] for _, faults in state.faults),
+            *(f"{risk.lead.topic} is not answered" for risk in state.unanswered),
+        ]
+        return Reflection(
+            score=round(100 * (1 - len(gaps) / max(1, checked)), 1), gate=GATE, gaps=tuple(dict.fromkeys(gaps))
+        )
 
 
 def _revised(state: State, report: Report) -> Report:
     """Add the risks that were left out, and mark what could not be sourced. Removing a risk would favour the deal."""
     faulty = {claim.text for claim, _ in state.faults if not claim.text.startswith(UNVERIFIED)}
-    report = report.rewritten(lambda claim: claim.model_copy(update={"text": f"{UNVERIFIED}: {claim.text}"}) if claim.text in faulty else claim)
+    report = report.rewritten(
+        lambda claim: (
+            claim.model_copy(update={"text": f"{UNVERIFIED}: {claim.text}"}) if claim.text in faulty else claim
+        )
+    )
     if not state.unanswered:
         return report
-    further = Section(title="Further risks", parts=(Items(items=tuple(map(risk_item, state.unanswered)), style="paragraphs"),))
+    further = Section(
+        title="Further risks", parts=(Items(items=tuple(map(risk_item, state.unanswered)), style="paragraphs"),)
+    )
     return report.model_copy(update={"sections": (*report.sections[:-1], further, report.sections[-1])})
 
 
@@ -113,8 +133,16 @@ def _gate(agent: str, quality: Reflection) -> Gate:
 
 
 def _with_gates(report: Report, gates: Sequence[Gate]) -> Report:
-    below = tuple((titled(g.agent), f"{g.score:g}", f"{g.gate:g}", "; ".join(g.gaps[:5]).replace("_", " ")) for g in gates if not g.passed)
-    note = "These agents had nothing more to try, and stayed below their quality gates." if below else "Every agent met its quality gate."
+    below = tuple(
+        (titled(g.agent), f"{g.score:g}", f"{g.gate:g}", "; ".join(g.gaps[:5]).replace("_", " "))
+        for g in gates
+        if not g.passed
+    )
+    note = (
+        "These agents had nothing more to try, and stayed below their quality gates."
+        if below
+        else "Every agent met its quality gate."
+    )
     table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
     section = Section(title="Quality gates", parts=(Items(items=(Item(body=note),), style="paragraphs"), *table))
     return report.model_copy(update={"sections": (*report.sections, section)})

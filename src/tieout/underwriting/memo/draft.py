@@ -44,20 +44,39 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
     is_approved = decision.ruling.startswith("APPROVE")
     sections = [
         _listing("Reasons", _reasons(material.minutes), first_page=True, style="numbers"),
-        _listing("Conditions before funding" if is_approved else "What would reopen the case", (Item(body=c) for c in decision.conditions), first_page=True, style="numbers"),
+        _listing(
+            "Conditions before funding" if is_approved else "What would reopen the case",
+            (Item(body=c) for c in decision.conditions),
+            first_page=True,
+            style="numbers",
+        ),
         key_figures(case),
         _listing("Not established", _unknowns(material, case), first_page=True),
         Section(title="Terms", parts=tuple(_terms(case))),
-        _listing("Risks", map(risk_item, material.minutes.risks), empty="No check raised a finding.", style="paragraphs"),
+        _listing(
+            "Risks", map(risk_item, material.minutes.risks), empty="No check raised a finding.", style="paragraphs"
+        ),
         _listing("Checks that passed", (Item(body=s) for e in material.minutes.evaluations for s in e.strengths)),
-        _listing("Conflicts between documents", _conflicts(case), empty="None was found among the values that were read.", style="paragraphs"),
+        _listing(
+            "Conflicts between documents",
+            _conflicts(case),
+            empty="None was found among the values that were read.",
+            style="paragraphs",
+        ),
         _debate(material.minutes),
-        _listing("Questions for the operator", (Item(body=q.text, tag=q.priority) for q in material.questions), style="numbers"),
+        _listing(
+            "Questions for the operator",
+            (Item(body=q.text, tag=q.priority) for q in material.questions),
+            style="numbers",
+        ),
         _coverage(material, case),
     ]
     name = deal.get("operator_name") or deal.get("borrower_entity")
     dates = [profile.dated for profile in case.ledger.profiles.values() if profile.dated and profile.form != "deck"]
-    subtitle = [f"{'Equity' if material.role == 'equity' else 'Senior debt'} committee memo", f"written {_day(material.today)}"]
+    subtitle = [
+        f"{'Equity' if material.role == 'equity' else 'Senior debt'} committee memo",
+        f"written {_day(material.today)}",
+    ]
     return Report(
         title=str(name.value) if name else material.room_name,
         subtitle=" · ".join([*subtitle, *([f"latest document {_day(max(dates))}"] if dates else [])]),
@@ -79,7 +98,11 @@ def _day(day: date) -> str:
 
 
 def _listing(
-    title: str, items: Iterable[Item], *, empty: str | None = None, first_page: bool = False,
+    title: str,
+    items: Iterable[Item],
+    *,
+    empty: str | None = None,
+    first_page: bool = False,
     style: Literal["paragraphs", "bullets", "numbers"] = "bullets",
 ) -> Section:
     entries = tuple(items) or ((Item(body=empty),) if empty else ())
@@ -88,13 +111,19 @@ def _listing(
 
 def _request(case: Case, basis: str) -> Claim:
     who = case.fact("borrower_entity") or case.fact("operator_name")
-    amount = case.fact("facility_amount") if case.role == "debt-senior" else case.fact("investment_amount") or case.fact("equity_committed")
+    amount = (
+        case.fact("facility_amount")
+        if case.role == "debt-senior"
+        else case.fact("investment_amount") or case.fact("equity_committed")
+    )
     count, model = case.fact("gpu_count"), case.fact("gpu_model")
     if not who or not amount:
         return say(f"No request for a stated amount was found in the room. {basis}", kind="inference")
     text = f"{{who}} asks for {{amount}} of {'senior debt' if case.role == 'debt-senior' else 'equity'}"
     if count and model:
-        return say(f"{text} towards {{count}} {{model}} GPUs. {basis}", who=who, amount=amount, count=count, model=model)
+        return say(
+            f"{text} towards {{count}} {{model}} GPUs. {basis}", who=who, amount=amount, count=count, model=model
+        )
     return say(f"{text}. {basis}", who=who, amount=amount)
 
 
@@ -102,7 +131,11 @@ def _reasons(minutes: Minutes) -> Iterator[Item]:
     """The reasons for the ruling, and then any of the worst risks that are not among them."""
     concerns = {concern.text: concern for e in minutes.evaluations for concern in e.concerns}
     given = [reason.text for reason in minutes.decision.reasons]
-    worst = [risk.lead for risk in minutes.risks[:_RISKS_ON_FIRST_PAGE] if risk.lead.text not in given and risk.lead.severity != "LOW"]
+    worst = [
+        risk.lead
+        for risk in minutes.risks[:_RISKS_ON_FIRST_PAGE]
+        if risk.lead.text not in given and risk.lead.severity != "LOW"
+    ]
     for reason in (*minutes.decision.reasons, *worst):
         concern = concerns.get(reason.text)
         yield Item(body=reason, tag=concern and concern.severity, title=concern and titled(concern.topic))
@@ -111,20 +144,39 @@ def _reasons(minutes: Minutes) -> Iterator[Item]:
 def _unknowns(material: Material, case: Case) -> Iterator[Item]:
     for source in material.sources:
         if source.status != "read":
-            yield Item(title="Not read" if source.status == "unreadable" else "Read in part", body=f"{source.file}: {source.reason}.")
-    if chinese := [d for d in case.collection.documents if sum("一" <= c <= "鿿" for b in d.blocks[:30] for c in b.text[:80]) > 60]:
-        yield Item(title="Not assessed", body=f"{len(chinese)} documents are in Chinese. Their text and figures were read, but the checks know only English wording.")
-    if unable := [lower_first(titled(e.domain)) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"]:
+            yield Item(
+                title="Not read" if source.status == "unreadable" else "Read in part",
+                body=f"{source.file}: {source.reason}.",
+            )
+    if chinese := [
+        d for d in case.collection.documents if sum("一" <= c <= "鿿" for b in d.blocks[:30] for c in b.text[:80]) > 60
+    ]:
+        yield Item(
+            title="Not assessed",
+            body=f"{len(chinese)} documents are in Chinese. Their text and figures were read, but the checks know only English wording.",
+        )
+    if unable := [
+        lower_first(titled(e.domain)) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"
+    ]:
         yield Item(title="No verdict", body=f"The {listed(unable)} lacked inputs.")
-    if weighty := [lower_first(field_specs()[name].label) for name in material.not_found if field_specs()[name].weight >= 3]:
-        yield Item(title="Not found", body=f"{listed(weighty)}.".capitalize() if not weighty[0][:2].isupper() else f"{listed(weighty)}.")
+    if weighty := [
+        lower_first(field_specs()[name].label) for name in material.not_found if field_specs()[name].weight >= 3
+    ]:
+        yield Item(
+            title="Not found",
+            body=f"{listed(weighty)}.".capitalize() if not weighty[0][:2].isupper() else f"{listed(weighty)}.",
+        )
 
 
 def _terms(case: Case) -> Iterator[Part]:
     rows = tuple(
         (spec.label, say("{fact}", fact=fact), _basis(case, fact))
         for name, spec in field_specs().items()
-        if (fact := case.fact(name)) and (spec.weight or name in ("spread_bps", "contract_gpu_count", "active_power_mw", "facility_drawn", "service_start_date"))
+        if (fact := case.fact(name))
+        and (
+            spec.weight
+            or name in ("spread_bps", "contract_gpu_count", "active_power_mw", "facility_drawn", "service_start_date")
+        )
     )
     if rows:
         yield Grid(columns=("Term", "Adopted value", "Basis"), rows=rows)
@@ -132,14 +184,19 @@ def _terms(case: Case) -> Iterator[Part]:
 
 def _basis(case: Case, fact: Fact) -> str:
     disputed = "disputed" if case.rivals(fact.field) else None
-    description = case.ledger.profiles[fact.file].description.removeprefix("an ").removeprefix("a ").removeprefix("the ")
+    description = (
+        case.ledger.profiles[fact.file].description.removeprefix("an ").removeprefix("a ").removeprefix("the ")
+    )
     return "; ".join(filter(None, [description[0].upper() + description[1:], fact.period, disputed]))
 
 
 def _conflicts(case: Case) -> Iterator[Item]:
     for conflict in case.ledger.conflicts:
         notes = tuple(
-            ("Against" if place else "Adopted", say("{fact}, in {where}", fact=fact, where=case.ledger.profiles[fact.file].description))
+            (
+                "Against" if place else "Adopted",
+                say("{fact}, in {where}", fact=fact, where=case.ledger.profiles[fact.file].description),
+            )
             for place, fact in enumerate(conflict.values)
         )
         yield Item(title=field_specs()[conflict.field].label, body=conflict.resolution, notes=notes)
@@ -148,7 +205,9 @@ def _conflicts(case: Case) -> Iterator[Item]:
 def _debate(minutes: Minutes) -> Section:
     verdicts = Grid(
         columns=("Expert", "Verdict", "Summary", "Confidence"),
-        rows=tuple((titled(e.domain), titled(e.verdict.lower()), e.summary, f"{e.confidence:.2f}") for e in minutes.evaluations),
+        rows=tuple(
+            (titled(e.domain), titled(e.verdict.lower()), e.summary, f"{e.confidence:.2f}") for e in minutes.evaluations
+        ),
     )
     exchanges = tuple(
         Item(
@@ -167,12 +226,31 @@ def _coverage(material: Material, case: Case) -> Section:
         taken = f"Taken as {profile.description}" if profile else ""
         return "; ".join(filter(None, [taken, source.reason]))
 
-    files = Grid(columns=("File", "Status", "Note"), rows=tuple((s.file, s.status.capitalize(), described(s)) for s in material.sources))
+    files = Grid(
+        columns=("File", "Status", "Note"),
+        rows=tuple((s.file, s.status.capitalize(), described(s)) for s in material.sources),
+    )
     notes = []
     if material.not_found:
         labels = listed(lower_first(field_specs()[name].label) for name in material.not_found)
-        notes.append(Item(title="Not found", body=f"No value was found for {labels}. That does not mean that the room has none."))
-    age = "They are over six months old: refresh them. " if (material.today - gpus().as_of).days > _STALE_REFERENCE_DAYS else ""
-    notes.append(Item(title="Reference figures", body=f"GPU cost and price ranges are estimates as of {gpus().as_of:%B %Y}. {age}Thresholds are default credit policy."))
-    notes.append(Item(title="Method", body="Rules read the room; no language model was used. Each quote was located and each sum recomputed. Whether a quote means what the memo takes it to mean was not verified. Debt cover leaves out tax, ramp-up and price changes."))
+        notes.append(
+            Item(title="Not found", body=f"No value was found for {labels}. That does not mean that the room has none.")
+        )
+    age = (
+        "They are over six months old: refresh them. "
+        if (material.today - gpus().as_of).days > _STALE_REFERENCE_DAYS
+        else ""
+    )
+    notes.append(
+        Item(
+            title="Reference figures",
+            body=f"GPU cost and price ranges are estimates as of {gpus().as_of:%B %Y}. {age}Thresholds are default credit policy.",
+        )
+    )
+    notes.append(
+        Item(
+            title="Method",
+            body="Rules read the room; no language model was used. Each quote was located and each sum recomputed. Whether a quote means what the memo takes it to mean was not verified. Debt cover leaves out tax, ramp-up and price changes.",
+        )
+    )
     return Section(title="What was not read or found", parts=(Items(items=tuple(notes)), files))

@@ -40,14 +40,25 @@ def _credit(case: Case) -> Iterator[Row]:
 
 
 def _returns(case: Case) -> Iterator[Row]:
-    investment, valuation = case.term("investment_amount") or case.term("equity_committed"), case.term("pre_money_valuation")
+    investment, valuation = (
+        case.term("investment_amount") or case.term("equity_committed"),
+        case.term("pre_money_valuation"),
+    )
     irr, years = limit("target_irr_pct", "%"), assumed("holding_years", "years")
     multiple = ((irr / 100 + 1) ** years).named("multiple_needed", "x")
     post_money = investment and valuation and (investment + valuation).named("post_money_valuation", valuation.unit)
     yield "Investment", _value(investment) or NOT_FOUND, ""
     yield _stated(case, "pre_money_valuation", "Pre-money valuation")
-    yield "Ownership", _value(investment and post_money and investment.percent_of(post_money, "ownership")) or NOT_COMPUTED, ""
-    yield "Multiple needed", say("{multiple} over an assumed {years}", multiple=multiple, years=years), say("IRR of {irr}", irr=irr, kind="recommendation")
+    yield (
+        "Ownership",
+        _value(investment and post_money and investment.percent_of(post_money, "ownership")) or NOT_COMPUTED,
+        "",
+    )
+    yield (
+        "Multiple needed",
+        say("{multiple} over an assumed {years}", multiple=multiple, years=years),
+        say("IRR of {irr}", irr=irr, kind="recommendation"),
+    )
     needed = post_money and (post_money * multiple).named("exit_equity_value_needed", post_money.unit)
     yield "Equity value needed at exit, before dilution", _value(needed) or NOT_COMPUTED, ""
     revenue = case.term("revenue")
