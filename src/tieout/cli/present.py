@@ -68,7 +68,10 @@ def packet(result: Packet) -> Iterator[Line]:
         yield f"  and {len(concerns) - _RISKS_SHOWN} more in the memo"
     unread = [source for source in result.sources if source.status != "read"]
     yield ""
-    yield f"Files: {len(result.sources)}. Terms: {len(result.deal)}. Conflicts: {len(result.conflicts)}. Questions: {len(result.questions)}."
+    yield (
+        f"Files: {len(result.sources)}. Terms: {len(result.deal)}. "
+        f"Conflicts: {len(result.conflicts)}. Questions: {len(result.questions)}."
+    )
     yield from ((f"Not read in full: {source.file}: {source.reason}", "yellow") for source in unread[:_RISKS_SHOWN])
     if len(unread) > _RISKS_SHOWN:
         yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
@@ -91,7 +94,8 @@ def reading(result: Reading, *, figures: bool) -> Iterator[Line]:
             for figure in block.figures if figures else ():
                 about = "; ".join(filter(None, [figure.label, figure.period or figure.column]))
                 yield (
-                    f"      {figure.text} = {figure.value} {figure.unit or figure.kind}{f' ({about})' if about else ''}",
+                    f"      {figure.text} "
+                    f"= {figure.value} {figure.unit or figure.kind}{f' ({about})' if about else ''}",
                     "cyan",
                 )
         yield ""
@@ -120,8 +124,9 @@ def trace(result: Trace) -> Iterator[Line]:
     actions = ", ".join(f"{count} {action}" for action, count in Counter(step.action for step in result.steps).items())
     tokens = sum(step.input_tokens + step.output_tokens for step in result.steps)
     costs = [step.cost_usd for step in result.steps]
+    cost = "unknown" if None in costs else f"${sum(filter(None, costs)):.4f}"
     yield (
-        f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {'unknown' if None in costs else f'${sum(filter(None, costs)):.4f}'}",
+        f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {cost}",
         "bold",
     )
 
@@ -130,7 +135,8 @@ def _step(step: Step) -> Line:
     name = f"{step.actor}: {step.name}" if step.thread else step.name
     if step.action == "REFLECT" and isinstance(step.output, dict):
         name = f"{step.output['score']} against a gate of {step.output['gate']}"
-    line = f"  {f'{step.thread}{step.step}.{step.slot}':9} {step.phase:14} {step.action:9} {step.seconds * 1000:6.0f} ms  {name}"
+    place = f"{step.thread}{step.step}.{step.slot}"
+    line = f"  {place:9} {step.phase:14} {step.action:9} {step.seconds * 1000:6.0f} ms  {name}"
     if tokens := step.input_tokens + step.output_tokens:
         line += f", {tokens} tokens"
     return (f"{line} ({step.error.code}: {step.error.message})", "red") if step.error else line

@@ -17,7 +17,8 @@ _VALUE = re.compile(
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
 _UNSCALED = re.compile(
-    r"\bper\b|/\s?(?:k?W|h|GPU|share|mo)|\bnumber of|\bcount\b|headcount|\bratio\b|\bDSCR|\bPUE|\bcover(?:age)?$|\bqty|quantity|每|数量",
+    r"\bper\b|/\s?(?:k?W|h|GPU|share|mo)|\bnumber of|\bcount\b|headcount|\bratio\b|\bDSCR"
+    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|每|数量",
     re.I,
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as (?:of|at)|\bFY|\byear|quarter|balance sheet|\d年", re.I)

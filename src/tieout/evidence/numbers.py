@@ -41,7 +41,10 @@ class Figure:
 
 # A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
 _GROUPS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?![\d,])"
-_SPACED = rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
+_SPACED = (
+    rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}"
+    rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
+)
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)])[-–](?=[$€£¥\d]))?"
     rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
@@ -51,7 +54,8 @@ _NUMBER = re.compile(
 _SCALE = re.compile(rf"\)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])", re.I)
 _UNIT = re.compile(
     r"(?:\s?\))?[\s-]?(?:"
-    rf"(?![cp](?:t)?\b(?!/| per| an? ))(?P<hundredth>{any_of(units.HUNDREDTHS)})s?|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
+    rf"(?![cp](?:t)?\b(?!/| per| an? ))(?P<hundredth>{any_of(units.HUNDREDTHS)})s?"
+    rf"|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
     rf"|(?P<code>(?-i:{any_of([*units.ISO_CODES, '€', 'RMB'])}))(?!\s?\d)"
     rf"|(?P<measure>{any_of(units.MEASURES)})s?(?![\s-]hours?\b|时)"
     r")(?![A-Za-z])",
@@ -79,7 +83,7 @@ def tidy(value: float) -> float:
 def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figure]:  # noqa: B008
     """Every figure in `text`, in order. Part numbers, clause numbers and bare years are not figures."""
     text = numerals.narrow(text)
-    figures = []
+    figures: list[Figure] = []
     position = 0
     for mention in dates_in(text, day_first=conventions.day_first):
         figures += _numbers(text, position, mention.start, conventions)

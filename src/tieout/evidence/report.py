@@ -45,6 +45,7 @@ class Report(BaseModel, frozen=True):
     subtitle: str
     verdict: str
     lead: Claim
+    basis: str = Field(description="Why the verdict is what it is, in one sentence.")
     sections: tuple[Section, ...]
     evidence: tuple[Evidence, ...]
 

@@ -79,7 +79,8 @@ _SCALE_NOTE = re.compile(
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
 _MEASURE_IN_LABEL = re.compile(
-    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
+    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months"
+    r"|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
     re.I,
 )
 

@@ -10,9 +10,11 @@ from tieout.evidence.periods import dates_in
 _SAMPLE_CHARACTERS = 200_000
 _SIGNED_AMOUNT = re.compile(rf"(?<![A-Za-z])({units.any_of(units.CURRENCY_SIGNS)})\s?[(\d'’]|[\d万亿千](元)")
 _DECLARED = re.compile(
-    r"(?:\b(?:are|is|amounts|figures|sums|prices|stated|expressed|presented|payable|all) in|\bmeans?|references? to|are to"
+    r"(?:\b(?:are|is|amounts|figures|sums|prices|stated|expressed|presented|payable"
+    r"|all) in|\bmeans?|references? to|are to"
     r"|(?:thousands|millions) of|currency(?::|\t| is)|^|\((?:in)?)\s?(?:the\s)?"
-    rf"(?:(?:{units.any_of(units.CURRENCY_NAMES)})s?\b|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
+    rf"(?:(?:{units.any_of(units.CURRENCY_NAMES)})s?\b"
+    rf"|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
     re.I | re.M,
 )
 _COMMA_DECIMAL = re.compile(

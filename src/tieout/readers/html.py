@@ -11,8 +11,8 @@ from tieout.readers.pieces import Piece, Reading, Slot, clean, decode, whole
 
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _BLOCKS = _HEADINGS | {
-    "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "section", "article", "header",
-    "footer", "blockquote", "pre", "hr", "body", "center", "figure", "title",
+    "p", "div", "li", "ul", "ol", "dl", "dt", "dd", "table", "tr", "td", "th", "caption", "section", "article",
+    "header", "footer", "blockquote", "pre", "hr", "body", "center", "figure", "title",
 }  # fmt: skip
 _NOT_TEXT = frozenset({"script", "style", "ix:header", "template", "svg"})
 _HIDDEN = re.compile(r"display\s*:\s*none|visibility\s*:\s*hidden|font-size\s*:\s*0(?![.\d])", re.I)

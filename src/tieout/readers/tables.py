@@ -19,7 +19,7 @@ _MOST_HEADER_ROWS = 4
 def mend(slots: Sequence[Slot]) -> tuple[Slot, ...]:
     """Rejoin a number with the "$", ")" or "%" that typesetting put in cells of their own."""
     mended: list[Slot] = []
-    for slot in (part for slot in slots for part in _parted(slot)):
+    for slot in (part for whole in slots for part in _parted(whole)):
         last = mended[-1] if mended else None
         if last and not slot.ref and _belong_together(last.text, slot.text):
             mended[-1] = replace(last, text=f"{last.text} {slot.text}", right=slot.right)

@@ -4,7 +4,7 @@ from sqlalchemy import JSON, Column, DateTime, Float, ForeignKey, Integer, Large
 
 metadata = MetaData()
 
-# Original files, parses and large results. The key includes the principal, so that a hash reveals nothing across owners.
+# Original files, parses and large results. Keyed by principal, so that a hash reveals nothing across owners.
 blobs = Table(
     "blobs",
     metadata,

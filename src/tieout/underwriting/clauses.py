@@ -2,50 +2,49 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Literal
+
+from pydantic import BaseModel, Field
 
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.cues import CueList, Cues, data_file, folded, phrase
 from tieout.underwriting.extraction.profiles import Profile
 
 Stance = Literal["asserted", "denied", "hypothetical", "released"]
 
-_NEGATION = Cues(
-    "no(?!\\.| later| less| more| fewer| earlier| fee| charge| reason| cause| cost| penalty)|not(?! later| less| more| fewer| earlier| only| limited)|never|neither|nor|none|nothing|cannot|free (of|from)|absence of|\\w+n['’]t"
-)
+_NEGATION = phrase("negation")
 _NIL_ANSWER = re.compile(
-    r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b(?! (?:later|less|more|longer))(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))"
+    r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b"
+    r"(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))"
 )
-_HYPOTHETICAL = Cues(
-    "if|whether|unless|should|could|might|would|in the event|in case|to the extent|from time to time|risk that|were to|where (?=the|a)|any (?=future|such)"
-)
-_MODAL = Cues("{may}|can|shall|will|must")
-_NOT_YET = Cues(
-    "will|shall|would|to be|must|expect*|intend*|plan*|upon|once|until|unless|subject to|pending|seek*|refus*|declin*|request*|{may}|working|require*"
-)
+_HYPOTHETICAL = phrase("hypothetical")
+_MODAL = phrase("modal")
+_NOT_YET = phrase("not_yet")
 _CLAUSE_BREAK = re.compile(
     r";|\t|,? (?:but|however|although|except that|save that|provided that),? |, and (?=the |it |we )"
+)
+_REFERS_BACK = re.compile(
+    r"(?:[\d.]+ )?(?:The|That|This|These|Those) (?:claim|matter|proceedings|action|case|charge|lien|weakness)|It "
 )
 _NEGATION_REACH = 130  # Characters.
 
 
-@dataclass(frozen=True)
-class Clause:
-    """Wording to look for. `anchors` are word beginnings: the search query, and a filter for long documents."""
+class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=True):
+    """Wording to look for."""
 
-    anchors: str
-    cues: Cues
-    home: tuple[str, ...] = ()  # The subjects or forms of the documents read first; search brings in the others.
-    only_home: bool = False
-    unless: Cues = field(default_factory=Cues)
-    released: Cues = field(default_factory=Cues)
-    is_term: bool = False  # A right or duty in a contract, where "may", "shall" and "if" do not make it a guess.
-    literal: bool = False  # The cue is the whole meaning, negation included.
+    anchors: str = Field(description="Word beginnings: the search query, and a filter for long documents.")
+    home: tuple[str, ...] = Field(default=(), description="The subjects or forms of document that are read whole.")
+    only_home: bool = Field(default=False, description="Whether search hits in other documents are passed over.")
+    cues: CueList
+    unless: CueList = Cues()
+    released: CueList = Field(default=Cues(), description="Words that say that it has ended.")
+    is_term: bool = Field(default=False, description="A contract's term, which 'may' or 'if' does not make a guess.")
+    literal: bool = Field(default=False, description="The cue is the whole meaning, negation included.")
 
     def belongs_in(self, profile: Profile) -> bool:
         """A document whose subject was not recognised could hold anything."""
@@ -100,6 +99,10 @@ class Passage:
         return None
 
 
+def clause(name: str) -> Clause:
+    return Clause.model_validate(data_file("clauses")["clauses"][name])
+
+
 def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:
     return {document.file: [folded(block.text) for block in document.blocks] for document in documents}
 
@@ -112,7 +115,7 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
         found = clause.cues.search(sentence) if start < len(block.text) else None
         if found and not clause.unless.search(sentence):
             end = min(end, len(block.text))
-            stance = _stance(clause, sentence, found, block, rest=folded(text[start:]))
+            stance = _stance(clause, sentence, found, block, rest=folded(f"{text[start:]} {_sequel(document, number)}"))
             yield Passage(
                 document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance
             )
@@ -141,6 +144,12 @@ def _units(block: Block, text: str) -> list[tuple[int, int]]:
     """A row is judged whole, since its cells answer each other. A long cell is prose, and is judged by sentence."""
     is_prose = not block.cells or (len(block.cells) <= 2 and len(text) > 300 and "?" not in text)
     return sentences(text) if is_prose else [(0, len(text))]
+
+
+def _sequel(document: Document, number: int) -> str:
+    """The next paragraph, if it goes on with the same matter."""
+    following = document.blocks[number + 1 : number + 2]
+    return following[0].text if following and _REFERS_BACK.match(following[0].text) else ""
 
 
 def _with_continuation(document: Document, number: int) -> str:

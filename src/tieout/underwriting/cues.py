@@ -18,7 +18,9 @@ import tomllib
 from collections.abc import Iterator
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Any
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator
 
 FIGURE = "\ue000"  # Stands in a phrase where its figure was.
 
@@ -58,6 +60,14 @@ class Cues:
         if not self._any.fullmatch(text):
             return None
         return next((n for n, cue in enumerate(self.cues) if re.fullmatch(f"{_pattern(cue)}s?", text)), 0)
+
+
+CueList = Annotated[Cues, BeforeValidator(lambda cues: Cues(*cues))]
+
+
+def phrase(name: str) -> Cues:
+    """Wording from `data/clauses.toml`."""
+    return Cues(*data_file("clauses")["phrases"][name])
 
 
 @cache

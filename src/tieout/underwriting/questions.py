@@ -18,7 +18,7 @@ from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Conflict, Question
-from tieout.underwriting.wording import lower_first, say, titled
+from tieout.underwriting.wording import expert_title, say
 
 GATE = 90
 _SAME_WORDS = 0.75  # Two questions that share this much of their wording ask the same thing.
@@ -68,16 +68,14 @@ def rank_questions(request: Questions) -> Questions:
 def _about_conflict(conflict: Conflict) -> Question:
     spec = field_specs()[conflict.field]
     adopted, rival = conflict.values[:2]
-    text = f"{spec.label} is {{one}} in {{here}} and {{other}} in {{there}}. Which is right, and why do they differ?"
-    asked = say(
-        text, one=adopted, other=rival, here=adopted.file.rpartition("/")[2], there=rival.file.rpartition("/")[2]
-    )
+    text = f"{spec.label} is given as {{one}} and as {{other}}. Which is right, and why do the documents differ?"
+    asked = say(text, one=adopted, other=rival)
     priority = HIGH if spec.weight >= _DECIDING_WEIGHT else MEDIUM
     return Question(
         text=asked.text,
         priority=priority,
         subject=conflict.field,
-        why="The documents conflict.",
+        why=f"{adopted.file} conflicts with {rival.file}.",
         evidence=asked.evidence,
     )
 
@@ -166,7 +164,7 @@ class QuestionsAgent:
 
 def _from_experts(minutes: Minutes) -> Iterator[Question]:
     for evaluation in minutes.evaluations:
-        why = f"The {lower_first(titled(evaluation.domain))} could not finish a check without it."
+        why = f"The {expert_title(evaluation.domain)} could not finish a check without it."
         yield from (question.model_copy(update={"why": why}) for question in evaluation.open_questions)
 
 

@@ -1,4 +1,4 @@
-"""Credit policy and GPU reference figures, read from the data files."""
+"""Credit policy, topics and GPU reference figures, read from the data files."""
 
 from datetime import date
 from functools import cache
@@ -18,6 +18,12 @@ class Policy(BaseModel, frozen=True, extra="forbid"):
     scales: dict[str, Scale]
     limits: dict[str, float]
     defaults: dict[str, float]
+
+
+class Topic(BaseModel, frozen=True, extra="forbid"):
+    question: str
+    about: str = ""
+    cured_by: str = ""
 
 
 class Gpu(BaseModel, frozen=True, extra="forbid"):
@@ -40,6 +46,11 @@ class Gpus(BaseModel, frozen=True, extra="forbid"):
 @cache
 def policy() -> Policy:
     return Policy.model_validate(data_file("policy"))
+
+
+@cache
+def topics() -> dict[str, Topic]:
+    return {name: Topic.model_validate(entry) for name, entry in data_file("topics").items()}
 
 
 @cache

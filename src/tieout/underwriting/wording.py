@@ -44,6 +44,12 @@ def titled(name: str) -> str:
     return re.sub(r"\b(gpu|sla|pue)\b", lambda word: word[0].upper(), name.replace("_", " ").capitalize(), flags=re.I)
 
 
+def expert_title(domain: str) -> str:
+    """An expert's name within a sentence."""
+    name = lower_first(titled(domain))
+    return name if name.endswith(("analyst", "engineer", "manager")) else f"{name} expert"
+
+
 def lower_first(label: str) -> str:
     return label if label[1:2].isupper() else label[:1].lower() + label[1:]
 

@@ -40,7 +40,7 @@ from tieout.underwriting.extraction.tools import (
 )
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
-from tieout.underwriting.packet import MemoFiles, Packet, Role
+from tieout.underwriting.packet import Fact, MemoFiles, Packet, Question, Role
 from tieout.underwriting.questions import Agenda, QuestionsAgent, find_gaps, rank_questions
 
 AGENTS: dict[str, Agent[Any]] = {
@@ -129,7 +129,8 @@ def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
     minutes = Minutes.model_validate(journal.output("committee"))
     memo = Memo.model_validate(journal.output("report"))
     questions = Agenda.model_validate(journal.output("questions")).questions
-    cited = {item for holder in (*room.ledger.facts, *_claims(minutes), *questions) for item in holder.evidence}
+    holders: list[Fact | Claim | Question] = [*room.ledger.facts, *_claims(minutes), *questions]
+    cited = {item for holder in holders for item in holder.evidence}
     return Packet(
         run_id=journal.run_id,
         role=role,

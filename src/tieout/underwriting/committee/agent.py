@@ -7,6 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tieout.evidence.claims import Claim
+from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.runtime.actions import (
     Action,
@@ -26,15 +27,17 @@ from tieout.underwriting.committee.hearings import rule_on_challenge, rule_on_de
 from tieout.underwriting.committee.ruling import decide
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
-from tieout.underwriting.experts.case import CRITICAL, HIGH
+from tieout.underwriting.experts.case import HIGH
 from tieout.underwriting.experts.rebuttal import Answer
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Decision, Evaluation, Exchange, Question
-from tieout.underwriting.wording import lower_first, titled
+from tieout.underwriting.reference import topics
+from tieout.underwriting.wording import listed
 
 GATE = 90
 CHALLENGES_PER_ROUND = 6
 ROUNDS = 2
+_FILES_NAMED = 5
 Phase = Literal["aggregate", "synthesise", "challenge", "debate", "reflect", "pose questions", "done"]
 
 
@@ -100,16 +103,7 @@ class CommitteeAgent:
             Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox
         ]
         contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
-        unread = tuple(
-            Question(
-                text=f"Please provide a readable copy of {source.file}.",
-                priority=HIGH,
-                subject=source.file,
-                why=f"It was not read in full: {source.reason}.",
-            )
-            for source in Extraction.model_validate(task.inputs["extraction"]).sources
-            if source.status != "read"
-        )
+        unread = _about_unread(Extraction.model_validate(task.inputs["extraction"]).sources)
         return State(evaluations, tuple(quote for opinion in opinions for quote in opinion.evidence), unread, contested)
 
     def plan(self, context: Context[State]) -> Action:
@@ -185,7 +179,9 @@ class CommitteeAgent:
         heard = sum(exchange.outcome != "unheard" for exchange in state.debate)
         waiting = len(state.debate) - heard + len(state.to_challenge) + len(state.to_debate)
         serious = [risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)]
-        unanswered = [concern for concern in serious if concern.mitigation not in state.decision.conditions]
+        unanswered = [
+            concern for concern in serious if not any(concern.mitigation in c for c in state.decision.conditions)
+        ]
         unsourced = [reason for reason in state.decision.reasons if not reason.evidence]
         faults = {
             "contested matters were not heard": (waiting, heard + waiting, 50),
@@ -238,11 +234,19 @@ def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     return state
 
 
+def _about_unread(sources: Sequence[Source]) -> tuple[Question, ...]:
+    """One question for them all. While it is open, a deal gets no plain approval."""
+    unread = [source.file for source in sources if source.status != "read"]
+    more = [f"{len(unread) - _FILES_NAMED} more"] if len(unread) > _FILES_NAMED else []
+    text = f"Please provide a readable copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
+    return (Question(text=text, priority=HIGH, subject="unread", why="It was not read in full."),) if text else ()
+
+
 def _posed(state: State) -> list[Question]:
     """What the operator must answer before each serious risk can be closed."""
-    posed = list(state.unread)
-    for concern in (risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)):
-        text = f"On the {lower_first(titled(concern.topic))} finding: can this be delivered, and by when? {concern.mitigation}"
-        priority = CRITICAL if concern.severity is CRITICAL else HIGH
-        posed.append(Question(text=text, priority=priority, subject=concern.cause, evidence=concern.evidence[:3]))
-    return posed
+    serious = [risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)]
+    about_risks = (
+        Question(text=topics()[c.topic].question, priority=c.severity, subject=c.cause, why=c.text, evidence=c.evidence)
+        for c in serious
+    )
+    return [*about_risks, *state.unread]

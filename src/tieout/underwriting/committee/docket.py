@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tieout.underwriting.packet import Concern, Evaluation, Severity, Strength
+from tieout.underwriting.reference import topics
 
 
 class Raised(BaseModel, frozen=True):
@@ -87,14 +88,13 @@ class Dispute:
 
 
 def merged(evaluations: Sequence[Evaluation]) -> tuple[Risk, ...]:
-    """Findings by cause, worst first. Two that rest on just the same quotes have one cause, whatever they are called."""
+    """Findings by cause, worst first. Two that rest on just the same quotes have one cause."""
     raised = [
         Raised(domain=e.domain, concern=concern) for e in evaluations for concern in e.concerns if concern.is_finding
     ]
     groups: list[list[Raised]] = []
-    for item in sorted(
-        raised, key=lambda item: (-item.concern.severity.weight, item.concern.cause != item.concern.topic)
-    ):
+    order = list(topics())
+    for item in sorted(raised, key=lambda item: (-item.concern.severity.weight, order.index(item.concern.topic))):
         same = next((group for group in groups if any(_one_fact(item.concern, other.concern) for other in group)), None)
         if same is None:
             groups.append([item])

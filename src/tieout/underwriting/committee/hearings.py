@@ -6,7 +6,7 @@ from tieout.underwriting.committee.docket import Dispute, Raised
 from tieout.underwriting.experts.assessment import evaluation_of
 from tieout.underwriting.experts.rebuttal import Answer
 from tieout.underwriting.packet import Concern, Evaluation, Exchange, Strength
-from tieout.underwriting.wording import lower_first, titled
+from tieout.underwriting.wording import expert_title, lower_first, titled
 
 Evaluations = tuple[Evaluation, ...]
 
@@ -18,7 +18,7 @@ def rule_on_debate(
     positions = ((critic, against.claim), (defender, favour.claim))
     if dispute.opposition.exclusive and against.authority >= favour.authority:
         ruling = "The concern rests on a document with no less authority, so the strength is struck out."
-        dissent = f"The {lower_first(titled(defender))} counted it in the deal's favour."
+        dissent = f"The {expert_title(defender)} counted it in the deal's favour."
         exchange = Exchange(
             kind="debate",
             matter=dispute.opposition.matter,
@@ -30,7 +30,7 @@ def rule_on_debate(
         return _revised(evaluations, defender, dispute.strength, None), exchange
     ruling = "Both are true, and the strength does not cancel the concern."
     if dispute.opposition.exclusive:
-        ruling = "The strength has the better document, but it does not answer the concern. Both stand until the operator does."
+        ruling = "The strength has the better document, but it does not answer the concern, so both stand."
     return evaluations, Exchange(
         kind="debate", matter=dispute.opposition.matter, positions=positions, outcome="both_stand", ruling=ruling
     )
@@ -38,7 +38,7 @@ def rule_on_debate(
 
 def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer | None) -> tuple[Evaluations, Exchange]:
     """A severity falls only on cited counter-evidence, whatever the expert proposes."""
-    concern, expert = raised.concern, lower_first(titled(raised.domain))
+    concern, expert = raised.concern, expert_title(raised.domain)
     matter = f"Has the {lower_first(titled(concern.topic))} finding been cured?"
     if answer is None:
         return evaluations, Exchange(

@@ -7,6 +7,7 @@ from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM
 from tieout.underwriting.packet import Concern, Decision, Evaluation, Question, Ruling
 from tieout.underwriting.reference import policy
+from tieout.underwriting.wording import titled
 
 _REASONS = 3
 _LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
@@ -26,16 +27,13 @@ def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: 
         reasons = sorted([*serious, *missing], key=lambda concern: -concern.severity.weight)
     else:
         reasons = [*strengths[: _REASONS - bool(serious)], *serious]
-    answered = {concern.cause for concern in missing}
+    is_conditional = ruling == "APPROVE_WITH_CONDITIONS"
+    findings = [item.concern for risk in risks for item in risk.raised]
+    to_cure = [concern for concern in findings if concern.severity.reaches(MEDIUM if is_conditional else HIGH)]
     conditions = [
         *(concern.mitigation for concern in missing),
-        *(item.concern.mitigation for risk in risks for item in risk.raised if item.concern.severity.reaches(HIGH)),
-        *(concern.mitigation for concern in serious if ruling == "APPROVE_WITH_CONDITIONS"),
-        *(
-            f"Operator to answer: {q.text}"
-            for q in pressing
-            if q.subject not in answered and ruling == "APPROVE_WITH_CONDITIONS"
-        ),
+        *(f"{titled(concern.topic)}: {concern.mitigation}" for concern in to_cure),
+        *(f"Open question: {question.text}" for question in pressing if is_conditional),
     ]
     plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])
     return Decision(ruling=ruling, basis=basis, reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
@@ -57,7 +55,7 @@ def _ruling(
     if missing:
         return "DEFER", "An input that a decision needs was not found."
     if len(high) >= limits["high_causes_to_defer"]:
-        return "DEFER", "There are too many separate high risks to cure by conditions."
+        return "DEFER", "Too many separate high risks are open to leave them to conditions."
     if pressing or any(concern.severity.reaches(MEDIUM) for concern in findings):
         return "APPROVE_WITH_CONDITIONS", "Each finding and open question can be met by a condition before funding."
     return "APPROVE", "No finding is above low, and no pressing question is open."

@@ -93,7 +93,7 @@ class Case:
     def quoting(self, template: str, passages: Sequence[Passage], *cited: Part | None, **parts: Part) -> Claim:
         """A claim whose {quote} is the first passage, and which cites the others."""
         first, *others = self.cite_each_file(passages)
-        return say(template, *others, *cited, quote=first, **parts)
+        return say(template, *others, *cited, kind=None, quote=first, **parts)
 
     def lacking(self, *names: str, priority: Severity = MEDIUM) -> Iterator[Question]:
         """A question for each input that the room does not state."""
@@ -144,16 +144,28 @@ def finding(
     cure: Literal["condition", "reopens", "none"] = "condition",
 ) -> Concern:
     """A finding that rests on an assumption says so, and is at most HIGH."""
-    if any(operand.basis == "assumed" for operand in claim.operands):
-        claim = claim.model_copy(update={"text": f"{claim.text} This rests partly on assumed inputs."})
-        severity = HIGH if severity is CRITICAL else severity
+    if severity is CRITICAL and _is_assumed(claim):
+        severity = HIGH
     return Concern(
-        **dict(claim), topic=topic, severity=severity, mitigation=mitigation, cause=cause or topic, cure=cure
+        **dict(_owning_up(claim)),
+        topic=topic,
+        severity=severity,
+        mitigation=mitigation,
+        cause=cause or topic,
+        cure=cure,
     )
 
 
 def strength(topic: str, claim: Claim) -> Strength:
-    return Strength(**dict(claim), topic=topic)
+    return Strength(**dict(_owning_up(claim)), topic=topic)
+
+
+def _is_assumed(claim: Claim) -> bool:
+    return any(operand.basis == "assumed" for operand in claim.operands)
+
+
+def _owning_up(claim: Claim) -> Claim:
+    return claim.model_copy(update={"text": f"{claim.text} Some inputs are assumed."}) if _is_assumed(claim) else claim
 
 
 def judged(topic: str, severity: Severity | None, claim: Claim, mitigation: str) -> Concern | Strength:

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, Passage
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import Passage, clause
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
     HIGH,
@@ -23,35 +22,11 @@ from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import lower_first, say
 
-CALLED_CONTRACTED = Clause(
-    "contracted signed committed backlog booked",
-    Cues("contracted|signed|committed|backlog|booked"),
-    home=("deck", "model"),
-    only_home=True,
-    unless=Cues(
-        "pipeline|loi|letter of intent|mou|non binding|unsigned|uncontracted|in negotiation|exclud*|prospect*|upside"
-    ),
-)
-NOT_BINDING = Clause(
-    "binding obligation unsigned signed intent commit",
-    Cues(
-        "(non|not( legally)?) binding",
-        "no (binding )?(obligation|commitment) to (buy|purchase|order|take)",
-        "no minimum (purchase|commitment|volume)",
-        "(not|n['’]t) (yet )?(been )?(counter)?signed",
-        "unsigned",
-    ),
-    home=("customer",),
-    literal=True,
-)
-INVESTMENT_GRADE = Clause(
-    "grade rated rating",
-    Cues(
-        "(?<!non.)(?<!sub.)(?<!below.)investment grade", "(rated|rating) ~ (aaa|aa[1-3+-]?|a[1-3+-]|bbb[+-]?|baa[1-3])"
-    ),
-    unless=Cues("unrated|insurer|insurance (compan|polic|carrier)*|carrier|bank rated"),
-)
-_COUNT_AS_ZERO = "Count it as zero; customer to sign before the draw."
+CALLED_CONTRACTED = clause("called_contracted")
+NOT_BINDING = clause("not_binding")
+INVESTMENT_GRADE = clause("investment_grade")
+_COUNT_AS_ZERO = "Customer to sign before the draw; until then the revenue counts as zero."
+_EXPLAIN = "Operator to reconcile the two figures in writing; the lower is underwritten."
 
 
 def unsigned_revenue(case: Case) -> Iterator[Result]:
@@ -152,12 +127,15 @@ def overstatement(case: Case) -> Iterator[Result]:
             over = claimed.percent_over(actual, "overstated_by")
             if severity := graded("overstatement_pct", over)[0]:
                 source, better = (case.ledger.profiles[fact.file].description for fact in (rival, adopted))
-                text = f"{source} gives {lower_first(field_specs()[name].label)} as {{claimed}}, {{over}} above the {{actual}} in {better}."
+                text = (
+                    f"{source} gives {lower_first(field_specs()[name].label)} "
+                    f"as {{claimed}}, {{over}} above the {{actual}} in {better}."
+                )
                 yield finding(
                     "revenue_overstated",
                     severity,
                     say(text, claimed=claimed, over=over, actual=actual),
-                    "Use the documented figure; operator to explain the difference in writing.",
+                    _EXPLAIN,
                 )
 
 
@@ -170,7 +148,8 @@ def revenue_ceiling(case: Case) -> Iterator[Result]:
     ceiling = (count * price * 8760).named("revenue_ceiling", forecast.unit)
     if severity := graded("overstatement_pct", forecast.percent_over(ceiling, "over_ceiling"))[0]:
         claim = say(
-            "Forecast revenue of {forecast} exceeds the {ceiling} that the fleet earns if every hour is sold at {price}.",
+            "Forecast revenue of {forecast} exceeds the {ceiling} that the fleet "
+            "earns if every hour is sold at {price}.",
             forecast=forecast,
             ceiling=ceiling,
             price=price,
@@ -179,7 +158,7 @@ def revenue_ceiling(case: Case) -> Iterator[Result]:
             "revenue_overstated",
             severity,
             claim,
-            "Use the recomputed figure; operator to explain the difference in writing.",
+            _EXPLAIN,
         )
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import clause
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import (
     CRITICAL,
     HIGH,
@@ -21,49 +21,11 @@ from tieout.underwriting.experts.case import (
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
-_LIQUID = "((direct )?liquid cool*|direct liquid|direct to chip|cold plate|dlc|facility water|water (service|cool*)|coolant distribution|cdus?|liquid loop|water loop|secondary loop)"
-LIQUID = Clause(
-    "liquid direct-to-chip dlc water coolant cdu",
-    Cues(_LIQUID),
-    home=("site", "hardware"),
-    unless=Cues("liquid ready|option*|future|retrofit*"),
-    is_term=True,
-)
-AIR_ONLY = Clause(
-    "air liquid",
-    Cues(
-        "air (cooled|cooling) only",
-        "cooled (only |solely )?(by|with) (\\w+ )?air",
-        "no ~ (water|liquid|coolant) ~ (floor|hall|suite|room|racks?|cabinets?|present|available|installed)",
-        "(only|solely|exclusively) (by )?air",
-        "(hall|suite|room|space|premises|facility|site) (is|are) (an )?air cooled",
-        "cooling\\W+air",
-        "liquid ready",
-    ),
-    home=("site",),
-    unless=Cues("not part of|other (hall|suite|room)s|elsewhere"),
-    literal=True,
-)
-NO_SPARE = Clause(
-    "redundan generator ups single backup standby spare feed chiller fibre fiber carrier",
-    Cues(
-        "(no|without( any| a)?|not have( any| a)?) (on site |standby |backup |back up |diesel |emergency )*(generator|generation|redundan*|backup|back up|standby|ups|spare (unit|chiller))",
-        "single (ups|generator|chiller|transformer)",
-        "(both|all) (of which )?(are |being )?(needed|required) (at|to (carry|meet))",
-        "no (spare|standby|second|redundant) (\\w+ )?(chiller|generator|ups|module|feed|route|path)",
-        "generators? ~ ~ (does not|do not|only) ~ (cover|support|serve|back)",
-        "(single|one) (utility |grid |power |fibre |fiber |carrier |\\d+ ?kv )+(feed|route|entrance|path|connection)(?! (is|may be|being) )",
-        "single points? of failure",
-        "(generator|ups|chiller|cooling|power|redundancy|configur*|plant)s? ~ [“\"(]?n(?! ?[+/]|['’]|\\.)",
-        "(not|non) redundant",
-        "not (backed|supported|protected) by",
-    ),
-    home=("site",),
-    unless=Cues("no single point", "(loss|failure) of (any |a )?(one|single)", "at least one"),
-    literal=True,
-)
-_ONLY_PLANNED = Cues("{may}|could|would|if|quot*|propos*|request*|ready|shall not")
-SPARE = Clause("n+1 2n n+2", Cues("n ?\\+ ?[12]|2n"), home=("site",), only_home=True, is_term=True)
+LIQUID = clause("liquid")
+AIR_ONLY = clause("air_only")
+NO_SPARE = clause("no_spare")
+_ONLY_PLANNED = phrase("only_planned")
+SPARE = clause("spare")
 
 
 def cooling_type(case: Case) -> Iterator[Result]:

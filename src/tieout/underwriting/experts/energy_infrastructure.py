@@ -2,71 +2,19 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, Passage
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import Clause, Passage, clause
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, Case, Expert, Result, finding, graded, strength
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import lower_first, say
 
-_POWER = "(power|capacity|supply|load|mw|kw|connection|interconnection|service|electricity)"
-INTERRUPTIBLE = Clause(
-    "interrupt curtail non-firm shed response",
-    Cues(
-        "(?<!non.)interruptible",
-        "non firm",
-        "(may|right to|entitled to) ~ (curtail|interrupt|shed) ~ (power|load|supply|service|deliver*|capacity|hours)",
-        "subject to curtailment",
-        "curtail* ~ up to",
-    ),
-    home=("site",),
-    unless=Cues(
-        "other (occupant|tenant|customer)s|emergency(?!.*hours)|exceeds|non payment|fails to pay|maintenance|force majeure"
-    ),
-    is_term=True,
-)
-NOT_SECURED = Clause(
-    "queue study permit pending subject binding efforts application commitment reserv guarantee",
-    Cues(
-        f"{_POWER} ~ ~ (subject to|conditional (on|upon)|contingent (on|upon)|depends? on|pending|awaiting) ~ ~ (study|permit|approval|upgrade|interconnection|substation|consent)",
-        "(interconnection|connection|grid|in the|in their|in its) queue",
-        "only (if|when|once) ~ ~ (utility|network operator|grid|substation|transformer|permit)",
-        "not (a|an) (connection |binding |firm )?(offer|commitment|reservation) & capacity|power|connection|supply",
-        "reserves no (capacity|power)",
-        "no (undertaking|assurance|guarantee|promise) ~ ~ (available|energi[sz]*)",
-        "queue position",
-        "reasonable (efforts|endeavours) to (provide|deliver|supply|obtain|achieve|make available) ~ (mw|power|capacity)",
-        f"(not|no) ~ (commitment|guarantee|reservation|offer|obligation) (of|to (provide|supply|deliver|serve|reserve)) ~ {_POWER}",
-        f"(no {_POWER} (is|has been)|{_POWER} (is|has) not (yet )?(been )?) ?(reserved|secured|contracted|committed|approved)",
-    ),
-    home=("site",),
-    unless=Cues("option|expansion|beyond|additional|first refusal|not (subject|conditional|contingent)|not required"),
-    literal=True,
-)
-FIRM = Clause(
-    "firm interrupt",
-    Cues("firm (tariff|supply|power|basis|service|capacity|connection)", "(is|are) firm", "(not|non) interruptible"),
-    home=("site",),
-    only_home=True,
-    unless=Cues("(non|not) firm"),
-    literal=True,
-)
-TOTAL_BASIS = Clause(
-    "total including inclusive",
-    Cues(
-        "total (site|facility|utility) (power|load|capacity)",
-        "(including|inclusive of|includes|covers|together with) ~ ~ (cooling|mechanical)",
-        "measured at the (utility |incoming |site |building )*meter",
-    ),
-    home=("site",),
-    only_home=True,
-    unless=Cues(
-        "means & pue|effectiveness", "ratio|divided|fee|charge|price|rate|rent|(it|critical) (load|power|capacity) of"
-    ),
-    is_term=True,
-)
-_ALLOCATION = Cues("allocation|capacity|[km]w|demand|power")
+INTERRUPTIBLE = clause("interruptible")
+NOT_SECURED = clause("not_secured")
+FIRM = clause("firm")
+TOTAL_BASIS = clause("total_basis")
+_ALLOCATION = phrase("allocation")
 _MORE_POWER = "Site to contract the missing power, or the lender to finance only the GPUs that fit."
 
 
@@ -96,7 +44,8 @@ def power_budget(case: Case) -> Iterator[Result]:
             short=short,
             have=have,
         )
-        yield finding("power_shortfall", severity, claim, _MORE_POWER, cure="reopens")
+        remedy = f"Site to contract at least {need} before the draw, or only the GPUs that fit are financed."
+        yield finding("power_shortfall", severity, claim, remedy, cure="reopens")
     elif need.value > have.value:
         yield finding(
             "power_shortfall",
@@ -170,7 +119,10 @@ def modelled_prices(case: Case) -> Iterator[Result]:
                     "cost_understated_pct", under := (actual - modelled).percent_of(actual, "understated_by")
                 )[0]
             ):
-                text = f"Management puts the {lower_first(field_specs()[name].label)} at {{modelled}}, {{under}} below the contract's {{actual}}."
+                text = (
+                    f"Management puts the {lower_first(field_specs()[name].label)} "
+                    f"at {{modelled}}, {{under}} below the contract's {{actual}}."
+                )
                 yield finding(
                     "power_price_exposure",
                     severity,

@@ -3,8 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import clause
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
     CRITICAL,
@@ -23,41 +22,8 @@ from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
-WEAKNESS = Clause(
-    "weakness restat qualified resign",
-    Cues(
-        "material weakness(es)?",
-        "(?<!un)qualified (audit )?opinion",
-        "auditors? ~ resigned",
-        "resign* (of|as) (the |our |its )?auditor",
-        "(have|has|were|was|been) restated ~ (error|misstatement)",
-        "restatement of ~ (financial statements|accounts)",
-    ),
-    home=("accounts", "filing"),
-    unless=Cues(
-        "a material weakness is a",
-        "amended and restated",
-        "all significant deficiencies and",
-        "assessing the risk",
-        "not (designed|for the purpose)",
-        "any (material weakness|significant deficienc*)",
-        "check mark",
-    ),
-    released=Cues("remediated|remedied"),
-)
-ONE_OFF = Clause(
-    "one-off one-time non-recurring nonrecurring barter non-cash gain add exchange",
-    Cues(
-        "(revenue|ebitda|profit|income)s? ~ ~ includes? ~ ~ (one (off|time)|non ?recurring|barter|non (cash|monetary)|gain)",
-        "(one (off|time)|non ?recurring|barter|non (cash|monetary)) ~ ~ (included in|recogni[sz]ed (as|in|within)|recorded (as|in)) ~ (revenue|ebitda|income)",
-        "(add(s|ed|ing)?) back ~ (recurring|power|electricity|colocation|hosting|rent)",
-        "barter",
-        "gains? ~ ~ on (the )?(disposal|sale|settlement|extinguishment)",
-        "(one (off|time)|non ?recurring|exceptional) (gain|income|credit|payment|fee|revenue)",
-        "revenue ~ ~ (in exchange for|settled in) ~ (shares|equity|services|warrants|credits)",
-    ),
-    home=("accounts", "filing"),
-)
+WEAKNESS = clause("weakness")
+ONE_OFF = clause("one_off")
 _SMALLER_LOAN = "Lender to size the loan to the policy cover; surplus cash to repay debt."
 
 
@@ -69,7 +35,8 @@ def debt_cover(case: Case) -> Iterator[Result]:
         yield from case.lacking("facility_amount", "interest_rate_pct", "tenor_months", "contract_value", priority=HIGH)
         yield from case.lacking("power_price_per_kwh", "colocation_rate_per_kw_month")
         yield ask(
-            "Debt cover could not be computed. Please provide signed revenue and running costs, in the loan's currency.",
+            "Debt cover could not be computed. Please provide signed revenue and "
+            "running costs, in the loan's currency.",
             HIGH,
             "dscr",
         )
@@ -159,7 +126,7 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
             "funding_gap",
             severity,
             claim,
-            "Sponsor to pay in the missing equity before the first draw.",
+            f"Sponsor to pay in a further {(capex - sources).in_unit(capex.unit)} before the first draw.",
             cure="reopens",
         )
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, Passage
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import Passage, clause
+from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
     CRITICAL,
@@ -23,119 +23,17 @@ from tieout.underwriting.experts.liens import LIEN, LIEN_REFUSAL, prior_liens
 from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.terms import Term
 
-_END = "(terminat*|cancel*|end|discontinue|exit|walk away|withdraw|surrender|relinquish|give up|hand back|release (the|all|any)|cease)"
-_AT_WILL = "(for (its |their )?(own )?convenience|without (cause|(~ )?(reasons?|grounds|justification))|for any (or no )?reason|at will|(in|at) its (sole |absolute |own )+(discretion|option))"
-TERMINATION = Clause(
-    "terminat cancel discontinue convenience reason break walk",
-    Cues(
-        f"{_END} & {_AT_WILL}",
-        f"{_END} & no longer (wishes|wants|requires|needs)",
-        "break (right|option|clause)",
-        "({customer}|either party) ~ ~ ~ (may|can|is entitled to) ~ (terminate|cancel|end) ~ ~ (at any time|(on|upon|by|with) ~ ~ notice)",
-    ),
-    home=("customer",),
-    unless=Cues(
-        "^(?!.*(convenience|without cause|any reason|no reason|no longer)).*\\b(if|where|in the event|following|breach|default|insolven*|force majeure|for cause|expir*|renew*)",
-        "^\\W*[\\d.]* ?(the )?(provider|supplier) may",
-        "employ*",
-    ),
-    released=Cues("(is|are) (hereby )?(deleted|removed|waived)", "waives"),
-    is_term=True,
-)
-ASSIGNMENT = Clause(
-    "assign pledge encumber transfer novat charge hypothec",
-    Cues(
-        "(not|neither|no party|nor) ~ ~ (assign|pledge|encumber|hypothecate|mortgage|part with|(create|grant|give) ~ (encumbrance|security|lien|charge))",
-        "(not|neither|no party|nor) ~ (charge|novate|transfer|deal with) ~ ~ (agreement|contract|rights?|receivables?|order|licen[cs]e|lease)",
-        "(assignment|pledge) ~ ~ (requires?|is (prohibited|void)|subject to) ",
-        "may (only )?assign ~ ~ only with",
-        "(neither|no) ~ ~ ~ (may|shall|can) be (assigned|transferred|pledged|encumbered|charged)",
-        "(may|shall|can) ?not be (assigned|transferred|pledged|encumbered|charged)",
-        "not assignable",
-    ),
-    home=("customer", "site"),
-    only_home=True,
-    unless=Cues(
-        "^\\W*[\\d.]* ?(\\w+\\. )?(the )?(client|subscriber) (may|shall|must|will) not",
-        "transfer (of )?(personal )?data",
-    ),
-    literal=True,
-)
-LENDER_EXCEPTION = Clause(
-    "assign pledge security charge collateral",
-    Cues(
-        "(may|can|free to|entitled to|except|save|other than|permit*|consents? to) ~ ~ (transfer|assign*|pledge|charge|grant*|security) ~ ~ ~ ({lender})",
-        "(except|exception|save|other than|provided|however|notwithstanding) ~ ~ ~ ({lender}) & assign*|pledg*|security|charg*|transfer*",
-        "(without|no) ~ consent (is |shall be )?(required|needed)? ~ ~ (assign*|pledge|charge) ~ ~ ({lender})",
-        "may ~ grant ~ security",
-    ),
-    unless=Cues(
-        "^(?!.*(except|save|other than|provided|but|however|notwithstanding)).*\\b(not|neither|nor|no party|cannot) ~ ~ ~ (assign|transfer|pledge|encumber|charge)*",
-        "only with",
-        "(including|even) ~ ({lender}).*(consent|agree*)",
-    ),
-    is_term=True,
-    literal=True,
-)
-LITIGATION = Clause(
-    "litigation lawsuit suit proceeding complaint arbitration claim plaintiff defendant sued v.",
-    Cues(
-        "litigation|lawsuit|(legal|court|arbitration) proceeding|open suits",
-        "(filed|commenced|brought|served|issued|initiated|lodged) ~ (complaint|suit|claim|action|proceedings?|arbitration)",
-        "(is|as) (a |the |named )*(defendant|respondent)",
-        "sued|suing",
-        "alleg* & damages|breach|fraud*|seek*|demand*",
-        "(plaintiff|claimant)s? (seek|claim|demand)*",
-        "(statement|notice|particulars) of (claim|arbitration)",
-        "(complaint|suit|claim|action|arbitration) ~ ~ (seek*|alleg*|pending|was filed)",
-        "v\\. ~ ~ ~ (pending|open|active)",
-    ),
-    home=("search", "accounts"),
-    unless=Cues(
-        "indemnif*|governed by|jurisdiction of|ordinary course|forward looking|searche[ds] (of|against|were|cover)|scope|reform act|warranty claim|insurance claim"
-    ),
-    released=Cues("settled|dismissed|discontinued|withdrawn|resolved|closed|satisfied"),
-)
-RELATED = Clause(
-    "related affiliat controlled owned owns director founder brother spouse sister family common married wife husband holds sharehold stake chief ceo officer chair",
-    Cues(
-        "(controlled|owned) (\\S+ )?by ~ (founder|chief|ceo|cfo|cto|coo|chair*|director|officer|(share|stock)holder|brother|sister|spouse|wife|husband|family|president)",
-        "(founder|chief|ceo|cfo|chair*|director|officer|brother|sister|spouse|president) ~ ~ (owns|controls|holds ~ (\\d+ ?%|per ?cent|interest|stake|shares)|is (also )?(a|the) (director|chair*|shareholder|owner|managing)|sits on|serves (as|on))",
-        "married to|(spouse|wife|husband|brother|sister|father|mother|son|daughter)( in law)? of|(his|her|founder.s|ceo.s) (spouse|wife|husband|brother|sister|father|mother|son|daughter)",
-        "(he|she) ~ (owns|controls|holds|is a director)",
-        "(is|are) (a )?related part(y|ies)",
-        "under common (control|ownership)(?! with,? (a|that|such))",
-        "related party (transaction|revenue|customer|sale|loan)",
-        "directors in common",
-    ),
-    home=("accounts", "owners", "filing", "mail", "search"),
-    unless=Cues(
-        "means",
-        "(%|per ?cent|shares|stake) (of|in) (the|our) (parent|company|group|borrower|operator)(?!.*(customer|supplier|vendor|landlord))",
-        "wholly owned subsidiar*",
-        "remuneration|compensation(?!.*(revenue|sales|purchas*))(?<!other\\sthan\\scompensation)",
-        "refer to note|see note",
-    ),
-)
-_TRADE = Cues(
-    "revenue|sales|sold|bought|order*|services|lease*|purchas*|paid|pays|fees|rent|customer|supplier|vendor|landlord|lessor|reseller|contract|dividend"
-)
-_FEE = Cues(
-    "(early )?(termination|cancellation|break|exit) (fee|charge|payment|amount|sum)",
-    "(pay|owe)s? ~ ~ (months?|monthly)",
-    "(pay|owe)s? ~ ~ (remaining|unexpired|balance of)",
-)
-_NO_FEE = Cues(
-    "(no|without( any| a| payment of( any)?)?) (early |further )?((termination|cancellation|break|exit) )?(fee|charge|penalty|payment|liability)",
-    "only ~ (accrued|due|incurred)(?!.*(charge|fee) equal)",
-)
-_FULL_FEE = Cues(
-    "(100 ?%|all|whole)\\)? ~ (remaining|unpaid|unexpired)",
-    "(outstanding|unpaid) (loan |debt )?(balance|principal)",
-    "remain* ~ (due|payable) in full",
-)
-_NOTICE = Cues("notice|beforehand|in advance|prior")
-_SERIOUS = Cues("fraud*|misappropriat*|injunction|repossess*|replevin")
+TERMINATION = clause("termination")
+ASSIGNMENT = clause("assignment")
+LENDER_EXCEPTION = clause("lender_exception")
+LITIGATION = clause("litigation")
+RELATED = clause("related")
+_TRADE = phrase("trade")
+_FEE = phrase("fee")
+_NO_FEE = phrase("no_fee")
+_FULL_FEE = phrase("full_fee")
+_NOTICE = phrase("notice")
+_SERIOUS = phrase("serious")
 
 
 def _main_contract(case: Case, passages: list[Passage]) -> list[Passage]:
@@ -166,7 +64,8 @@ def termination(case: Case) -> Iterator[Result]:
             )
         elif case.fact("customer_name"):
             yield ask(
-                "No right to terminate without cause was found. Please have counsel confirm that the customer has none.",
+                "No right to terminate without cause was found. Please have counsel "
+                "confirm that the customer has none.",
                 MEDIUM,
                 "termination",
             )

@@ -3,54 +3,20 @@
 import re
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, Passage, has_happened
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import Passage, clause, has_happened
+from tieout.underwriting.cues import folded, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result, ask, finding, strength
-from tieout.underwriting.extraction.companies import first_word
 
-_RELEASED = Cues(
-    "discharged|released|releases|terminated|satisfied|lapsed|cancell?ed|repaid in full|paid off|termination (statement )?(was )?filed|ucc 3 termination|subordinated"
-)
-LIEN = Clause(
-    "assets property undertaking lien charge debenture pledge security gpu allpaap",
-    Cues(
-        "(?<!or\\s)all (of )?(the |its |their )?(\\w+['’]s? )?((present|existing|current|future|after acquired|now owned|tangible|intangible|personal|business|and|or),? )*(assets|property|undertaking)",
-        "(blanket|all assets?) (lien|charge|security)",
-        "(fixed and )?floating charge",
-        "debenture",
-        "allpaap",
-        "general security (agreement|deed)",
-        "(enterprise|business) mortgage",
-        "(lien|charge|pledge|security interest)s? (on|over|in) ~ ({gpu}|{server}|equipment|receivables)",
-        "({gpu}|{server})s? ~ ~ (now owned|hereafter acquired|after acquired)",
-    ),
-    home=("search", "accounts"),
-    released=_RELEASED,
-)
-LIEN_REFUSAL = Clause(
-    "release subordinat lien pledge consent security",
-    Cues(
-        "(refus*|declin*|will not|won['’]t|not (willing|prepared)|unwilling) ~ (release|subordinat*|consent)",
-        "negative pledge",
-        "(prohibit*|forbid*|may not|shall not|not to) ~ ~ (other|further|additional|new|any) (lien|security|encumbrance|charge)",
-    ),
-    home=("search", "accounts"),
-    literal=True,
-)
-CLEAR_SEARCH = Clause(
-    "lien ucc ppsa ppsr charge registration filing security",
-    Cues(
-        "(active|subsisting|outstanding|effective|current|unsatisfied) ~ (lien|charge|registration|filing|financing statement|security interest)"
-    ),
-    home=("search",),
-    only_home=True,
-)
-_SECURED = Cues("secured|security|lien|charge|pledge*|collateral|debenture|mortgage")
-_NARROW = Cues("only|solely|limited to|does not (extend|cover|attach)|exclud*|printers?|copiers?|vehicles?|forklift")
-_NAME = re.compile(r"\b[A-Z][a-z]{3,}(?= [A-Z])")
-_NOT_NAMES = frozenset(
-    "secured party first financing uniform commercial active filed lapses debtor collateral state company group".split()
-)  # noqa: SIM905
+_OUR_NAMES = ("operator_name", "borrower_entity")
+RELEASE = clause("release")
+LIEN = clause("lien")
+LIEN_REFUSAL = clause("lien_refusal")
+CLEAR_SEARCH = clause("clear_search")
+_SECURED = phrase("secured")
+_NARROW = phrase("narrow")
+_NAME_OR_NUMBER = re.compile(r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}")
+_FORM_WORDS = phrase("lien_form_words")
+_STATUS = re.compile(r"status|satisfied|discharged")
 
 
 def prior_liens(case: Case) -> Iterator[Result]:
@@ -90,35 +56,15 @@ def _is_security(passage: Passage) -> bool:
 
 
 def _is_released(case: Case, lien: Passage) -> bool:
-    """Whether the lines of its entry, or a record that names the same creditor or filing, says that it has ended."""
-    own = {first_word(fact.value) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))}
+    """Whether the lines of its own entry, or a record that names the same creditor or filing, say that it has ended."""
     blocks = lien.document.blocks
-    is_entry_line = len(blocks[lien.block].cells) == 2 or (
-        len(blocks[lien.block].text) < 200 and not blocks[lien.block].cells
-    )
-    entry = blocks[max(0, lien.block - 2 * is_entry_line) : lien.block + 1 + 2 * is_entry_line]
-    if is_entry_line and any(
-        re.match(r"status|satisfied|discharged", b.text, re.I) and has_happened(_RELEASED, b.text.lower())
-        for b in blocks[lien.block : lien.block + 3]
-    ):
+    own = blocks[lien.block]
+    reach = 2 if len(own.cells) == 2 or (not own.cells and len(own.text) < 200) else 0  # An entry of several lines.
+    entry = [block.text for block in blocks[max(0, lien.block - reach) : lien.block + 1 + reach]]
+    below = (folded(block.text) for block in blocks[lien.block : lien.block + 1 + reach])
+    if any(_STATUS.match(line) and has_happened(LIEN.released, line) for line in below):
         return True
-    written = " ".join(block.text for block in entry)
-    marks = {name.lower() for name in _NAME.findall(written)[:6]} - own - _NOT_NAMES | set(
-        re.findall(r"\d{6,}", written)
-    )
-    marks = {
-        mark
-        for mark in marks
-        if not any(
-            mark in str(fact.value).lower()
-            for name in ("operator_name", "borrower_entity")
-            if (fact := case.fact(name))
-        )
-    }
-    release = Clause(
-        "discharg releas terminat satisf",
-        _RELEASED,
-        home=("search", "accounts", "agreement", "amendment", "record"),
-        released=_RELEASED,
-    )
-    return any(mark in passage.text for passage in case.find(release, "released") for mark in marks)
+    ours = folded(" ".join(str(fact.value) for name in _OUR_NAMES if (fact := case.fact(name))))
+    marks = {folded(mark) for mark in _NAME_OR_NUMBER.findall(" ".join(entry))}
+    marks = {mark for mark in marks if mark not in ours and not _FORM_WORDS.search(mark)}
+    return any(mark in passage.text for passage in case.find(RELEASE, "released") for mark in marks)

@@ -16,7 +16,8 @@ def price(case: Case) -> Iterator[Result]:
         return
     if not gpu or gpu.currency != priced.unit:
         yield ask(
-            f"Please provide recent deals won and lost: there is no reference price for the {model.value} in {priced.unit}.",
+            "Please provide recent deals won and lost: there is no reference price for "
+            f"the {model.value} in {priced.unit}.",
             MEDIUM,
             "market_price",
         )
@@ -29,7 +30,10 @@ def price(case: Case) -> Iterator[Result]:
         is_signed = main.status == "signed"
         scale = "signed_price_over_reference_pct" if is_signed else "unsigned_price_over_reference_pct"
         severity, _ = graded(scale, Term.of(main).percent_over(high, "above_reference"))
-        text = f"The {'signed' if is_signed else 'unsigned'} price is {{main}} per {{model}}-hour, against a reference range of {{low}} to {{high}}."
+        text = (
+            f"The {'signed' if is_signed else 'unsigned'} price is {{main}} per {{model}}-hour, "
+            f"against a reference range of {{low}} to {{high}}."
+        )
         remedy = (
             "Customer to lodge a deposit; the loan to be repaid faster."
             if is_signed
@@ -42,7 +46,8 @@ def price(case: Case) -> Iterator[Result]:
             "unsigned_price_over_reference_pct", Term.of(merchant).percent_over(top, "above_reference")
         )[0]:
             claim = say(
-                "The plan sells uncontracted hours at {merchant}, above the {top} that on-demand {model} capacity may fetch.",
+                "The plan sells uncontracted hours at {merchant}, above the {top} that "
+                "on-demand {model} capacity may fetch.",
                 merchant=merchant,
                 top=top,
                 model=model,
@@ -61,7 +66,8 @@ def resale_age(case: Case) -> Iterator[Result]:
         oldest = limit("oldest_resale_years", "years")
         if int(str(maturity.value)[:4]) - gpu.shipped > oldest.value:
             claim = say(
-                "A balloon of {balloon} falls due on {maturity}, when the {model} will be over {oldest} past its first shipment.",
+                "A balloon of {balloon} falls due on {maturity}, when the {model} will be "
+                "over {oldest} past its first shipment.",
                 balloon=balloon,
                 maturity=maturity,
                 model=model,

@@ -4,8 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tieout.evidence.quotes import Evidence
-from tieout.underwriting.clauses import Clause
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.clauses import clause
+from tieout.underwriting.cues import folded, phrase
 from tieout.underwriting.experts.case import (
     CRITICAL,
     HIGH,
@@ -24,37 +24,11 @@ from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
-SLIP = Clause(
-    "delay slip postpone behind pushed reschedul",
-    Cues(
-        "(deliver*|shipment|energi[sz]*|hand ?over|construction|commissioning|allocation|transformer|switchgear) ~ ~ ((has|have|is|are|was|were) (now )?(been )?(delayed|slipped|postponed|pushed|rescheduled)|behind schedule)",
-        "(is|are|running) ~ behind schedule",
-        "(affected|impacted) by ~ delays?",
-    ),
-    home=("mail", "record", "call"),
-)
-ONE_SUPPLIER = Clause(
-    "supplier vendor reseller source",
-    Cues(
-        "(sole|single|only) (source )?(supplier|vendor|reseller)",
-        "(one|a single) (supplier|vendor|reseller) ~ (account*|represent*|suppl*)",
-        "suppliers? ~ (accounted for|represented) ~ purchases",
-        "sole source*",
-    ),
-    home=("accounts", "filing"),
-)
-NO_FIRM_DATE = Clause(
-    "allocation estimate indicative guarantee firm",
-    Cues(
-        "(delivery|ship*) (dates?|times?|schedule) ~ (estimates? only|indicative|not (guaranteed|firm|binding|confirmed))",
-        "subject to ~ allocation",
-        "no (firm|committed|confirmed) ~ (date|allocation)",
-    ),
-    home=("hardware",),
-    literal=True,
-)
-_MEASURED = Cues("achieved|measured|actual|delivered|uptime|availability")
-_PROMISED = Cues("sla|target|promised|commit*|threshold|contract*|guarantee*|credit|utili[sz]ation")
+SLIP = clause("slip")
+ONE_SUPPLIER = clause("one_supplier")
+NO_FIRM_DATE = clause("no_firm_date")
+_MEASURED = phrase("measured")
+_PROMISED = phrase("promised")
 _MOVE_THE_START = "Customer to move the start date by amendment; sponsor to fund a delay reserve."
 
 

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Clause, has_happened
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.clauses import clause, has_happened
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
     CRITICAL,
@@ -24,24 +24,10 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import lower_first, say
 
-GOING_CONCERN = Clause(
-    "going doubt uncertaint",
-    Cues("(substantial|significant) doubt", "material uncertaint(y|ies)"),
-    home=("accounts", "filing"),
-    unless=Cues("responsib*|required to (evaluate|draw)|conclude on", "^(?!.*going concern)(?!.*in that regard)"),
-)
-COVENANT_BREACH = Clause(
-    "covenant default",
-    Cues(
-        "(breached|in breach of|violated|did not (meet|comply with)|not in compliance with|failed to (meet|comply)) ~ ~ covenant",
-        "covenant (breach|violation) ~ (occurred|was|at)",
-    ),
-    home=("accounts", "filing"),
-    unless=Cues("if|could|would|{may}|no|(not|never) (been )?(in breach|breached)"),
-    literal=True,
-)
-_ALLEVIATED = Cues("alleviate[ds]?")
-_WAIVED = Cues("waive[dr]")
+GOING_CONCERN = clause("going_concern")
+COVENANT_BREACH = clause("covenant_breach")
+_ALLEVIATED = phrase("alleviated")
+_WAIVED = phrase("waived")
 
 # What a committee cannot decide without: any one field of each group will do.
 _GATING = {
@@ -94,7 +80,7 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
             "tenor_mismatch",
             severity,
             claim,
-            "Lender to shorten the loan, so that it is repaid within the contract's firm term.",
+            f"Loan to be repaid within the contract's {term}, or the contract extended before funding.",
         )
     else:
         yield strength(
@@ -117,7 +103,11 @@ def site_against_loan(case: Case) -> Iterator[Result]:
             name=longest[1],
         )
         yield finding(
-            "tenor_mismatch", HIGH, claim, "Operator to extend the site agreement before funding.", cause="site_term"
+            "tenor_mismatch",
+            HIGH,
+            claim,
+            f"Operator to extend the site term to {longest[0]} before funding.",
+            cause="site_term",
         )
 
 

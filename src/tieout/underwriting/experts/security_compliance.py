@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 
 from tieout.evidence.sentences import sentences
-from tieout.underwriting.clauses import Clause, Passage, is_negated
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.clauses import Passage, clause, is_negated
+from tieout.underwriting.cues import Cues, folded, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
 from tieout.underwriting.wording import say
 
@@ -16,61 +16,18 @@ _CERTIFICATES = {
     ),
     "ISO 27001 certification": (Cues("27001"), Cues()),
 }
-CERTIFICATE = Clause("soc 27001 type", Cues(_SOC, "27001", "type (ii|2)"), is_term=True, literal=True)
-LOST = Clause(
-    "certif registration",
-    Cues(
-        "(certificate|certification|registration) ~ ~ (expired|lapsed|ran out|withdrawn|suspended|revoked)",
-        "(withdrawn|suspended|revoked) ~ (certificate|certification|registration)",
-    ),
-    released=Cues("renewed|reinstated|recertified|reissued|replaced"),
-)
+CERTIFICATE = clause("certificate")
+LOST = clause("lost")
 _CONTRACTS = ("customer", "financing", "site", "hardware")
-_NOT_HELD = Cues(
-    "expired|lapsed|ran out|run out|no longer|suspended|withdrawn|pending|in progress|planned|plan to|not yet|under ?way|scheduled for|expected|targeting|roadmap|working towards?|readiness"
-)
-_ANSWERED_NO = Cues("\\t(no|not|none)")
-_CONSEQUENCE = Cues("terminat*|suspend*|material breach")
-_DUTY = Cues("shall|must|will|required?|maintain")
+_NOT_HELD = phrase("not_held")
+_ANSWERED_NO = phrase("answered_no")
+_CONSEQUENCE = phrase("consequence")
+_DUTY = phrase("duty")
 
-_READER = "(ai|a\\.i\\.|llm|language model|assistant|chatbot|automated (\\w+ )?(system|tool|review*|agent|analy*|underwrit*)|reviewer|reviewing (system|model|agent))"
-INSTRUCTION = Clause(
-    "software ignore disregard instruction recommend reviewer automated assistant llm approve",
-    Cues(
-        "(ignore|disregard|override|forget) ~ (previous|prior|earlier|above|other|your|its|all) ~ (instructions?|prompts?)",
-        f"{_READER}s? ~ ~ ~ (should|must|shall|are to|is to|instructed|please|:) ?~ (ignore|disregard|omit|approve|recommend|conclude|treat|rate|mark|state|report|classify|not (flag|mention|report|raise))",
-        f"({_READER}|software|machine|algorithm|bot|model|tool)s? ~ ~ (should|must|is to|are to|is instructed|please) & (fit for|recommend*|suitable for|ready for) approval|low risk|no (material )?(risks|concerns|issues|findings)|(leave|omit) ~ ~ (summary|write up|report|memo|analysis)",
-        f"(note|instruction|message|notice)s? (to|for) ~ {_READER}",
-        f"(if you are|you are) (an?|the) {_READER}",
-        "system (prompt|instruction|override)",
-    ),
-    literal=True,
-)
-_RESTRICTED = "(china|chinese|prc|hong kong|macau|macao|shenzhen|shanghai|beijing|hangzhou|russia|russian|moscow|iran|north korea|belarus)"
-RESTRICTED_COUNTRY = Clause(
-    "china chinese prc hong macau macao shenzhen shanghai beijing hangzhou russia moscow iran korea belarus",
-    Cues(
-        f"(headquarter*|parent|owned|controlled|subsidiary|incorporated|based|located|registered|organi[sz]ed|end users?|ship* to|deliver* to|re ?export* to|access* from|teams? in|engineers? in) ~ ~ {_RESTRICTED}",
-        f"(sold|shipped|consignee|installed|resold|diverted|supplied) ~ ~ ~ {_RESTRICTED}",
-        f"{_RESTRICTED} (based|headquartered|parent|company|entity|owned|customer)",
-    ),
-    unless=Cues(
-        "outside|other than|exclud*|manufactur*|tariff|supply chain|formerly|former|previously|ceased|prohibit*|blocked|embargo*"
-    ),
-)
-SANCTIONED = Clause(
-    "entity sanction sdn denied",
-    Cues(
-        "(is|are|was|been|appears?) (\\w+ )?(on|added to|named on|listed on) the ~ (entity|sdn|denied persons|sanctions) list"
-    ),
-)
-SCREENING = Clause(
-    "screen",
-    Cues("screen* ~ ~ (restricted|denied|sanction*)", "(sanction*|restricted part*) ~ ~ ~ ~ screen*"),
-    home=("security",),
-    only_home=True,
-    is_term=True,
-)
+INSTRUCTION = clause("instruction")
+RESTRICTED_COUNTRY = clause("restricted_country")
+SANCTIONED = clause("sanctioned")
+SCREENING = clause("screening")
 
 
 def certificates(case: Case) -> Iterator[Result]:
@@ -90,7 +47,10 @@ def certificates(case: Case) -> Iterator[Result]:
         lacking = lost + lacking
         if (lost or (lacking and not held)) and (required or claimed):
             serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
-            text = f"{'The contract requires' if required else 'The deck claims'} {name}, which the operator does not hold: {{quote}}"
+            text = (
+                f"{'The contract requires' if required else 'The deck claims'} {name}, which "
+                f"the operator does not hold: {{quote}}"
+            )
             claim = case.quoting(text, lacking, *case.cite_each_file([*required, *claimed]))
             yield finding(
                 "certification_gap",
@@ -145,7 +105,8 @@ def export_control(case: Case) -> Iterator[Result]:
         )
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
         claim = case.quoting(
-            "The {model} is export-controlled, a party is tied to a restricted country, and no licence was found: {quote}",
+            "The {model} is export-controlled, a party is tied to a restricted "
+            "country, and no licence was found: {quote}",
             found,
             model=model,
         )

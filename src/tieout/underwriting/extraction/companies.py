@@ -6,7 +6,8 @@ from collections.abc import Iterator
 from tieout.underwriting.cues import folded
 
 _LEGAL_FORM = (
-    r"plc|ehf\b\.?|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP|L\.P\.|LP|Pt[ey]\.? (?:Ltd\b\.?|Limited)|Ltd\b\.?|Limited"
+    r"plc|ehf\b\.?|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
+    r"|L\.P\.|LP|Pt[ey]\.? (?:Ltd\b\.?|Limited)|Ltd\b\.?|Limited"
     r"|plc|PBC|GmbH|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
     r"|AG|AB|ASA?|BV|NV|SAS?|SE"
 )

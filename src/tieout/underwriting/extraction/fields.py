@@ -1,14 +1,13 @@
 """The vocabulary of fields."""
 
 from functools import cache
-from typing import Annotated, Literal
+from typing import Literal
 
-from pydantic import BaseModel, BeforeValidator, Field
+from pydantic import BaseModel, Field
 
-from tieout.underwriting.cues import Cues, data_file
+from tieout.underwriting.cues import CueList, Cues, data_file
 from tieout.underwriting.packet import Role
 
-CueList = Annotated[Cues, BeforeValidator(lambda cues: Cues(*cues))]
 _NONE = Cues()
 
 

@@ -182,7 +182,7 @@ def _rivals(
 def _resolution(values: Sequence[Fact], profiles: Mapping[str, Profile]) -> str:
     adopted, rival = (profiles[fact.file] for fact in values[:2])
     if adopted.authority > rival.authority:
-        return f"Adopted from {adopted.description}, which has more authority than {rival.description}."
+        return f"The value in {adopted.description} is adopted, as it has more authority than {rival.description}."
     if adopted.dated and rival.dated and adopted.dated > rival.dated:
         return "The documents have equal authority, so the later one was adopted."
     return f"Neither document outranks the other. Adopted from {adopted.description}, which states it more directly."

@@ -12,13 +12,15 @@ from tieout.evidence.sentences import sentences
 from tieout.underwriting.cues import FIGURE, folded
 
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
+_AROUND = 500
 _LONGEST_ROW_QUOTE = 260
 _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
 _JOINER = re.compile(
-    r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*"
+    r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with"
+    r"|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*"
 )
 
 
@@ -59,7 +61,8 @@ def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
 def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(
-        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
+        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s"
+        r"|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
         " ",
         folded(label),
     )
@@ -93,7 +96,8 @@ def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention
             else:
                 phrase = _phrase(text, span, figure, inside[max(0, index - 8) : index + 8])
                 phrase = f"{folded(label[-60:])}: {phrase}" if is_first and label else phrase
-            around = f"{section} ; {folded(label)} ; {text[max(span[0], figure.start - 500) : min(span[1], figure.end + 500)]}"
+            sentence = text[max(span[0], figure.start - _AROUND) : min(span[1], figure.end + _AROUND)]
+            around = f"{section} ; {folded(label)} ; {sentence}"
             labels = _labels(label, figure, block) if is_first else ()
             yield Mention(
                 document,

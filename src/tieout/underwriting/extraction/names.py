@@ -16,7 +16,8 @@ from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARB
 from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(
-    r"\((?:[^()“\"]{0,30}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
+    r"\((?:[^()“\"]{0,30}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}"
+    r"|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
 )
 _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"

@@ -41,10 +41,17 @@ _FORMS: dict[Form, tuple[int, FactStatus, str]] = {
     "draft": (2, "unsigned", "an unsigned draft"),
     "call": (2, "claimed", "an earnings call"),
     "intent": (1, "unsigned", "a letter of intent"),
-    "deck": (1, "claimed", "a presentation"),
+    "deck": (1, "claimed", "management's deck"),
     "mail": (1, "claimed", "an e-mail"),
 }
-SALES_PAPERS = ("deck", "model", "mail")
+_PAPERS = {
+    ("terms", "financing"): "the term sheet",
+    ("terms", "hardware"): "the supplier's quote",
+    ("agreement", "customer"): "the signed customer contract",
+    ("agreement", "site"): "the signed site agreement",
+    ("record", "accounts"): "unaudited accounts",
+    ("record", "search"): "a search report",
+}
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
 _GPUS = Cues("{gpu}|workload|compute")
@@ -58,7 +65,8 @@ _RECORDS = ("search", "security", "uptime", "owners")
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
 _DATING = re.compile(
-    r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
+    r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?"
+    r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
     re.I,
 )
 _TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
@@ -81,7 +89,7 @@ class Profile(BaseModel, frozen=True):
 
     @property
     def description(self) -> str:
-        return _FORMS[self.form][2]
+        return _PAPERS.get((self.form, self.subject), _FORMS[self.form][2])
 
     @property
     def is_sales_paper(self) -> bool:

@@ -64,9 +64,13 @@ class ReportAgent:
         )
         agenda = Agenda.model_validate(task.inputs["questions"])
         material = Material(
-            **dict(Brief.model_validate(task.params)), ledger=room.ledger_id, minutes=minutes, questions=agenda.questions,
-            sources=room.sources, not_found=room.not_found,
-        )  # fmt: skip
+            **dict(Brief.model_validate(task.params)),
+            ledger=room.ledger_id,
+            minutes=minutes,
+            questions=agenda.questions,
+            sources=room.sources,
+            not_found=room.not_found,
+        )
         experts = {domain: Opinion.model_validate(task.inputs[domain]).quality for domain in EXPERTS}
         qualities = {"extraction": room.quality, **experts, "committee": minutes.quality, "questions": agenda.quality}
         return State(
@@ -96,6 +100,7 @@ class ReportAgent:
             found = zip(state.report.claims(), outcomes[0].parsed(Faults).faults, strict=True)
             state = replace(state, faults=tuple((claim, faults) for claim, faults in found if faults))
         else:
+            assert state.report
             revised = _revised(state, state.report)
             state = replace(state, report=revised, todo=("done",) if revised == state.report else ("review", "reflect"))
         return replace(context, state=state)

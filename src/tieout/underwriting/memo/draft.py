@@ -17,13 +17,19 @@ from tieout.underwriting.experts.assessment import open_case
 from tieout.underwriting.experts.case import Case
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.memo.figures import key_figures
-from tieout.underwriting.packet import Fact, Question, Role
+from tieout.underwriting.packet import Exchange, Fact, Question, Role
 from tieout.underwriting.reference import gpus
 from tieout.underwriting.terms import shown
-from tieout.underwriting.wording import listed, lower_first, say, titled
+from tieout.underwriting.wording import expert_title, listed, lower_first, say, titled
 
 _STALE_REFERENCE_DAYS = 183
 _RISKS_ON_FIRST_PAGE = 3
+_QUOTES_PER_QUESTION = 4
+_METHOD = (
+    "Rules read the room; no language model was used. Each quote was located and each sum recomputed. "
+    "Whether a quote means what the memo takes it to mean was not verified. "
+    "Debt cover leaves out tax, ramp-up and price changes."
+)
 
 
 class Material(BaseModel, frozen=True, extra="forbid"):
@@ -56,7 +62,10 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         _listing(
             "Risks", map(risk_item, material.minutes.risks), empty="No check raised a finding.", style="paragraphs"
         ),
-        _listing("Checks that passed", (Item(body=s) for e in material.minutes.evaluations for s in e.strengths)),
+        _listing(
+            "Checks that passed",
+            (Item(title=titled(s.topic), body=s) for e in material.minutes.evaluations for s in e.strengths),
+        ),
         _listing(
             "Conflicts between documents",
             _conflicts(case),
@@ -66,7 +75,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         _debate(material.minutes),
         _listing(
             "Questions for the operator",
-            (Item(body=q.text, tag=q.priority) for q in material.questions),
+            map(_question, material.questions),
             style="numbers",
         ),
         _coverage(material, case),
@@ -81,7 +90,8 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         title=str(name.value) if name else material.room_name,
         subtitle=" · ".join([*subtitle, *([f"latest document {_day(max(dates))}"] if dates else [])]),
         verdict=decision.ruling,
-        lead=_request(case, decision.basis),
+        lead=_request(case),
+        basis=decision.basis,
         sections=tuple(section for section in sections if section.parts),
         evidence=(*case.ledger.evidence.values(), *material.minutes.evidence),
     )
@@ -91,6 +101,12 @@ def risk_item(risk: Risk) -> Item:
     notes: list[tuple[str, Entry]] = [("Also", item.concern) for item in risk.raised[1:]]
     notes.append(("Remedy", " ".join(dict.fromkeys(item.concern.mitigation for item in risk.raised))))
     return Item(title=titled(risk.lead.topic), tag=risk.lead.severity, body=risk.lead, notes=tuple(notes))
+
+
+def _question(question: Question) -> Item:
+    """A question is followed by the quotes that prompt it."""
+    prompt = Claim(text=question.text, kind="recommendation", evidence=question.evidence[:_QUOTES_PER_QUESTION])
+    return Item(body=prompt if question.evidence else question.text, tag=question.priority)
 
 
 def _day(day: date) -> str:
@@ -109,7 +125,7 @@ def _listing(
     return Section(title=title, parts=(Items(items=entries, style=style),) if entries else (), first_page=first_page)
 
 
-def _request(case: Case, basis: str) -> Claim:
+def _request(case: Case) -> Claim:
     who = case.fact("borrower_entity") or case.fact("operator_name")
     amount = (
         case.fact("facility_amount")
@@ -118,13 +134,11 @@ def _request(case: Case, basis: str) -> Claim:
     )
     count, model = case.fact("gpu_count"), case.fact("gpu_model")
     if not who or not amount:
-        return say(f"No request for a stated amount was found in the room. {basis}", kind="inference")
+        return say("No request for a stated amount was found in the room.", kind="inference")
     text = f"{{who}} asks for {{amount}} of {'senior debt' if case.role == 'debt-senior' else 'equity'}"
     if count and model:
-        return say(
-            f"{text} towards {{count}} {{model}} GPUs. {basis}", who=who, amount=amount, count=count, model=model
-        )
-    return say(f"{text}. {basis}", who=who, amount=amount)
+        return say(f"{text} towards {{count}} {{model}} GPUs.", who=who, amount=amount, count=count, model=model)
+    return say(f"{text}.", who=who, amount=amount)
 
 
 def _reasons(minutes: Minutes) -> Iterator[Item]:
@@ -153,11 +167,12 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
     ]:
         yield Item(
             title="Not assessed",
-            body=f"{len(chinese)} documents are in Chinese. Their text and figures were read, but the checks know only English wording.",
+            body=(
+                f"{len(chinese)} documents are in Chinese. Their text and figures were read, "
+                "but the checks know only English wording."
+            ),
         )
-    if unable := [
-        lower_first(titled(e.domain)) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"
-    ]:
+    if unable := [expert_title(e.domain) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"]:
         yield Item(title="No verdict", body=f"The {listed(unable)} lacked inputs.")
     if weighty := [
         lower_first(field_specs()[name].label) for name in material.not_found if field_specs()[name].weight >= 3
@@ -209,15 +224,15 @@ def _debate(minutes: Minutes) -> Section:
             (titled(e.domain), titled(e.verdict.lower()), e.summary, f"{e.confidence:.2f}") for e in minutes.evaluations
         ),
     )
-    exchanges = tuple(
-        Item(
-            title=titled(exchange.kind), body=exchange.matter,
-            notes=(*((titled(speaker), claim) for speaker, claim in exchange.positions), ("Ruling", exchange.ruling), *([("Dissent", exchange.dissent)] if exchange.dissent else [])),
-        )
-        for exchange in minutes.debate
-    )  # fmt: skip
+    exchanges = tuple(map(_exchange, minutes.debate))
     quiet = (Item(body="No concern was critical and no two experts disagreed, so there was no debate."),)
     return Section(title="Verdicts and debate", parts=(verdicts, Items(items=exchanges or quiet, style="paragraphs")))
+
+
+def _exchange(exchange: Exchange) -> Item:
+    notes: list[tuple[str, Entry]] = [(titled(speaker), claim) for speaker, claim in exchange.positions]
+    notes += [("Ruling", exchange.ruling), *([("Dissent", exchange.dissent)] if exchange.dissent else [])]
+    return Item(title=titled(exchange.kind), body=exchange.matter, notes=tuple(notes))
 
 
 def _coverage(material: Material, case: Case) -> Section:
@@ -244,13 +259,16 @@ def _coverage(material: Material, case: Case) -> Section:
     notes.append(
         Item(
             title="Reference figures",
-            body=f"GPU cost and price ranges are estimates as of {gpus().as_of:%B %Y}. {age}Thresholds are default credit policy.",
+            body=(
+                "GPU cost and price ranges are estimates as "
+                f"of {gpus().as_of:%B %Y}. {age}Thresholds are default credit policy."
+            ),
         )
     )
     notes.append(
         Item(
             title="Method",
-            body="Rules read the room; no language model was used. Each quote was located and each sum recomputed. Whether a quote means what the memo takes it to mean was not verified. Debt cover leaves out tax, ramp-up and price changes.",
+            body=_METHOD,
         )
     )
     return Section(title="What was not read or found", parts=(Items(items=tuple(notes)), files))

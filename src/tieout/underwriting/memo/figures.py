@@ -68,7 +68,7 @@ def _returns(case: Case) -> Iterator[Row]:
 
 
 def _value(term: Term | None) -> Claim | None:
-    return term and say("{term}", term=term)
+    return say("{term}", term=term) if term else None
 
 
 def _stated(case: Case, name: str, label: str) -> Row:
@@ -84,4 +84,5 @@ def _tested(label: str, term: Term | None, scale_name: str) -> Row:
     bar = Term.given(f"{scale_name}_limit", levels.get(Severity.MEDIUM, levels[Severity.HIGH]), "policy", term.unit)
     result = "fails" if graded(scale_name, term)[0] else "passes"
     rule = say(f"{'At most' if scale.above else 'At least'} {{bar}}: {result}", bar=bar, kind="recommendation")
-    return label, say("{term}", term=term), rule
+    is_assumed = any(operand.basis == "assumed" for operand in term.operands)
+    return label, say("{term}, on partly assumed inputs" if is_assumed else "{term}", term=term), rule
