@@ -14,6 +14,7 @@ from tieout.runtime.journal import Step, Trace
 from tieout.service.history import Contracts, Runs
 from tieout.service.reading import ReadBlock, Reading
 from tieout.underwriting.packet import Packet, Severity
+from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import titled
 
 Result = TypeVar("Result", bound=BaseModel)
@@ -60,7 +61,7 @@ def packet(result: Packet) -> Iterator[Line]:
     )
     concerns = sorted(
         (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)),
-        key=lambda c: -c.severity.weight,
+        key=gravity,
     )
     for concern in concerns[:_RISKS_SHOWN]:
         yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."

@@ -68,7 +68,8 @@ def join_lines(lines: list[str]) -> str:
 
 
 def decode(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=0.5).best()
+    matches = from_bytes(data, cp_isolation=["utf_8", "utf_16", "gb18030", "cp1252"], threshold=1)
+    match = min(matches, key=lambda match: match.encoding != "utf_8", default=None)  # Valid UTF-8 is no accident.
     if match is None:
         raise Unreadable("it is not text in a known encoding; save it as UTF-8")
     return str(match)

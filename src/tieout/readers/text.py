@@ -93,7 +93,8 @@ def _cells(line: str) -> list[str]:
         amounts.insert(0, match[1])
     if amounts and _YEAR.fullmatch(amounts[0]) and label.endswith(","):  # The year of a date in the label.
         label = f"{label} {amounts.pop(0)}"
-    is_row = len(amounts) >= 2 and not all(_YEAR.fullmatch(amount) for amount in amounts)
+    after_day = amounts[any(mention.end > len(label) for mention in dates_in(line)) :] if len(amounts) > 1 else []
+    is_row = not all(_YEAR.fullmatch(amount) for amount in after_day)
     return [label, *amounts] if is_row else []
 
 

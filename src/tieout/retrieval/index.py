@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from tieout.evidence.document import Document
 
 _K1, _B = 1.2, 0.5  # Length counts for less than usual, since the clause that matters is often a long one.
-_STEM_LETTERS = 6  # "terminate", "terminated" and "termination" meet here.
+_STEM_LETTERS = 5  # "waive", "waived" and "waiver" meet here.
 _WORD = re.compile(r"[a-z]+\d*|\d+(?:\.\d+)*")
 _HAN_PAIR = re.compile(r"(?=([一-鿿]{2}))")
 

@@ -23,6 +23,7 @@ from tieout.underwriting.wording import expert_title, say
 GATE = 90
 _SAME_WORDS = 0.75  # Two questions that share this much of their wording ask the same thing.
 _DECIDING_WEIGHT = 4  # A conflict over a field that weighs this much could change the ruling.
+_TITLE_BLOCKS, _TITLE_CHARACTERS = 6, 120
 _PAPERS = {paper: titles for expert in EXPERTS.values() for paper, titles in expert.asks.items()}
 Phase = Literal["find", "drop answered", "rank", "reflect", "done"]
 
@@ -170,8 +171,7 @@ def _from_experts(minutes: Minutes) -> Iterator[Question]:
 
 def _is_supplied(paper: str, room: Extraction, hits: Sequence[Evidence]) -> bool:
     """A paper is in the room if a file's name or opening says so. A contract that merely mentions it does not."""
-    titles = [
-        *(source.file.rpartition("/")[2].replace("_", " ") for source in room.sources),
-        *(hit.quote[:120] for hit in hits if hit.block < 6),
-    ]
+    titles = [source.file.rpartition("/")[2].replace("_", " ") for source in room.sources]
+    titles += (profile.description for profile in room.ledger.profiles.values())
+    titles += (hit.quote for hit in hits if hit.block < _TITLE_BLOCKS and len(hit.quote) < _TITLE_CHARACTERS)
     return any(Cues(_PAPERS[paper]).search(folded(title)) for title in titles)

@@ -6,7 +6,7 @@ from functools import cache
 from pydantic import BaseModel, Field
 
 from tieout.underwriting.cues import data_file
-from tieout.underwriting.packet import Severity
+from tieout.underwriting.packet import Concern, Severity
 
 
 class Scale(BaseModel, frozen=True, extra="forbid"):
@@ -21,6 +21,7 @@ class Policy(BaseModel, frozen=True, extra="forbid"):
 
 
 class Topic(BaseModel, frozen=True, extra="forbid"):
+    matter: str
     question: str
     about: str = ""
     cured_by: str = ""
@@ -51,6 +52,11 @@ def policy() -> Policy:
 @cache
 def topics() -> dict[str, Topic]:
     return {name: Topic.model_validate(entry) for name, entry in data_file("topics").items()}
+
+
+def gravity(concern: Concern) -> tuple[int, int]:
+    """A key that sorts the worst concern first: by severity, and then in the order of `data/topics.toml`."""
+    return -concern.severity.weight, list(topics()).index(concern.topic) if concern.is_finding else len(topics())
 
 
 @cache

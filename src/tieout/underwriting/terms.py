@@ -37,8 +37,9 @@ class Term:
             return cls.quoted(name, date.fromisoformat(str(fact.value)).toordinal(), "date", fact.evidence)
         if fact.formula:
             left, sign, right = fact.formula.split()
+            prefix = name.removesuffix("gpu_count").removesuffix("total_debt")  # "contract_" for a contract's servers.
             first, second = (
-                cls.quoted(part if name == fact.field else f"{name}_{part}", value, None, fact.evidence)
+                cls.quoted(prefix + part, value, None, fact.evidence)
                 for part, value in zip((left, right), fact.parts, strict=True)
             )
             return (first * second if sign == "*" else first + second).named(name, fact.unit)

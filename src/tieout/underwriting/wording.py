@@ -10,7 +10,7 @@ from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term, shown
 
 Part = Term | Fact | Evidence | str
-_LONGEST_EXCERPT = 240  # Characters.
+_LONGEST_EXCERPT = 300  # Characters.
 
 
 def say(template: str, *cited: Part | None, kind: ClaimKind | None = None, **parts: Part) -> Claim:

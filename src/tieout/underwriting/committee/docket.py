@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pydantic import BaseModel
 
 from tieout.underwriting.packet import Concern, Evaluation, Severity, Strength
-from tieout.underwriting.reference import topics
+from tieout.underwriting.reference import gravity
 
 
 class Raised(BaseModel, frozen=True):
@@ -93,8 +93,7 @@ def merged(evaluations: Sequence[Evaluation]) -> tuple[Risk, ...]:
         Raised(domain=e.domain, concern=concern) for e in evaluations for concern in e.concerns if concern.is_finding
     ]
     groups: list[list[Raised]] = []
-    order = list(topics())
-    for item in sorted(raised, key=lambda item: (-item.concern.severity.weight, order.index(item.concern.topic))):
+    for item in sorted(raised, key=lambda item: gravity(item.concern)):
         same = next((group for group in groups if any(_one_fact(item.concern, other.concern) for other in group)), None)
         if same is None:
             groups.append([item])

@@ -6,8 +6,7 @@ from tieout.evidence.claims import Claim
 from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM
 from tieout.underwriting.packet import Concern, Decision, Evaluation, Question, Ruling
-from tieout.underwriting.reference import policy
-from tieout.underwriting.wording import titled
+from tieout.underwriting.reference import gravity, policy, topics
 
 _REASONS = 3
 _LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
@@ -24,7 +23,7 @@ def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: 
     )
     reasons: Sequence[Claim]
     if ruling in ("DEFER", "DECLINE"):
-        reasons = sorted([*serious, *missing], key=lambda concern: -concern.severity.weight)
+        reasons = sorted([*serious, *missing], key=gravity)
     else:
         reasons = [*strengths[: _REASONS - bool(serious)], *serious]
     is_conditional = ruling == "APPROVE_WITH_CONDITIONS"
@@ -32,7 +31,7 @@ def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: 
     to_cure = [concern for concern in findings if concern.severity.reaches(MEDIUM if is_conditional else HIGH)]
     conditions = [
         *(concern.mitigation for concern in missing),
-        *(f"{titled(concern.topic)}: {concern.mitigation}" for concern in to_cure),
+        *(f"{topics()[concern.topic].matter}: {concern.mitigation}" for concern in to_cure),
         *(f"Open question: {question.text}" for question in pressing if is_conditional),
     ]
     plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])

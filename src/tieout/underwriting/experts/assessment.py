@@ -13,6 +13,7 @@ from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.case import HIGH, MEDIUM, Case
 from tieout.underwriting.extraction.tools import open_ledger
 from tieout.underwriting.packet import Concern, Evaluation, Question, Role, Severity, Strength, Verdict
+from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import listed, lower_first, titled
 
 UNKNOWN_DOMAIN = {"unknown_domain": "No expert has that name."}
@@ -50,7 +51,7 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
     for question in sorted((r for r in results if isinstance(r, Question)), key=lambda q: -q.priority.weight):
         questions.setdefault(question.subject, question)
     return Assessment(
-        concerns=tuple(sorted(concerns, key=lambda concern: -concern.severity.weight)),
+        concerns=tuple(sorted(concerns, key=gravity)),
         strengths=tuple(result for result in results if isinstance(result, Strength)),
         questions=tuple(questions.values()),
         evidence=tuple(case.quoted.values()),

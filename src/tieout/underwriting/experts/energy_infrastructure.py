@@ -44,7 +44,7 @@ def power_budget(case: Case) -> Iterator[Result]:
             short=short,
             have=have,
         )
-        remedy = f"Site to contract at least {need} before the draw, or only the GPUs that fit are financed."
+        remedy = f"Site to contract over {firm_need} before the draw, or only the GPUs that fit are financed."
         yield finding("power_shortfall", severity, claim, remedy, cure="reopens")
     elif need.value > have.value:
         yield finding(

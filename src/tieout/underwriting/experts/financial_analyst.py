@@ -109,7 +109,8 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
         )
         return
     sources = sum(others, first).named("committed_sources", capex.unit)
-    gap = (capex - sources).percent_of(capex, "funding_gap")
+    unfunded = (capex - sources).named("unfunded", capex.unit)
+    gap = unfunded.percent_of(capex, "funding_gap")
     severity, _ = graded("funding_gap_pct", gap)
     text = "Committed sources come to {sources}, against capex of {capex}"
     if not severity:
@@ -126,7 +127,7 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
             "funding_gap",
             severity,
             claim,
-            f"Sponsor to pay in a further {(capex - sources).in_unit(capex.unit)} before the first draw.",
+            f"Sponsor to pay in a further {unfunded} before the first draw.",
             cure="reopens",
         )
 

@@ -51,8 +51,10 @@ def counter_query(topic: str) -> str:
 def weigh_counter_evidence(library: Library, store: Store, request: Weighing) -> Answer:
     """Say whether a search hit cures a concern. A later signed paper or record withdraws it; a report lowers it."""
     case = open_case(library, store, request.ledger, request.role)
-    can_be_cured = topics()[request.concern.topic].cured_by and request.grounds
-    cures = list(_cures(case, request)) if can_be_cured else []
+    if not topics()[request.concern.topic].cured_by or not request.grounds:
+        text = "No waiver can answer it: it follows from the adopted figures, which take in any signed amendment."
+        return Answer(position="upholds", claim=say(text, kind="inference"), authority=0)
+    cures = list(_cures(case, request))
     if not cures:
         claim = say("A search of the room found no release, waiver or amendment that answers it.", kind="inference")
         return Answer(position="upholds", claim=claim, authority=0)

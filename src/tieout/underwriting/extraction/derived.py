@@ -4,12 +4,12 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.extraction.ranker import LABELLED, NAMED
+from tieout.underwriting.extraction.ranker import HINTED, LABELLED
 from tieout.underwriting.extraction.statements import Statement, stated
 
 # The field, its two parts, how they combine, and the score of the result: below that of the whole, where it is stated.
 _RULES = (
-    ("gpu_count", "server_count", "gpus_per_server", "*", NAMED),
+    ("gpu_count", "server_count", "gpus_per_server", "*", HINTED),
     ("total_debt", "debt_current", "debt_noncurrent", "+", LABELLED + 0.87),
 )
 

@@ -178,7 +178,7 @@ def _subject(name: str, title: str, body: str) -> str:
     # A contract speaks of security and uptime too, but it is not a record of them.
     is_contract = _hits(name, "forms", "agreement") and not _hits(name, "subjects", "search", "titles")
     best: str = max((s for s in data_file("documents")["subjects"] if not (is_contract and s in _RECORDS)), key=score)
-    return best if score(best) >= 2 else "other"
+    return best if score(best) >= 2 else "customer" if _hits(title, "forms", "intent") else "other"
 
 
 def _form(subject: str, name: str, title: str, margins: str, ending: str) -> Form:

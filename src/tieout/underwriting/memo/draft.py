@@ -1,6 +1,6 @@
 """The memo's sections, in the order in which a committee reads them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import date
 from typing import Literal
 
@@ -18,7 +18,7 @@ from tieout.underwriting.experts.case import Case
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.memo.figures import key_figures
 from tieout.underwriting.packet import Exchange, Fact, Question, Role
-from tieout.underwriting.reference import gpus
+from tieout.underwriting.reference import gpus, topics
 from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import expert_title, listed, lower_first, say, titled
 
@@ -52,7 +52,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         _listing("Reasons", _reasons(material.minutes), first_page=True, style="numbers"),
         _listing(
             "Conditions before funding" if is_approved else "What would reopen the case",
-            (Item(body=c) for c in decision.conditions),
+            (Item(body=_remedy(c, material.minutes.risks)) for c in decision.conditions),
             first_page=True,
             style="numbers",
         ),
@@ -64,7 +64,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         ),
         _listing(
             "Checks that passed",
-            (Item(title=titled(s.topic), body=s) for e in material.minutes.evaluations for s in e.strengths),
+            (Item(title=topics()[s.topic].matter, body=s) for e in material.minutes.evaluations for s in e.strengths),
         ),
         _listing(
             "Conflicts between documents",
@@ -99,8 +99,17 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
 
 def risk_item(risk: Risk) -> Item:
     notes: list[tuple[str, Entry]] = [("Also", item.concern) for item in risk.raised[1:]]
-    notes.append(("Remedy", " ".join(dict.fromkeys(item.concern.mitigation for item in risk.raised))))
+    notes += (("Remedy", _remedy(text, [risk])) for text in dict.fromkeys(r.concern.mitigation for r in risk.raised))
     return Item(title=titled(risk.lead.topic), tag=risk.lead.severity, body=risk.lead, notes=tuple(notes))
+
+
+def _remedy(text: str, risks: Sequence[Risk]) -> Entry:
+    """A remedy that names a number takes it from its concern, so it is cited and checked as the concern is."""
+    concerns = (item.concern for risk in risks for item in risk.raised if text.endswith(item.concern.mitigation))
+    concern = next(concerns, None)
+    if concern is None or not any(map(str.isdigit, concern.mitigation)):
+        return text
+    return Claim.model_validate(concern.model_dump() | {"text": text, "kind": "recommendation"})
 
 
 def _question(question: Question) -> Item:

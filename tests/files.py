@@ -1,0 +1,91 @@
+"""Small real files of each format."""
+
+import io
+from email.message import EmailMessage
+
+import docx
+import openpyxl
+from PIL import Image
+from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.platypus import Image as Picture
+from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
+
+from tieout.evidence.figures import figures_of
+from tieout.readers import read_file
+
+NEW_PAGE, SCAN = object(), object()
+
+
+def saved(document):
+    buffer = io.BytesIO()
+    document.save(buffer)
+    return buffer.getvalue()
+
+
+def png():
+    buffer = io.BytesIO()
+    Image.new("L", (200, 260), 230).save(buffer, "PNG")
+    buffer.seek(0)
+    return buffer
+
+
+def pdf(*parts, password=None):
+    """A string is a paragraph, and a list of lists a table whose long cells wrap."""
+    style = getSampleStyleSheet()["BodyText"]
+
+    def flowable(part):
+        if part is NEW_PAGE:
+            return PageBreak()
+        if part is SCAN:
+            return Picture(png(), 400, 520)
+        if isinstance(part, str):
+            return Paragraph(part, style)
+        rows = [[Paragraph(cell, style) if len(cell) > 25 else cell for cell in row] for row in part]
+        widths = [150, *[300 / (len(part[0]) - 1)] * (len(part[0]) - 1)]
+        return Table(rows, widths, style=[("ALIGN", (1, 0), (-1, -1), "RIGHT"), ("VALIGN", (0, 0), (-1, -1), "TOP")])
+
+    buffer = io.BytesIO()
+    SimpleDocTemplate(buffer, encrypt=password).build(list(map(flowable, parts)))
+    return buffer.getvalue()
+
+
+def word(*parts):
+    document = docx.Document()
+    for part in parts:
+        if isinstance(part, str):
+            document.add_paragraph(part)
+            continue
+        table = document.add_table(len(part), len(part[0]))
+        for row, texts in zip(table.rows, part, strict=True):
+            for cell, text in zip(row.cells, texts, strict=True):
+                cell.text = text
+    return saved(document)
+
+
+def workbook(rows, formats=()):
+    book = openpyxl.Workbook()
+    book.active.title = "Model"
+    for row in rows:
+        book.active.append(row)
+    for address, number_format in dict(formats).items():
+        book.active[address].number_format = number_format
+    return saved(book)
+
+
+def mail(body, *attachments):
+    message = EmailMessage()
+    message["From"], message["Subject"] = "finance@borrower.example", "Papers"
+    message["Date"] = "Tue, 20 Oct 2026 09:00:00 +0000"
+    message.set_content(body)
+    for name, data in attachments:
+        message.add_attachment(data, maintype="application", subtype="octet-stream", filename=name)
+    return message.as_bytes()
+
+
+def read_one(name, data):
+    return read_file(name, data.encode() if isinstance(data, str) else data)[0]
+
+
+def row_figures(document, label):
+    """The figures of the row that starts with `label`."""
+    return figures_of(document, next(block for block in document.blocks if block.text.startswith(f"{label}\t")))

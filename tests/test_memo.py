@@ -1,0 +1,104 @@
+import re
+import shutil
+
+import pytest
+from files import NEW_PAGE, SCAN, pdf
+from playwright.sync_api import sync_playwright
+from rooms import FREE_EXIT, steps, underwrite
+
+from tieout.underwriting.experts import gpu_engineer
+from tieout.underwriting.memo import draft
+
+HOSTILE = "<img src=x onerror=alert(1)> ![a](http://x.example/a) [^1] | **b**"
+EQUITY_TERMS = ("| Facility amount | $40,000,000 |", "| Investment | $40,000,000 |\n| Pre-money valuation | $160M |")
+
+
+def markdown(packet):
+    return packet.memo.markdown.read_text("utf-8")
+
+
+def headings(packet):
+    return re.findall(r"^## (.+)", markdown(packet), re.M)
+
+
+def test_a_lenders_memo_runs_in_the_order_that_a_committee_reads(tmp_path):
+    packet = underwrite(tmp_path, FREE_EXIT)
+    assert headings(packet) == [
+        "Ruling: DEFER",
+        "Reasons",
+        "What would reopen the case",
+        "Credit and covenants",
+        "Terms",
+        "Risks",
+        "Checks that passed",
+        "Conflicts between documents",
+        "Verdicts and debate",
+        "Questions for the operator",
+        "What was not read or found",
+        "Quality gates",
+        "Workings",
+        "Citations",
+    ]
+    text = markdown(packet)
+    assert set(re.findall(r"\[\^(\d+)\](?!:)", text)) == set(re.findall(r"^\[\^(\d+)\]:", text, re.M))
+
+
+def test_an_equity_memo_leads_with_returns(tmp_path):
+    packet = underwrite(tmp_path, EQUITY_TERMS, role="equity")
+    assert "Credit and covenants" not in headings(packet)
+    assert headings(packet).index("Returns") < headings(packet).index("Terms")
+    assert "| Ownership | 20%" in markdown(packet)
+    assert "USD 497.66 million" in markdown(packet)  # 200 million, grown 20% a year for five years.
+
+
+def test_what_could_not_be_read_is_on_the_first_page_and_stops_a_plain_approval(tmp_path):
+    bad = {"locked.pdf": pdf("x", password="x"), "part.pdf": pdf("Cover.", NEW_PAGE, SCAN), "broken.xlsx": b"junk"}
+    packet = underwrite(tmp_path, add=bad)
+    first_page = markdown(packet).partition("## Terms")[0]
+    for source in (source for source in packet.sources if source.file in bad):
+        assert f"{source.file}: {source.reason}" in first_page
+    assert packet.decision.ruling == "APPROVE_WITH_CONDITIONS"
+
+
+def test_review_finds_a_number_with_no_source_and_the_revision_marks_it(tmp_path, monkeypatch):
+    say = gpu_engineer.say
+    monkeypatch.setattr(gpu_engineer, "say", lambda text, **parts: say(text.replace("{cover}", "99 months"), **parts))
+    packet = underwrite(tmp_path)
+    assert "Unverified: The warranty runs for 99 months" in markdown(packet)
+    assert (packet.gates[-1].passed, packet.gates[-1].gaps) == (False, ("99 months has no source",))
+
+
+def test_review_finds_a_concern_that_the_draft_left_out_and_the_revision_adds_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(draft, "risk_item", lambda risk: draft.Item(body="Left out."))
+    packet = underwrite(tmp_path)
+    before, after = (step.output["gaps"] for step in steps(packet, "report", "reflect"))
+    assert (before, after) == (["customer_concentration is not answered"], [])
+    assert "Quillon Labs, Inc. accounts for 100%" in markdown(packet).partition("## Further risks")[2]
+
+
+def test_a_documents_text_stays_text_in_markdown(tmp_path):
+    text = markdown(
+        underwrite(tmp_path, (FREE_EXIT[0], f"Customer may terminate for convenience {HOSTILE}.".replace("|", "")))
+    )
+    assert "onerror" in text
+    assert not re.search(r"(?<!\\)<img|!\[a\]|http://|\*\*b", text)
+
+
+@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
+def test_in_a_browser_a_citation_opens_its_source_and_nothing_is_fetched(tmp_path):
+    clause = f"Customer may terminate for convenience on 30 days' notice {HOSTILE}."
+    order = f"# Order form\n\n{clause}\n\n/s/ President".replace(" | ", " ")
+    packet = underwrite(tmp_path, add={"order.md": order})
+    with sync_playwright() as playwright:
+        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+        requests = []
+        page.on("request", lambda request: requests.append(request.url))
+        page.goto(packet.memo.html.as_uri())
+        assert page.locator("aside:visible, img, script").count() == 0
+        page.locator("li", has_text="may leave without cause").first.locator("a.mark").first.click()
+        source = page.locator("aside:visible").inner_text()
+        assert "order.md, under “Order form”" in source
+        assert "<img src=x onerror=alert(1)>" in source
+        targets = page.eval_on_selector_all("a.mark", "marks => marks.map(a => !!document.querySelector(a.hash))")
+        assert set(targets) == {True}
+    assert requests == [packet.memo.html.as_uri()]
