@@ -21,7 +21,7 @@ _UNSCALED = re.compile(
     r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|每|数量",
     re.I,
 )
-_DATES_A_TABLE = re.compile(r"ended|ending|as (?:of|at)|\bFY|\byear|quarter|balance sheet|\d年", re.I)
+_DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 _NOTE_COLUMN = re.compile(r"notes?|ref|line|#|no\.?|附注|序号", re.I)  # Their numbers point elsewhere.
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
@@ -93,7 +93,7 @@ def _cell_figures(text: str, cell: Cell, label: str, note: str, conventions: Con
 @lru_cache(maxsize=4096)
 def _cell_period(header: str, label: str, caption: str, day_first: bool | None) -> Period | None:
     period = period_in(header, caption, day_first=day_first) or period_in(label, day_first=day_first)
-    if period or re.search(r"\d|change|%", header, re.I) or not _DATES_A_TABLE.search(caption):
+    if period or re.search(r"[1-9]|change|%", header, re.I) or not _DATES_A_TABLE.search(caption):
         return period
     return period_in(caption, day_first=day_first)
 

@@ -49,6 +49,7 @@ _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)])[-–](?=[$€£¥\d]))?"
     rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
     rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{_SPACED}|{numerals.DIGITS}))"
+    rf"|(?<![A-Za-z])(?i:{numerals.SHARE}|(?P<anniversary>{numerals.ORDINAL})\sanniversary)"
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
 _SCALE = re.compile(rf"\)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])", re.I)
@@ -67,6 +68,7 @@ _REFERENCE = re.compile(
     r"|iso|iec|soc|tier|type|suite|form|rule|phase|version|rev|slide|hall|asc|ifrs|level|year|month)\.?\s|[#§第]\s?|[A-Za-z][-/]|\d[-/:])$",
     re.I,
 )
+_POUNDS = re.compile(r" pounds?\b")
 _COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
 _APPROXIMATE = re.compile(
     r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
@@ -91,7 +93,7 @@ def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figu
             figures.append(Figure(mention.start, mention.end, "date", mention.day.toordinal(), precision=mention.days))
         position = mention.end
     figures += _numbers(text, position, len(text), conventions)
-    return _without_repeats(text, figures)
+    return _without_repeats(text, _with_parts_joined(text, figures))
 
 
 def _numbers(text: str, start: int, end: int, conventions: Conventions) -> Iterator[Figure]:
@@ -103,6 +105,14 @@ def _numbers(text: str, start: int, end: int, conventions: Conventions) -> Itera
 
 
 def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure | None:
+    if match["anniversary"]:
+        return Figure(
+            match.start(), match.end(), "duration", float(numerals.from_ordinal(match["anniversary"])), "years"
+        )
+    if match["count"]:
+        return Figure(
+            match.start(), match.end(), "percent", tidy(numerals.from_share(match["count"], match["size"])), "%"
+        )
     precision = 1.0
     if match["digits"]:
         value, precision = numerals.from_digits(match["digits"], decimal_comma=conventions.decimal_comma)
@@ -117,6 +127,12 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         unit = conventions.currency
     elif unit == units.DOLLAR and scale == 0.01:
         unit = conventions.currency or unit
+    if (
+        unit is None
+        and (pounds := _POUNDS.match(text, end))
+        and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text)
+    ):
+        kind, unit, end = "money", "GBP", pounds.end()  # Elsewhere, a pound is a weight.
     negative = match["minus"] or match["inner"]
     approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
     figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
@@ -165,20 +181,16 @@ def _is_figure(text: str, match: re.Match[str], kind: Kind, unit: str | None, sc
 
 
 def _without_repeats(text: str, figures: list[Figure]) -> list[Figure]:
-    """Read "thirty-six (36) months" and "ten percent (10%)" as one figure each."""
+    """Read "thirty-six (36) months" and "ten percent (10%)" as one figure each. If they differ, both stand."""
     kept: list[Figure] = []
     for figure in figures:
         if kept and _in_words(text, kept[-1]) and not _in_words(text, figure):
             between = text[kept[-1].end : figure.start]
-            if re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}整?\s?\((?:小写[:：])?", between) and _agree(kept[-1], figure):
+            if re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}整?\s?\((?:小写[:：])?", between) and kept[-1].value == figure.value:
                 words = kept.pop()
                 figure = replace(figure, start=words.start, end=figure.end + (text[figure.end : figure.end + 1] == ")"))
                 if figure.kind == "number":
                     figure = replace(figure, kind=words.kind, unit=words.unit)
-                while kept and figure.kind == "money" and text[kept[-1].end : figure.start] == " and ":
-                    if not _in_words(text, kept[-1]):
-                        break
-                    figure = replace(figure, start=kept.pop().start)
         kept.append(figure)
     return kept
 
@@ -187,7 +199,15 @@ def _in_words(text: str, figure: Figure) -> bool:
     return not any(character.isdigit() for character in text[figure.start : figure.end])
 
 
-def _agree(words: Figure, digits: Figure) -> bool:
-    """Words and digits that differ both stand, so that the difference can be seen."""
-    cents_of_a_price = words.scale == 0.01 and tidy(digits.value % 1 - words.value + 1) == 1
-    return cents_of_a_price or tidy(words.value) == tidy(digits.value)
+def _with_parts_joined(text: str, figures: list[Figure]) -> list[Figure]:
+    """Read "two dollars and forty-five cents" and "four years and six months" as one figure each."""
+    kept: list[Figure] = []
+    for figure in figures:
+        whole = kept[-1] if kept and text[kept[-1].end : figure.start] == " and " else None
+        if whole and whole.kind == "money" and figure.scale == 0.01 and _in_words(text, whole):
+            kept[-1] = replace(whole, end=figure.end, value=tidy(whole.value + figure.value), precision=0.01)
+        elif whole and (whole.unit, figure.unit) == ("years", "months") and figure.value < 12:
+            kept[-1] = replace(figure, start=whole.start, value=12 * whole.value + figure.value)
+        else:
+            kept.append(figure)
+    return kept

@@ -12,10 +12,18 @@ _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SMALL = {word: value for value, word in enumerate(_UNDER_TWENTY.split())}
 _SMALL |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
 _LARGE = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
-_PARTS = {"half": 2, "quarter": 4, "tenth": 10}
+_PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "eighth": 8, "tenth": 10, "twentieth": 20, "hundredth": 100}
+_ORDINALS = (
+    "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
+    "fourteenth fifteenth sixteenth seventeenth eighteenth nineteenth twentieth"
+)
+ORDINALS = {word: value for value, word in enumerate(_ORDINALS.split(), 1)} | {"thirtieth": 30}
+ORDINAL = rf"(?:(?:twenty|thirty)[\s-])?(?:{'|'.join(ORDINALS)})"
 
 _WORD = "|".join(sorted(_SMALL, key=len, reverse=True))
-_FRACTION = rf"\sand\s(?P<parts>a|{_WORD})[\s-](?P<part>half|quarter|tenth)s?"
+_PART = "|".join(_PARTS)
+_FRACTION = rf"\sand\s(?:(?P<parts>a|(?:{_WORD})(?:-(?:{_WORD}))?)[\s-](?P<part>{_PART})s?|00/100)"
+SHARE = rf"(?P<count>{_WORD})-(?P<size>{_PART})s?(?=\sof\b)"
 ENGLISH = (
     rf"(?:{_WORD})\b(?:(?:[\s-]|(?<=hundred)\sand\s|(?<=thousand),\s|(?<=illion),\s)"
     rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION})?"
@@ -60,7 +68,7 @@ def from_english(written: str) -> float:
     words = written.lower()
     fraction = 0.0
     if found := re.search(_FRACTION, words):
-        fraction = _SMALL.get(found["parts"], 1) / _PARTS[found["part"]]
+        fraction = (from_english(found["parts"]) or 1) / _PARTS[found["part"]] if found["part"] else 0
         words = words[: found.start()]
     total = group = 0.0
     for word in re.findall(r"[a-z]+", words):
@@ -71,6 +79,15 @@ def from_english(written: str) -> float:
         else:
             group += _SMALL.get(word, 0)
     return total + group + fraction
+
+
+def from_share(count: str, size: str) -> float:
+    """A share such as one-eighth, as a percentage."""
+    return 100 * _SMALL[count.lower()] / _PARTS[size.lower()]
+
+
+def from_ordinal(written: str) -> int:
+    return sum(ORDINALS.get(word) or _SMALL[word] for word in re.findall(r"[a-z]+", written.lower()))
 
 
 def from_chinese(written: str) -> float:

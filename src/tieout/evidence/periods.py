@@ -6,14 +6,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import date
 
-from tieout.evidence.numerals import CHINESE, from_chinese, from_english, narrow
+from tieout.evidence.numerals import CHINESE, ORDINAL, from_chinese, from_english, from_ordinal, narrow
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
 )
-_ORDINALS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "fifteenth": 15}
 _YEAR = r"(?:19|20)\d\d(?!\d|[.,]\d)"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _HAN = rf"(?:\d{{1,4}}|{CHINESE})"
@@ -23,7 +22,7 @@ _SPELLINGS = (
     rf"(?P<y>{_YEAR})[-/.](?P<m>[01]?\d)[-/.](?P<d>[0-3]?\d)(?!\d)",
     rf"(?P<a>[0-3]?\d)(?P<mark>[-/.])(?P<b>[0-3]?\d)(?P=mark)(?P<y>{_YEAR}|(?<=/)\d\d\b)",
     rf"(?P<m>{_MONTH})\s?(?P<d>{_DAY})(?:\s?,\s?|\s)(?P<y>{_YEAR})",
-    rf"(?P<d>{_DAY}|first|fifteenth)(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
+    rf"(?P<d>{_DAY}|{ORDINAL})(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
     rf"(?P<y>\d{{4}}|[〇零一二三四五六七八九]{{4}})\s?年\s?(?P<m>{_HAN})\s?月(?:\s?(?P<d>{_HAN})\s?日)?",
     rf"(?P<m>{_MONTH})(?:\sof)?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
     rf"Q(?P<q>[1-4])[\s-]?(?:of\s)?(?P<y>{_YEAR}|['’]\d\d\b)",
@@ -48,7 +47,7 @@ _FORECAST = re.compile(
     re.I,
 )
 _CLOSES = re.compile(r"\b(?:ended|ending|end|at|of|to)\s$", re.I)
-_SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|week)s?\b|\b(\d{1,2})M\b", re.I)
+_SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|mo|week)s?\b|\b(\d{1,2})M\b", re.I)
 _NAMED_SPANS = (
     (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
     (re.compile(r"\bhalf\b|\bH[12]\b|\b[12]H\b|半年", re.I), 6),
@@ -114,7 +113,7 @@ def _integer(written: str) -> int:
         return int(digits[0])
     if word[:3] in _MONTHS:
         return _MONTHS.index(word[:3]) + 1
-    return _ORDINALS.get(word) or int(from_chinese(word))
+    return from_ordinal(word) if word.isascii() else int(from_chinese(word))
 
 
 def period_in(text: str, context: str = "", *, day_first: bool | None = None) -> Period | None:

@@ -46,6 +46,7 @@ _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
     ("percent", "points"): ("percentage point", "个百分点"),
     ("duration", "years"): ("year", "yr", "年"),
     ("duration", "months"): ("month", "calendar month", "consecutive month", "mo", "mth", "个月"),
+    ("duration", "quarters"): ("calendar quarter",),
     ("duration", "weeks"): ("week", "周"),
     ("duration", "days"): ("day", "business day", "calendar day", "working day", "天", "日", "个工作日"),
     ("duration", "hours"): ("hour", "小时"),
@@ -57,7 +58,7 @@ _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
 MEASURES = {word: measure for measure, words in _MEASURES.items() for word in words}
 
 _SIZES = {
-    "%": 1, "bps": 0.01, "years": 12, "months": 1, "weeks": 12 / 52, "days": 12 / 365, "kW": 1, "MW": 1e3, "GW": 1e6,
+    "%": 1, "points": 1, "bps": 0.01, "years": 12, "quarters": 3, "months": 1, "weeks": 12 / 52, "days": 12 / 365, "kW": 1, "MW": 1e3, "GW": 1e6,
 }  # fmt: skip
 
 
@@ -79,7 +80,7 @@ _SCALE_NOTE = re.compile(
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
 _MEASURE_IN_LABEL = re.compile(
-    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps|basis points|years|yrs|months"
+    r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps?|basis points|years|yrs|months"
     r"|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
     re.I,
 )

@@ -31,6 +31,7 @@ _CLAUSE_BREAK = re.compile(
 _REFERS_BACK = re.compile(
     r"(?:[\d.]+ )?(?:The|That|This|These|Those) (?:claim|matter|proceedings|action|case|charge|lien|weakness)|It "
 )
+_CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
 _NEGATION_REACH = 130  # Characters.
 
 
@@ -113,7 +114,8 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
     for start, end in _units(block, text):
         sentence = folded(text[start:end])
         found = clause.cues.search(sentence) if start < len(block.text) else None
-        if found and not clause.unless.search(sentence):
+        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS and not block.cells
+        if found and not (is_caption and clause.is_term) and not clause.unless.search(sentence):
             end = min(end, len(block.text))
             stance = _stance(clause, sentence, found, block, rest=folded(f"{text[start:]} {_sequel(document, number)}"))
             yield Passage(

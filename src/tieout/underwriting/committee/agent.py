@@ -30,7 +30,7 @@ from tieout.underwriting.experts.agent import Opinion
 from tieout.underwriting.experts.case import HIGH
 from tieout.underwriting.experts.rebuttal import Answer
 from tieout.underwriting.extraction.agent import Extraction
-from tieout.underwriting.packet import Concern, Decision, Evaluation, Exchange, Question
+from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Exchange, Question
 from tieout.underwriting.reference import topics
 from tieout.underwriting.wording import listed
 
@@ -51,6 +51,7 @@ class Risks(BaseModel, frozen=True):
 
 class Record(Evaluations, Risks, frozen=True):
     questions: tuple[Question, ...]
+    conflicts: tuple[Conflict, ...]
 
 
 class Minutes(BaseModel, frozen=True):
@@ -69,13 +70,14 @@ def merge_concerns(request: Evaluations) -> Risks:
 
 def apply_ruling_rules(record: Record) -> Decision:
     """Give the ruling, reasons and conditions that follow from the findings and open questions."""
-    return decide(record.risks, record.evaluations, record.questions)
+    return decide(record.risks, record.evaluations, record.questions, record.conflicts)
 
 
 @dataclass(frozen=True)
 class State:
     evaluations: tuple[Evaluation, ...]
     evidence: tuple[Evidence, ...]
+    conflicts: tuple[Conflict, ...]
     unread: tuple[Question, ...]
     to_challenge: tuple[Raised, ...]
     todo: tuple[Phase, ...] = ("aggregate", "synthesise", "reflect")
@@ -103,8 +105,9 @@ class CommitteeAgent:
             Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox
         ]
         contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
-        unread = _about_unread(Extraction.model_validate(task.inputs["extraction"]).sources)
-        return State(evaluations, tuple(quote for opinion in opinions for quote in opinion.evidence), unread, contested)
+        room = Extraction.model_validate(task.inputs["extraction"])
+        evidence = tuple(quote for opinion in opinions for quote in opinion.evidence)
+        return State(evaluations, evidence, room.ledger.conflicts, _about_unread(room.sources), contested)
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -118,7 +121,12 @@ class CommitteeAgent:
                     (
                         call(
                             "apply_ruling_rules",
-                            Record(evaluations=state.evaluations, risks=state.risks, questions=questions),
+                            Record(
+                                evaluations=state.evaluations,
+                                risks=state.risks,
+                                questions=questions,
+                                conflicts=state.conflicts,
+                            ),
                         ),
                     ),
                 )

@@ -5,17 +5,25 @@ from collections.abc import Sequence
 from tieout.evidence.claims import Claim
 from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM
-from tieout.underwriting.packet import Concern, Decision, Evaluation, Question, Ruling
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Question, Ruling
 from tieout.underwriting.reference import gravity, policy, topics
 
 _REASONS = 3
 _LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
 
 
-def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: Sequence[Question]) -> Decision:
+def decide(
+    risks: Sequence[Risk],
+    evaluations: Sequence[Evaluation],
+    questions: Sequence[Question],
+    conflicts: Sequence[Conflict],
+) -> Decision:
     missing = [concern for e in evaluations for concern in e.concerns if not concern.is_finding]
     pressing = [question for question in questions if question.priority.reaches(HIGH)]
     ruling, basis = _ruling([risk.lead for risk in risks], missing, pressing)
+    if ruling.startswith("APPROVE") and (doubt := _doubt(risks, evaluations, conflicts)):
+        ruling, basis = "DEFER", doubt
     serious = [risk.lead for risk in risks if risk.lead.severity.reaches(MEDIUM)]
     strengths = sorted(
         (s for e in evaluations for s in e.strengths),
@@ -32,7 +40,16 @@ def decide(risks: Sequence[Risk], evaluations: Sequence[Evaluation], questions: 
     conditions = [
         *(concern.mitigation for concern in missing),
         *(f"{topics()[concern.topic].matter}: {concern.mitigation}" for concern in to_cure),
-        *(f"Open question: {question.text}" for question in pressing if is_conditional),
+        *(
+            f"Open question: {question.text}"
+            for question in pressing
+            if is_conditional or (ruling == "DEFER" and not missing)
+        ),
+        *(
+            f"{field_specs()[c.field].label}: Operator to reconcile the conflicting figures."
+            for c in _unexplained(risks, conflicts)
+            if ruling == "DEFER"
+        ),
     ]
     plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])
     return Decision(ruling=ruling, basis=basis, reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
@@ -43,8 +60,6 @@ def _ruling(
 ) -> tuple[Ruling, str]:
     limits = policy().limits
     critical = [concern for concern in findings if concern.severity is CRITICAL]
-    # One customer is how most of these deals are built, so it sizes conditions and never stops one.
-    high = [c for c in findings if c.severity.reaches(HIGH) and c.topic != "customer_concentration"]
     if any(concern.cure == "none" for concern in critical):
         return "DECLINE", "A critical finding cannot be cured before funding."
     if len(critical) >= limits["critical_causes_to_decline"]:
@@ -53,8 +68,24 @@ def _ruling(
         return "DEFER", "A critical finding leaves the numbers unknown until it is cured."
     if missing:
         return "DEFER", "An input that a decision needs was not found."
-    if len(high) >= limits["high_causes_to_defer"]:
-        return "DEFER", "Too many separate high risks are open to leave them to conditions."
     if pressing or any(concern.severity.reaches(MEDIUM) for concern in findings):
         return "APPROVE_WITH_CONDITIONS", "Each finding and open question can be met by a condition before funding."
     return "APPROVE", "No finding is above low, and no pressing question is open."
+
+
+def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: Sequence[Conflict]) -> str | None:
+    """Why not to approve a deal that no rule has stopped. Rules miss things, and a troubled room hides more."""
+    limits = policy().limits
+    # One customer is how most of these deals are built, so it sizes conditions and never stops one.
+    high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != "customer_concentration"]
+    if len(high) + len(_unexplained(high, conflicts)) >= limits["faults_to_defer"]:
+        return "Too many separate high risks and conflicts are open to leave them to conditions."
+    if sum(e.verdict == "NEEDS_CLARIFICATION" for e in evaluations) >= limits["unable_experts_to_defer"]:
+        return "Too many experts lacked their inputs for an approval to mean anything."
+    return None
+
+
+def _unexplained(risks: Sequence[Risk], conflicts: Sequence[Conflict]) -> list[Conflict]:
+    """The conflicts that are not already the ground of one of the risks."""
+    cited = {item for risk in risks for raised in risk.raised for item in raised.concern.evidence}
+    return [conflict for conflict in conflicts if not cited & set(conflict.values[1].evidence)]

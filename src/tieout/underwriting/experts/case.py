@@ -71,7 +71,8 @@ class Case:
             profile = self.ledger.profiles[document.file]
             numbers: Iterable[int] = range(len(document.blocks))
             if not clause.belongs_in(profile):
-                numbers = sorted(number for file, number in leads if file == document.file)
+                # A contract that names an event, as a default or a warranty, does not say that it has happened.
+                numbers = sorted(n for file, n in leads if file == document.file and not profile.is_contract)
             elif len(document.blocks) > _LONG_DOCUMENT_BLOCKS:
                 numbers = [n for n, text in enumerate(texts[document.file]) if any(map(text.__contains__, anchors))]
             found += (passage for number in numbers for passage in passages_in(clause, document, profile, number))

@@ -23,7 +23,6 @@ from tieout.underwriting.wording import say
 
 _GENERAL_QUERY = "amendment waiver release consent deleted"
 _SECTION_NUMBER = re.compile(r"(?:section |clause |article )?\(?(\d{1,2}(?:\.\d{1,2})?)\b", re.I)
-_CONTRACTS = ("customer", "site", "hardware", "financing")
 _AUTHORITY_TO_CURE = 3  # A record or better. Below that, a paper only reports a cure.
 
 
@@ -91,5 +90,5 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
 def _can_cure(paper: Profile, fault: Profile) -> bool:
     """It must come later, be signed, and not belong to another of the deal's contracts."""
     is_later = paper.form == "amendment" or (paper.dated or date.min) > (fault.dated or date.max)
-    is_elsewhere = paper.subject in _CONTRACTS and paper.subject != fault.subject
+    is_elsewhere = paper.is_contract and paper.subject != fault.subject
     return paper.file != fault.file and is_later and paper.status != "unsigned" and not is_elsewhere

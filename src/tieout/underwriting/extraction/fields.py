@@ -39,6 +39,10 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
     thousandths: CueList = Field(default=_NONE, description="Wording for a unit a thousand times the field's.")
     none: CueList = Field(default=_NONE, description="Wording that states a value of zero.")
 
+    otherwise: Literal["largest", "only"] | None = Field(
+        default=None, description="Which plausible figure to take from a home document in which no cue is found."
+    )
+
     per_contract: bool = False
     periodic: bool = Field(default=False, description="A result: the latest actual period's is adopted.")
     balance: bool = Field(default=False, description="A result that stands at a date, and spans no months.")

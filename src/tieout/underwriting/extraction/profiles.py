@@ -54,7 +54,7 @@ _PAPERS = {
 }
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
-_GPUS = Cues("{gpu}|workload|compute")
+_GPUS = Cues("{gpu}|processor|workload|compute")
 _SHEETS: dict[str, tuple[Form, str]] = {
     ".xlsx": ("model", "sales"),
     ".xlsm": ("model", "sales"),
@@ -90,6 +90,10 @@ class Profile(BaseModel, frozen=True):
     @property
     def description(self) -> str:
         return _PAPERS.get((self.form, self.subject), _FORMS[self.form][2])
+
+    @property
+    def is_contract(self) -> bool:
+        return self.subject in ("customer", "site", "hardware", "financing") and self.form != "record"
 
     @property
     def is_sales_paper(self) -> bool:
@@ -128,7 +132,7 @@ def _profile(document: Document) -> Profile:
     path = PurePosixPath(document.file)
     name = folded(re.sub(r"[_.]+|(?<=[a-z])(?=[A-Z])", " ", path.stem))
     opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
-    title = folded(" ; ".join(block.text for block in opening if len(block.text) < 130 and block.kind != "row"))
+    title = folded(" ; ".join(block.text for block in opening if len(block.text) < 130 and not block.cells[1:]))
     margins = folded(" ; ".join(dict.fromkeys(b.text for b in document.blocks[:2000] if b.kind == "margin")))
     text = "\n".join(block.text for block in document.blocks)
     body = folded(text[:_BODY_CHARACTERS])
@@ -173,7 +177,10 @@ def _subject(name: str, title: str, body: str) -> str:
     def score(subject: str) -> float:
         titles, words = ("subjects", subject, "titles"), ("subjects", subject, "body")
         share = _hits(body, *words) / max(6, len(_cues(*words)))
-        return 3 * bool(_hits(name, *titles)) + 3 * bool(_hits(title, *titles)) + 10 * share
+        is_titled = bool(_hits(name, *titles)) + bool(_hits(title, *titles))
+        tells = _hits(body, "subjects", subject, "tells")
+        # Any document may mention an audit or a certificate, so words alone do not make a record of them.
+        return 3 * is_titled + 2.5 * tells + 10 * share if is_titled or tells or subject not in _RECORDS else 0
 
     # A contract speaks of security and uptime too, but it is not a record of them.
     is_contract = _hits(name, "forms", "agreement") and not _hits(name, "subjects", "search", "titles")

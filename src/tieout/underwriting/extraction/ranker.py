@@ -1,8 +1,8 @@
 """The one ranker: how well a figure's words say that it is a value of a field."""
 
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from tieout.evidence import units
 from tieout.evidence.numbers import tidy
@@ -14,6 +14,7 @@ from tieout.underwriting.extraction.profiles import Profile
 # Each kind of cue has a band of one point, within which the nearer cue scores higher.
 LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
 _REACH = 200  # Characters over which a cue loses its point.
+_CLOSE = 60  # Characters within which a rival word rules out a figure that has no cue.
 _EXAMPLE = Cues("{example}")
 _REPLACED = Cues("{replaced}")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
@@ -38,21 +39,43 @@ def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
     )
 
 
-def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> Iterator[Candidate]:
+def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
     at_home = profile.subject in spec.home
-    floor = NEARBY if wide else HINTED
+    found: list[Candidate] = []
+    uncued: list[Candidate] = []
     for mention in mentions:
         factor = factor_for(spec, mention)
         if factor is None or not _fits_period(spec, profile, mention):
             continue
-        value = tidy(mention.figure.value * factor)
+        figure = mention.figure
+        value = tidy(figure.value * factor)
         plausible = spec.range[0] <= abs(value) <= spec.range[1]
-        if not plausible and not (mention.figure.alone and mention.figure.kind == spec.kind and value):
+        if not plausible and not (figure.alone and figure.kind == spec.kind and value):
             continue
-        score = _score(spec, mention, at_home=at_home, may_hint=profile.form not in ("mail", "filing", "call"))
-        if score >= (floor if plausible else LABELLED):
-            yield Candidate(mention, _signed(spec, mention, value), mention.figure.precision * factor, score, plausible)
+        score, distance = _score(
+            spec, mention, at_home=at_home, may_hint=profile.form not in ("mail", "filing", "call")
+        )
+        is_cued = score >= (LABELLED if not plausible else NEARBY if wide else HINTED)
+        may_stand_in = plausible and at_home and spec.otherwise is not None
+        if (is_cued or may_stand_in) and not _is_ruled_out(spec, mention, distance if is_cued else _CLOSE):
+            candidate = Candidate(mention, _signed(spec, mention, value), figure.precision * factor, score, plausible)
+            (found if is_cued else uncued).append(candidate)
+    is_whole_paper = profile.form in ("agreement", "terms") or profile.subject in ("hardware", "equity")
+    if not is_whole_paper or any(candidate.score >= NAMED for candidate in found):
+        return found
+    if not any(candidate.score >= HINTED for candidate in found):
+        return found + _by_shape(spec, [*found, *uncued])
+    # A hint can point at one line of a table whose total stands below it.
+    above_all = [c for c in uncued if c.mention.figure.alone and c.value > max(other.value for other in found)]
+    return (_by_shape(spec, above_all) if spec.otherwise == "largest" else []) or found
+
+
+def _by_shape(spec: FieldSpec, options: list[Candidate]) -> list[Candidate]:
+    """A quote's largest sum is its total, whatever it is called."""
+    if not spec.otherwise or not options or (spec.otherwise == "only" and len({c.value for c in options}) > 1):
+        return []
+    return [replace(max(options, key=lambda candidate: candidate.value), score=HINTED)]
 
 
 def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
@@ -63,7 +86,7 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if figure.kind == spec.kind == "money" or (spec.kind == "money" and figure.kind == "number" and figure.alone):
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
-        if figure.unit in ("days", "weeks", "hours", "points"):
+        if figure.unit in ("days", "weeks", "hours"):
             return None
         return units.conversion(figure.unit or "", spec.unit or "%") or 1
     if spec.kind == "number":
@@ -99,21 +122,23 @@ def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
     return not period.forecast and not is_ahead and profile.form != "model" and not _FORECAST.search(mention.phrase)
 
 
-def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -> float:
-    phrase = mention.phrase
-    score, distance = _labelled(spec, mention, at_home), phrase.find(FIGURE) - phrase.find(":")
-    if not score:
-        score, distance = _cued(spec, mention, at_home=at_home, may_hint=may_hint)
-    elif mention.figure.alone:
-        distance = 0
-    if not score or (spec.needs.cues and not spec.needs.search(mention.around)):
-        return 0
-    if spec.unless.search(f"{mention.section} ; {phrase}" if mention.figure.alone else phrase):
-        return 0
-    rival = _distance(spec.rivals, _NEXT_CLAUSE.sub(FIGURE, phrase) if not mention.figure.alone else phrase)
-    if (rival is not None and rival < distance) or (not spec.periodic and _REPLACED.search(phrase)):
-        return 0
-    return 0 if _EXAMPLE.search(mention.around) else score
+def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -> tuple[float, int]:
+    """The score of the best cue, and how far it stands from the figure."""
+    if score := _labelled(spec, mention, at_home):
+        return score, 0 if mention.figure.alone else mention.phrase.find(FIGURE) - mention.phrase.find(":")
+    return _cued(spec, mention, at_home=at_home, may_hint=may_hint)
+
+
+def _is_ruled_out(spec: FieldSpec, mention: Mention, cue_distance: int) -> bool:
+    phrase, alone = mention.phrase, mention.figure.alone
+    rival = _distance(spec.rivals, phrase if alone else _NEXT_CLAUSE.sub(FIGURE, phrase))
+    return bool(
+        (rival is not None and rival < cue_distance)
+        or (spec.needs.cues and not spec.needs.search(mention.around))
+        or spec.unless.search(f"{mention.section} ; {phrase}" if alone else phrase)
+        or (not spec.periodic and _REPLACED.search(phrase))
+        or _EXAMPLE.search(mention.around)
+    )
 
 
 def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:

@@ -71,12 +71,19 @@ def statements_in(
     for candidate in sorted(found, key=lambda candidate: -candidate.score):
         groups[candidate.value, candidate.mention.figure.period if spec.periodic else None].append(candidate)
     results = [_statement(spec, profile, group[0], len(group), currency) for group in groups.values()]
+    if profile.form == "amendment":
+        results = [s for s in results if _is_amendment(s.quotes[0].section)] or results
     results.sort(key=lambda s: (-(s.period.year if s.period else 0), -round(s.score, 2), -s.repeats))
     if profile.subject == "filing" and not spec.periodic and len(results) > 1:
         return []  # A filing speaks of many sites and fleets, and nothing says which one is meant.
     if not results and profile.subject in spec.home:
         results += _zero(spec, document, profile)
     return results[:_MOST_PER_DOCUMENT]
+
+
+def _is_amendment(section: str | None) -> bool:
+    """A contract may carry its amendment at the end of the same file, under a heading."""
+    return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)", section or "", re.I))
 
 
 def _statement(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats: int, currency: str) -> Statement:

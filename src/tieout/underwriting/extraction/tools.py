@@ -67,7 +67,7 @@ def extract_facts(library: Library, request: Reading) -> Statements:
         profile = profiles[document.file]
         found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
         for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
-            ranked = list(candidates(spec, profile, mentions[document.file], wide=request.wide))
+            ranked = candidates(spec, profile, mentions[document.file], wide=request.wide)
             if profile.form == "amendment":
                 signed = [s.fact for s in found if s.fact.field == spec.name and s.fact.status == "signed"]
                 old_values = [Term.of(fact).value for fact in signed]
