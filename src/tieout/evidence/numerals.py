@@ -22,11 +22,11 @@ ORDINAL = rf"(?:(?:twenty|thirty)[\s-])?(?:{'|'.join(ORDINALS)})"
 
 _WORD = "|".join(sorted(_SMALL, key=len, reverse=True))
 _PART = "|".join(_PARTS)
-_FRACTION = rf"\sand\s(?:(?P<parts>a|(?:{_WORD})(?:-(?:{_WORD}))?)[\s-](?P<part>{_PART})s?|00/100)"
+_FRACTION = rf"\sand\s(?:(?P<parts>a|(?:{_WORD})(?:-(?:{_WORD}))?)[\s-](?P<part>{_PART})s?|(?P<cents>\d\d|no|xx)/100)"
 SHARE = rf"(?P<count>{_WORD})-(?P<size>{_PART})s?(?=\sof\b)"
 ENGLISH = (
     rf"(?:{_WORD})\b(?:(?:[\s-]|(?<=hundred)\sand\s|(?<=thousand),\s|(?<=illion),\s)"
-    rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION})?"
+    rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION}|\spoint(?:\s(?:{_WORD})\b)+)?"
 )
 
 _HAN_DIGITS = {
@@ -66,9 +66,11 @@ def from_digits(written: str, *, decimal_comma: bool = False) -> tuple[float, fl
 
 def from_english(written: str) -> float:
     words = written.lower()
-    fraction = 0.0
+    words, _, decimals = words.partition(" point ")
+    fraction = float("0." + "".join(str(_SMALL[word]) for word in decimals.split()) + "0")
     if found := re.search(_FRACTION, words):
         fraction = (from_english(found["parts"]) or 1) / _PARTS[found["part"]] if found["part"] else 0
+        fraction += int(found["cents"]) / 100 if (found["cents"] or "").isdigit() else 0
         words = words[: found.start()]
     total = group = 0.0
     for word in re.findall(r"[a-z]+", words):

@@ -58,7 +58,8 @@ _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
 MEASURES = {word: measure for measure, words in _MEASURES.items() for word in words}
 
 _SIZES = {
-    "%": 1, "points": 1, "bps": 0.01, "years": 12, "quarters": 3, "months": 1, "weeks": 12 / 52, "days": 12 / 365, "kW": 1, "MW": 1e3, "GW": 1e6,
+    "%": 1, "points": 1, "bps": 0.01, "years": 12, "quarters": 3, "months": 1, "weeks": 12 / 52, "days": 12 / 365,
+    "kW": 1, "MW": 1e3, "GW": 1e6,
 }  # fmt: skip
 
 

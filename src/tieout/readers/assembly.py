@@ -34,7 +34,12 @@ class _Assembly:
         if piece.role == "heading" or (piece.role != "margin" and not is_bullet and _looks_like_heading(text)):
             kind, self.section = "heading", text[:_LONGEST_CAPTION]
         note = _scale_note(text)
-        if note and (piece.sheet or _STANDING.search(text) or (_DECLARES.search(text) and not text.startswith("("))):
+        if note and (
+            piece.sheet
+            or _STANDING.search(text)
+            or (_DECLARES.search(text) and not text.startswith("("))
+            or note + "." in text
+        ):
             self.standing_note = note
         if piece.role != "margin":
             self.above = [text] if len(text) > _LONGEST_CAPTION else [*self.above[1 - _CAPTION_LINES :], text]
@@ -45,13 +50,11 @@ class _Assembly:
 
     def add_table(self, pieces: Sequence[Piece]) -> None:
         rows = list(with_headers(pieces))
-        corner = [
-            row.slots[0].text for row, is_header in rows if is_header and not re.search(r"\d{4}", row.slots[0].text)
-        ]
+        corner = [row.slots[0].text for row, is_header in rows if is_header and _has_corner(row)]
         caption = " ".join([*corner[:2], *(line[-_LONGEST_CAPTION:] for line in self.above[:-5:-1])])
         columns = tuple(dict.fromkeys(slot.header for row, _ in rows for slot in row.slots if slot.header))
         notes = [*filter(None, map(_scale_note, [*corner[:2], *reversed(self.above)]))]
-        note = notes[0] if notes else self._carried_note(columns) or self.standing_note
+        note = notes[0] if notes else self._carried_note(columns, pieces[0]) or self.standing_note
         self.tables.append(Table(caption, note, columns))
         section = self.section
         for row, is_header in rows:
@@ -61,11 +64,20 @@ class _Assembly:
             self._add(row, "header" if is_header else "row", note, len(self.tables) - 1)
         self.section, self.above = section, []
 
-    def _carried_note(self, columns: tuple[str, ...]) -> str:
-        """A statement that goes on under the same columns, or over a page break, keeps its scale."""
+    def _carried_note(self, columns: tuple[str, ...], first: Piece) -> str:
+        """A statement that goes on under the same columns, or under dated ones on the same page, keeps its scale."""
         if not self.tables or any(len(line) > _LONGEST_CAPTION for line in self.above):
             return ""
-        last = self.tables[-1]
+        last, before = self.tables[-1], next(block for block in reversed(self.blocks) if block.table is not None)
+        if (before.sheet, before.slide) != (first.sheet, first.slide):
+            return ""
+        if (
+            first.page
+            and first.page == before.page
+            and all(re.search(r"\d{4}", c[-1]) for c in (columns, last.columns) if c)
+            and columns
+        ):
+            return last.scale_note
         return last.scale_note if (columns[-2:] == last.columns[-2:] if columns else len(self.above) <= 1) else ""
 
     def _add(self, piece: Piece, kind: BlockKind, note: str, table: int | None) -> None:
@@ -110,6 +122,12 @@ def _runs(pieces: Sequence[Piece]) -> Iterator[tuple[Sequence[Piece], bool]]:
 def _continues(last: Piece, piece: Piece) -> bool:
     same_place = (last.page, last.slide, last.sheet) == (piece.page, piece.slide, piece.sheet)
     return piece.role == "row" and not piece.opens_table and same_place
+
+
+def _has_corner(header: Piece) -> bool:
+    """Whether a header's first cell speaks of the whole table, rather than being the first of several periods."""
+    dated = [bool(re.search(r"\d{4}", slot.text)) for slot in header.slots]
+    return not dated[0] or not any(dated[1:])
 
 
 def _scale_note(text: str) -> str:

@@ -100,7 +100,12 @@ def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, l
         is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
         second = row.slots[1].text
         dates_or_scales = len(second.split()) <= 3 and (_PERIOD_CELL.search(second) or scale_in(second))
-        return is_plain or bool(numbers_follow and dates_or_scales and not row.slots[0].text.lower().endswith("date"))
+        is_dated = period_in(row.slots[0].text) and not re.search(r"\d", second) and len(second.split()) == 1
+        return (
+            is_plain
+            or bool(numbers_follow and is_dated)
+            or bool(numbers_follow and dates_or_scales and not row.slots[0].text.lower().endswith("date"))
+        )
     return True
 
 

@@ -62,7 +62,7 @@ class Cues:
         return next((n for n, cue in enumerate(self.cues) if re.fullmatch(f"{_pattern(cue)}s?", text)), 0)
 
 
-CueList = Annotated[Cues, BeforeValidator(lambda cues: Cues(*cues))]
+CueList = Annotated[Cues, BeforeValidator(lambda cues: cues if isinstance(cues, Cues) else Cues(*cues))]
 
 
 def phrase(name: str) -> Cues:

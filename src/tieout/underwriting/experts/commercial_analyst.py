@@ -24,6 +24,7 @@ from tieout.underwriting.wording import lower_first, say
 
 CALLED_CONTRACTED = clause("called_contracted")
 NOT_BINDING = clause("not_binding")
+COUNTED_UNSIGNED = clause("counted_unsigned")
 INVESTMENT_GRADE = clause("investment_grade")
 _COUNT_AS_ZERO = "Customer to sign before the draw; until then the revenue counts as zero."
 _EXPLAIN = "Operator to reconcile the two figures in writing; the lower is underwritten."
@@ -62,6 +63,10 @@ def unsigned_revenue(case: Case) -> Iterator[Result]:
                 _COUNT_AS_ZERO,
                 cure="reopens",
             )
+    if not raised and (rows := [p for p in case.find(COUNTED_UNSIGNED) if p.document.blocks[p.block].kind == "row"]):
+        raised = True
+        claim = case.quoting("An order is listed as contracted on a paper that does not bind: {quote}", rows)
+        yield finding("unsigned_revenue", HIGH, claim, _COUNT_AS_ZERO)
     customer_name, value = case.fact("customer_name"), case.signed("contract_value")
     if customer_name and value:
         yield strength(

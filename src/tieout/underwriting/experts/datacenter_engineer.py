@@ -78,7 +78,12 @@ def rack_load(case: Case) -> Iterator[Result]:
             say("Racks are planned at {planned}, and the hall allows {most}.", planned=planned, most=most),
             remedy,
         )
-    elif planned and (air := case.find(AIR_ONLY)) and (grade := graded("air_cooled_rack_kw", planned))[0]:
+    elif (
+        planned
+        and not case.find(LIQUID)
+        and (air := case.find(AIR_ONLY))
+        and (grade := graded("air_cooled_rack_kw", planned))[0]
+    ):
         claim = case.quoting(
             "Racks are planned at {planned}, above the {most} that plain air cools: {quote}",
             air,

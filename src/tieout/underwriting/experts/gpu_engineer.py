@@ -39,7 +39,7 @@ def capex_per_gpu(case: Case) -> Iterator[Result]:
 
 
 def useful_life(case: Case) -> Iterator[Result]:
-    lives = case.stated("gpu_useful_life_years")
+    lives = {fact.file: fact for fact in reversed(case.stated("gpu_useful_life_years"))}.values()  # Each file's best.
     if not lives:
         yield from case.lacking("gpu_useful_life_years", priority=LOW)
         return

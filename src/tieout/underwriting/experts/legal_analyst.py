@@ -1,8 +1,9 @@
 """Can the investor enforce the contracts and take the collateral?"""
 
+import re
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Passage, clause
+from tieout.underwriting.clauses import Clause, Passage, clause
 from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
@@ -20,7 +21,7 @@ from tieout.underwriting.experts.case import (
     strength,
 )
 from tieout.underwriting.experts.liens import LIEN, LIEN_REFUSAL, prior_liens
-from tieout.underwriting.extraction.companies import mentions_name
+from tieout.underwriting.extraction.companies import first_word, mentions_name
 from tieout.underwriting.terms import Term
 
 TERMINATION = clause("termination")
@@ -179,6 +180,11 @@ def related_parties(case: Case) -> Iterator[Result]:
         for p in case.find(RELATED)
         if p.profile.subject != "financing" and (_TRADE.search(p.paragraph) or _names_customer(case, p))
     ]
+    if customer := case.fact(
+        "customer_name"
+    ):  # A register of owners and their interests has no other cause to name it.
+        word = first_word(customer.value)
+        found += case.find(Clause(anchors=word, cues=Cues(re.escape(word)), home=("owners",), only_home=True))
     if not found:
         if denied := case.find(RELATED, "denied"):
             yield strength("related_party", case.quoting("No related-party dealing is reported: {quote}", denied[:1]))

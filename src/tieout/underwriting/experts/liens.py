@@ -50,9 +50,10 @@ def prior_liens(case: Case) -> Iterator[Result]:
 
 def _is_security(passage: Passage) -> bool:
     """The loan being asked for takes security too, and that is not a prior lien."""
-    if passage.profile.subject not in ("search", "accounts") and passage.profile.form != "mail":
+    if passage.profile.subject not in ("search", "accounts", "other") and passage.profile.form != "mail":
         return False
-    return (passage.profile.subject == "search" or passage.has(_SECURED)) and not passage.has(_NARROW)
+    is_register = passage.profile.subject == "search" or passage.document.blocks[passage.block].kind == "row"
+    return (is_register or passage.has(_SECURED)) and not passage.has(_NARROW)
 
 
 def _is_released(case: Case, lien: Passage) -> bool:

@@ -153,7 +153,7 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
 
 
 def _is_measured(words: str) -> bool:
-    is_uptime = re.search(r"uptime|availab|achieved", words)
+    is_uptime = re.search(r"uptime|availab|achieved|delivered %", words)
     return bool(is_uptime) and not _PROMISED.search(words)
 
 

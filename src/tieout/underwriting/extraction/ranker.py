@@ -42,6 +42,7 @@ def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
     at_home = profile.subject in spec.home
+    may_hint = profile.form not in ("mail", "filing", "call") and profile.subject != "other"
     found: list[Candidate] = []
     uncued: list[Candidate] = []
     for mention in mentions:
@@ -53,12 +54,12 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
         plausible = spec.range[0] <= abs(value) <= spec.range[1]
         if not plausible and not (figure.alone and figure.kind == spec.kind and value):
             continue
-        score, distance = _score(
-            spec, mention, at_home=at_home, may_hint=profile.form not in ("mail", "filing", "call")
-        )
+        score, distance = _score(spec, mention, at_home=at_home, may_hint=may_hint)
         is_cued = score >= (LABELLED if not plausible else NEARBY if wide else HINTED)
         may_stand_in = plausible and at_home and spec.otherwise is not None
-        if (is_cued or may_stand_in) and not _is_ruled_out(spec, mention, distance if is_cued else _CLOSE):
+        if (is_cued or may_stand_in) and not _is_ruled_out(
+            spec, mention, distance if is_cued else _CLOSE * (not figure.alone)
+        ):
             candidate = Candidate(mention, _signed(spec, mention, value), figure.precision * factor, score, plausible)
             (found if is_cued else uncued).append(candidate)
     is_whole_paper = profile.form in ("agreement", "terms") or profile.subject in ("hardware", "equity")
@@ -109,7 +110,7 @@ def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
     if period is None:
         return (
             (spec.undated_claims or not profile.is_sales_paper)
-            and not mention.figure.column
+            and (not mention.figure.column or bool(units.scale_in(mention.figure.column)))
             and not _FORECAST.search(mention.phrase)
         )
     is_ahead = (
@@ -159,7 +160,7 @@ def _cued(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -
     if spec.periodic and mention.figure.alone:  # In a statement, only the whole label tells one line from the next.
         return 0, 0
     hinted = HINTED if at_home and (may_hint or spec.periodic) else NEARBY if may_hint and mention.figure.alone else 0
-    for cues, band in ((spec.names, NAMED), (spec.hints, hinted)):
+    for cues, band in ((spec.names, NAMED), (spec.hints, hinted), (spec.counts, hinted)):
         if band and cues.cues and (distance := _distance(cues, mention.phrase)) is not None:
             return band + 0.9 * (1 - min(1, distance / _REACH)), distance
     if (
