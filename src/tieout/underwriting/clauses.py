@@ -114,7 +114,7 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
     for start, end in _units(block, text):
         sentence = folded(text[start:end])
         found = clause.cues.search(sentence) if start < len(block.text) else None
-        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS and not block.cells
+        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS and not _MODAL.search(sentence)
         if found and not (is_caption and clause.is_term) and not clause.unless.search(sentence):
             end = min(end, len(block.text))
             stance = _stance(clause, sentence, found, block, rest=folded(f"{text[start:]} {_sequel(document, number)}"))
