@@ -4,6 +4,7 @@ import pytest
 from files import mail
 from rooms import FREE_EXIT, evaluation, findings, steps, underwrite
 
+from tieout.underwriting import questions
 from tieout.underwriting.committee import agent
 
 NOTES = "No litigation is pending."
@@ -132,3 +133,10 @@ def test_a_paper_that_is_in_the_room_is_not_asked_for(tmp_path):
 
     assert not asks_for_insurance("supplied", "# Certificate of insurance\n\nAll risks are covered.")
     assert asks_for_insurance("mentioned", "Minutes.\n\n" * 9 + "We should buy insurance certificates.")
+
+
+def test_a_list_too_short_for_the_pressing_matters_is_lengthened(tmp_path, monkeypatch):
+    monkeypatch.setattr(questions, "LENGTHS", (1, 3))
+    packet = underwrite(tmp_path, FREE_EXIT, NO_POWER)
+    assert [step.output["score"] for step in steps(packet, "questions", "reflect")] == [50, 100]
+    assert len(packet.questions) == 3

@@ -155,10 +155,10 @@ def test_search_finds_a_clause_outside_the_documents_first_assessed(tmp_path):
     assert findings(packet)["termination_for_convenience"] == "CRITICAL"
 
 
-def test_a_sum_counts_as_backed_only_once_calculate_has_reproduced_it(tmp_path):
+def test_sums_and_inputs_count_only_once_they_are_verified(tmp_path):
     before, after = steps(underwrite(tmp_path), "energy_infrastructure", "reflect")
-    assert before.output["gaps"] == ["50% of strengths are backed"]
-    assert (after.output["gaps"], after.output["score"] - before.output["score"]) == ([], 15)
+    assert before.output["gaps"] == ["50% of strengths are backed", "confidence is 0.00"]
+    assert after.output["gaps"] == []
 
 
 def test_verification_drops_a_strength_whose_sum_is_wrong(tmp_path, monkeypatch):

@@ -13,6 +13,7 @@ class Operand(BaseModel, frozen=True):
 
     name: str
     value: float
+    unit: str | None = None
     basis: Basis
     evidence: tuple[str, ...] = ()
     note: str | None = Field(default=None, description="Where a number that is not stated comes from.")

@@ -38,10 +38,11 @@ class Reflection(BaseModel, frozen=True):
     score: float
     gate: float
     gaps: tuple[str, ...] = ()
+    aims_met: bool = True  # A high total does not make up for a part that falls short of its own aim.
 
     @property
     def passed(self) -> bool:
-        return self.score >= self.gate
+        return self.aims_met and self.score >= self.gate
 
 
 @dataclass(frozen=True)

@@ -26,11 +26,14 @@ _HYPOTHETICAL = phrase("hypothetical")
 _MODAL = phrase("modal")
 _NOT_YET = phrase("not_yet")
 _CLAUSE_BREAK = re.compile(
-    r";|\t|,? (?:but|however|although|except that|save that|provided that),? |, and (?=the |it |we )"
+    r";|\t|,? (?:but|however|although|because|except that|save that|provided that),? |, and (?=the |it |we )"
+    r"|, which | which (?=raise|cast|indicate)| and (?=these |this |such |as a result)"
 )
-_REFERS_BACK = re.compile(
-    r"(?:[\d.]+ )?(?:The|That|This|These|Those) (?:claim|matter|proceedings|action|case|charge|lien|weakness)|It "
+_MATTER = (
+    r"(?:the|that|this|these|those) (?:claim|matter|proceedings|action|case|suit|charge|lien|weakness|right|clause)"
 )
+_NAMES_THE_MATTER = re.compile(rf"(?:[\d.]+ )?{_MATTER}")
+_REFERS_BACK = re.compile(rf"(?:it|this|that|these|those|they|we|both)\b|.*\b{_MATTER}")
 _CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
 _NEGATION_REACH = 130  # Characters.
 
@@ -45,6 +48,7 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     unless: CueList = Cues()
     released: CueList = Field(default=Cues(), description="Words that say that it has ended.")
     is_term: bool = Field(default=False, description="A contract's term, which 'may' or 'if' does not make a guess.")
+    reads_hidden: bool = Field(default=False, description="Hidden text can incriminate, but it settles nothing.")
     literal: bool = Field(default=False, description="The cue is the whole meaning, negation included.")
 
     def belongs_in(self, profile: Profile) -> bool:
@@ -79,12 +83,12 @@ class Passage:
     def has(self, cues: Cues) -> bool:
         return cues.search(self.text) is not None
 
-    def amounts_nearby(self) -> list[tuple[float, Evidence]]:
+    def amounts_nearby(self) -> list[tuple[Figure, Evidence]]:
         """The sums of money in this sentence and the two after it, each with its own quote."""
         block = self.document.blocks[self.block]
         spans = [self.span, *[span for span in sentences(block.text) if span[0] >= self.span[1]][:2]]
         return [
-            (abs(figure.value), cut(self.document, self.block, start, end, focus=figure.start))
+            (figure, cut(self.document, self.block, start, end, focus=figure.start))
             for figure in figures_of(self.document, block)
             for start, end in spans
             if figure.kind == "money" and start <= figure.start < end
@@ -110,17 +114,22 @@ def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:
 
 def passages_in(clause: Clause, document: Document, profile: Profile, number: int) -> Iterator[Passage]:
     block = document.blocks[number]
+    if block.hidden and not clause.reads_hidden:
+        return
     text = _with_continuation(document, number)
     for start, end in _units(block, text):
         sentence = folded(text[start:end])
         found = clause.cues.search(sentence) if start < len(block.text) else None
-        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS and not _MODAL.search(sentence)
-        if found and not (is_caption and clause.is_term) and not clause.unless.search(sentence):
-            end = min(end, len(block.text))
-            stance = _stance(clause, sentence, found, block, rest=folded(f"{text[start:]} {_sequel(document, number)}"))
-            yield Passage(
-                document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance
-            )
+        if not found or clause.unless.search(sentence):
+            continue
+        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS
+        if clause.is_term and is_caption and not _MODAL.search(sentence):
+            continue
+        told = [sentence, *_sequels(clause, text[end:], document.blocks[number + 1 : number + 2])]
+        is_released = any(has_happened(clause.released, later) for later in told)
+        stance = "released" if is_released else _stance(clause, sentence, found, block)
+        end = min(end, len(block.text))
+        yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
 
 
 def is_negated(text: str, position: int) -> bool:
@@ -148,10 +157,12 @@ def _units(block: Block, text: str) -> list[tuple[int, int]]:
     return sentences(text) if is_prose else [(0, len(text))]
 
 
-def _sequel(document: Document, number: int) -> str:
-    """The next paragraph, if it goes on with the same matter."""
-    following = document.blocks[number + 1 : number + 2]
-    return following[0].text if following and _REFERS_BACK.match(following[0].text) else ""
+def _sequels(clause: Clause, rest: str, following: Sequence[Block]) -> Iterator[str]:
+    """The later sentences that go on with the same matter, where a cure is often told."""
+    for sentence in (folded(rest[start:end]).strip() for start, end in sentences(rest)):
+        if _REFERS_BACK.match(sentence) or any(anchor in sentence for anchor in clause.anchors.split()):
+            yield sentence
+    yield from (text for block in following if not block.hidden and _NAMES_THE_MATTER.match(text := folded(block.text)))
 
 
 def _with_continuation(document: Document, number: int) -> str:
@@ -163,10 +174,7 @@ def _with_continuation(document: Document, number: int) -> str:
     return f"{text} {following.text}" if following and following.text[:1].islower() else text
 
 
-def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block, rest: str) -> Stance:
-    """`rest` runs from the sentence to the end of its paragraph, where a cure is often told."""
-    if clause.released.cues and has_happened(clause.released, rest):
-        return "released"
+def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block) -> Stance:
     if clause.literal:
         return "asserted"
     if _NIL_ANSWER.search(sentence, found.end()) or is_negated(sentence, found.start()) or _NEGATION.search(found[0]):

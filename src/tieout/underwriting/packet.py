@@ -44,6 +44,7 @@ class Fact(BaseModel, frozen=True):
     file: str
     authority: int = Field(description="Of its document: from 5, an executed agreement, to 1, a deck or an e-mail.")
     period: str | None = None
+    months: int | None = Field(default=None, description="The length of the period that a result is for.")
     precision: float = Field(default=0, description="The size of the last written digit.")
     parts: tuple[float, ...] = Field(default=(), description="The stated numbers that a derived value comes from.")
     formula: str | None = None
@@ -64,10 +65,12 @@ class Concern(Claim, frozen=True):
     severity: Severity
     mitigation: str
     cause: str = Field(description="Concerns with one cause are one fact, and count once.")
-    cure: Literal["condition", "reopens", "none"] = Field(
+    cure: Literal["condition", "reopens", "impossible"] = Field(
         default="condition",
         description="If CRITICAL: cured by a condition, leaves the numbers unknown until cured, or cannot be cured.",
     )
+
+    capped: bool = Field(default=False, description="It would be CRITICAL, but it rests on an assumption.")
 
     @property
     def is_finding(self) -> bool:
@@ -85,7 +88,7 @@ class Question(BaseModel, frozen=True):
 class Gate(BaseModel, frozen=True):
     agent: str
     score: float
-    gate: float
+    threshold: float
     passed: bool
     gaps: tuple[str, ...] = ()
 
@@ -100,12 +103,17 @@ class Evaluation(BaseModel, frozen=True):
     open_questions: tuple[Question, ...]
 
 
+class Position(BaseModel, frozen=True):
+    speaker: str
+    claim: Claim
+
+
 class Exchange(BaseModel, frozen=True):
     """One dispute or challenge before the committee, and how it ended."""
 
     kind: Literal["debate", "challenge"]
     matter: str
-    positions: tuple[tuple[str, Claim], ...] = Field(description="Each speaker, and what they said.")
+    positions: tuple[Position, ...]
     outcome: Literal["upheld", "lowered", "withdrawn", "both_stand", "unheard"]
     ruling: str
     dissent: str | None = None

@@ -21,6 +21,7 @@ from tieout.underwriting.packet import Conflict, Question
 from tieout.underwriting.wording import expert_title, say
 
 GATE = 90
+LENGTHS = (20, 40)  # A short list gets answered. It grows only to take in pressing matters.
 _SAME_WORDS = 0.75  # Two questions that share this much of their wording ask the same thing.
 _DECIDING_WEIGHT = 4  # A conflict over a field that weighs this much could change the ruling.
 _TITLE_BLOCKS, _TITLE_CHARACTERS = 6, 120
@@ -30,6 +31,10 @@ Phase = Literal["find", "drop answered", "rank", "reflect", "done"]
 
 class Questions(BaseModel, frozen=True, extra="forbid"):
     questions: tuple[Question, ...]
+
+
+class Shortlist(Questions, frozen=True):
+    most: int
 
 
 class Gaps(BaseModel, frozen=True, extra="forbid"):
@@ -52,7 +57,7 @@ def find_gaps(gaps: Gaps) -> Questions:
     return Questions(questions=(*gaps.raised, *map(_about_conflict, gaps.conflicts), *missing, *papers))
 
 
-def rank_questions(request: Questions) -> Questions:
+def rank_questions(request: Shortlist) -> Questions:
     """Order questions by their effect on the deal, keeping only the first of any that ask the same thing."""
 
     def effect(question: Question) -> tuple[int, int]:
@@ -63,7 +68,7 @@ def rank_questions(request: Questions) -> Questions:
     for question in sorted(request.questions, key=effect, reverse=True):
         if not any(_ask_the_same(question, other) for other in kept):
             kept.append(question)
-    return Questions(questions=tuple(kept))
+    return Questions(questions=tuple(kept[: request.most]))
 
 
 def _about_conflict(conflict: Conflict) -> Question:
@@ -82,7 +87,11 @@ def _about_conflict(conflict: Conflict) -> Question:
 
 
 def _ask_the_same(one: Question, other: Question) -> bool:
-    if one.subject == other.subject or one.text == other.text:
+    if (
+        one.subject == other.subject
+        or one.text == other.text
+        or (one.evidence and {*one.evidence} == {*other.evidence})
+    ):
         return True
     first, second = (
         set(re.findall(r"\w+", question.text.lower())) - {"please", "provide", "the"} for question in (one, other)
@@ -95,7 +104,8 @@ def _ask_the_same(one: Question, other: Question) -> bool:
 class State:
     room: Extraction
     raised: tuple[Question, ...]
-    todo: tuple[Phase, ...] = ("find", "drop answered", "rank", "reflect", "done")
+    todo: tuple[Phase, ...] = ("find", "drop answered", "rank", "reflect")
+    candidates: tuple[Question, ...] = ()
     questions: tuple[Question, ...] = ()
 
 
@@ -128,7 +138,15 @@ class QuestionsAgent:
                     tuple(call("search_documents", Search(collection=collection, query=paper)) for paper in _PAPERS),
                 )
             case "rank":
-                return ToolCall(phase, (call("rank_questions", Questions(questions=state.questions)),))
+                return ToolCall(
+                    phase,
+                    (
+                        call(
+                            "rank_questions",
+                            Shortlist(questions=state.candidates, most=LENGTHS[len(context.reflections)]),
+                        ),
+                    ),
+                )
             case "reflect":
                 return Reflect(phase)
             case "done":
@@ -136,15 +154,20 @@ class QuestionsAgent:
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
-        if action.phase == "drop answered":
-            supplied = {
-                paper
-                for paper, outcome in zip(_PAPERS, outcomes, strict=True)
-                if _is_supplied(paper, state.room, outcome.parsed(Hits).hits)
-            }
-            state = replace(state, questions=tuple(q for q in state.questions if q.subject not in supplied))
-        elif isinstance(action, ToolCall):
-            state = replace(state, questions=outcomes[0].parsed(Questions).questions)
+        match action.phase:
+            case "find":
+                state = replace(state, candidates=outcomes[0].parsed(Questions).questions)
+            case "drop answered":
+                searches = zip(_PAPERS, outcomes, strict=True)
+                supplied = {
+                    paper for paper, found in searches if _is_supplied(paper, state.room, found.parsed(Hits).hits)
+                }
+                state = replace(state, candidates=tuple(q for q in state.candidates if q.subject not in supplied))
+            case "rank":
+                state = replace(state, questions=outcomes[0].parsed(Questions).questions)
+            case "reflect":
+                is_final = context.reflections[-1].passed or len(context.reflections) == len(LENGTHS)
+                state = replace(state, todo=("done",) if is_final else ("rank", "reflect"))
         return replace(context, state=state)
 
     def reflect(self, context: Context[State]) -> Reflection:

@@ -24,6 +24,7 @@ class Topic(BaseModel, frozen=True, extra="forbid"):
     matter: str
     question: str
     about: str = ""
+    same_party: bool = False
     cured_by: str = ""
 
 

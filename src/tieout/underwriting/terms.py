@@ -13,6 +13,10 @@ from tieout.underwriting.packet import Fact
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
+class Incomputable(ArithmeticError):
+    """The room's figures do not combine. The message completes "because ..."."""
+
+
 @dataclass(frozen=True)
 class Term:
     value: float
@@ -24,11 +28,11 @@ class Term:
 
     @classmethod
     def given(cls, name: str, value: float, basis: Basis, unit: str | None = None, note: str | None = None) -> "Term":
-        return cls(value, name, unit, (Operand(name=name, value=value, basis=basis, note=note),))
+        return cls(value, name, unit, (Operand(name=name, value=value, unit=unit, basis=basis, note=note),))
 
     @classmethod
     def quoted(cls, name: str, value: float, unit: str | None, evidence: tuple[str, ...]) -> "Term":
-        return cls(value, name, unit, (Operand(name=name, value=value, basis="stated", evidence=evidence),))
+        return cls(value, name, unit, (Operand(name=name, value=value, unit=unit, basis="stated", evidence=evidence),))
 
     @classmethod
     def of(cls, fact: Fact, name: str | None = None) -> "Term":
@@ -39,7 +43,7 @@ class Term:
             left, sign, right = fact.formula.split()
             prefix = name.removesuffix("gpu_count").removesuffix("total_debt")  # "contract_" for a contract's servers.
             first, second = (
-                cls.quoted(prefix + part, value, None, fact.evidence)
+                cls.quoted(prefix + part, value, fact.unit, fact.evidence)
                 for part, value in zip((left, right), fact.parts, strict=True)
             )
             return (first * second if sign == "*" else first + second).named(name, fact.unit)
@@ -61,6 +65,8 @@ class Term:
 
     def _with(self, other: "Term", value: float, formula: str, binding: int) -> "Term":
         operands = tuple(dict.fromkeys(self.operands + other.operands))
+        if len(currencies := sorted({o.unit for o in operands if o.unit and o.unit in units.ISO_CODES})) > 1:
+            raise Incomputable(f"its inputs are in both {currencies[0]} and {currencies[1]}")
         return Term(
             value, formula, None, operands, tuple(dict.fromkeys(self.calculations + other.calculations)), binding
         )
@@ -78,6 +84,8 @@ class Term:
         return self._join("*", operator.mul, other, _PRODUCT)
 
     def __truediv__(self, other: "Term | float") -> "Term":
+        if not _as_term(other).value:
+            raise Incomputable(f"{_as_term(other).formula.replace('_', ' ')} is zero")
         return self._join("/", operator.truediv, other, _PRODUCT)
 
     def __pow__(self, other: "Term | float") -> "Term":
@@ -102,7 +110,9 @@ class Term:
 
 
 def _as_term(number: Term | float) -> Term:
-    return number if isinstance(number, Term) else Term(number, f"{number:g}", binding=_ATOM if number >= 0 else _SUM)
+    return (
+        number if isinstance(number, Term) else Term(number, f"{number:.15g}", binding=_ATOM if number >= 0 else _SUM)
+    )
 
 
 def shown(value: float, unit: str | None) -> str:

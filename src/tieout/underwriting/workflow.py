@@ -152,4 +152,4 @@ def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
 def _claims(minutes: Minutes) -> Iterator[Claim]:
     for evaluation in minutes.evaluations:
         yield from (*evaluation.concerns, *evaluation.strengths)
-    yield from (claim for exchange in minutes.debate for _, claim in exchange.positions)
+    yield from (position.claim for exchange in minutes.debate for position in exchange.positions)

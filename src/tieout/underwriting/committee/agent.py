@@ -7,7 +7,6 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tieout.evidence.claims import Claim
-from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.runtime.actions import (
     Action,
@@ -107,7 +106,7 @@ class CommitteeAgent:
         contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
         room = Extraction.model_validate(task.inputs["extraction"])
         evidence = tuple(quote for opinion in opinions for quote in opinion.evidence)
-        return State(evaluations, evidence, room.ledger.conflicts, _about_unread(room.sources), contested)
+        return State(evaluations, evidence, room.ledger.conflicts, _about_unread(room), contested)
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -242,11 +241,12 @@ def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     return state
 
 
-def _about_unread(sources: Sequence[Source]) -> tuple[Question, ...]:
+def _about_unread(room: Extraction) -> tuple[Question, ...]:
     """One question for them all. While it is open, a deal gets no plain approval."""
-    unread = [source.file for source in sources if source.status != "read"]
+    unread = [source.file for source in room.sources if source.status != "read"]
+    unread += (file for file, profile in room.ledger.profiles.items() if profile.in_chinese and file not in unread)
     more = [f"{len(unread) - _FILES_NAMED} more"] if len(unread) > _FILES_NAMED else []
-    text = f"Please provide a readable copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
+    text = f"Please provide a readable English copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
     return (Question(text=text, priority=HIGH, subject="unread", why="It was not read in full."),) if text else ()
 
 

@@ -1,91 +1,66 @@
 """How a debate and a challenge are decided: on the authority of the evidence, never by vote."""
 
 from collections.abc import Sequence
+from functools import partial
 
 from tieout.underwriting.committee.docket import Dispute, Raised
 from tieout.underwriting.experts.assessment import evaluation_of
 from tieout.underwriting.experts.rebuttal import Answer
-from tieout.underwriting.packet import Concern, Evaluation, Exchange, Strength
+from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Strength
 from tieout.underwriting.wording import expert_title, lower_first, titled
 
 Evaluations = tuple[Evaluation, ...]
+Hearing = tuple[Evaluations, Exchange]
 
 
-def rule_on_debate(
-    evaluations: Evaluations, dispute: Dispute, against: Answer, favour: Answer
-) -> tuple[Evaluations, Exchange]:
-    critic, defender = dispute.raised.domain, dispute.opposition.domain
-    positions = ((critic, against.claim), (defender, favour.claim))
-    if dispute.opposition.exclusive and against.authority >= favour.authority:
-        ruling = "The concern rests on a document with no less authority, so the strength is struck out."
-        dissent = f"The {expert_title(defender)} counted it in the deal's favour."
-        exchange = Exchange(
-            kind="debate",
-            matter=dispute.opposition.matter,
-            positions=positions,
-            outcome="upheld",
-            ruling=ruling,
-            dissent=dissent,
+def rule_on_debate(evaluations: Evaluations, dispute: Dispute, against: Answer, favour: Answer) -> Hearing:
+    opposition, defender = dispute.opposition, dispute.opposition.domain
+    positions = (
+        Position(speaker=dispute.raised.domain, claim=against.claim),
+        Position(speaker=defender, claim=favour.claim),
+    )
+    minute = partial(Exchange, kind="debate", matter=opposition.matter, positions=positions)
+    if not opposition.exclusive:
+        return evaluations, minute(
+            outcome="both_stand", ruling="Both are true, and the strength does not cancel the concern."
         )
-        return _revised(evaluations, defender, dispute.strength, None), exchange
-    ruling = "Both are true, and the strength does not cancel the concern."
-    if dispute.opposition.exclusive:
+    if against.authority < favour.authority:
         ruling = "The strength has the better document, but it does not answer the concern, so both stand."
-    return evaluations, Exchange(
-        kind="debate", matter=dispute.opposition.matter, positions=positions, outcome="both_stand", ruling=ruling
+        return evaluations, minute(outcome="both_stand", ruling=ruling)
+    ruling = "The concern rests on a document with no less authority, so the strength is struck out."
+    dissent = f"The {expert_title(defender)} counted it in the deal's favour."
+    return _revised(evaluations, defender, dispute.strength, None), minute(
+        outcome="upheld", ruling=ruling, dissent=dissent
     )
 
 
-def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer | None) -> tuple[Evaluations, Exchange]:
+def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer | None) -> Hearing:
     """A severity falls only on cited counter-evidence, whatever the expert proposes."""
-    concern, expert = raised.concern, expert_title(raised.domain)
+    concern, domain = raised.concern, raised.domain
+    claims = [concern, *([answer.claim] if answer else [])]
     matter = f"Has the {lower_first(titled(concern.topic))} finding been cured?"
+    minute = partial(
+        Exchange, kind="challenge", matter=matter, positions=[Position(speaker=domain, claim=c) for c in claims]
+    )
+    stands = f"The concern stands at {concern.severity}."
     if answer is None:
-        return evaluations, Exchange(
-            kind="challenge",
-            matter=matter,
-            positions=(),
-            outcome="unheard",
-            ruling="The challenge got no answer, so the concern stands.",
-        )
-    positions = ((raised.domain, answer.claim),)
-    if answer.position == "upholds" or not answer.claim.evidence:
-        dissent = None if answer.position == "upholds" else f"The {expert} would give way, but cited nothing."
-        return evaluations, Exchange(
-            kind="challenge",
-            matter=matter,
-            positions=positions,
-            outcome="upheld",
-            ruling=f"The concern stands at {concern.severity}.",
-            dissent=dissent,
+        return evaluations, minute(outcome="unheard", ruling=f"The challenge got no answer. {stands}")
+    if answer.position == "upholds":
+        return evaluations, minute(outcome="upheld", ruling=stands)
+    if not answer.claim.evidence or (answer.position == "lowers" and concern.cure == "impossible"):
+        ruling = f"Only the paper that cures such a fault can lower it. {stands}"
+        return evaluations, minute(
+            outcome="upheld", ruling=ruling, dissent=f"The {expert_title(domain)} would lower it."
         )
     if answer.position == "withdraws":
-        exchange = Exchange(
-            kind="challenge",
-            matter=matter,
-            positions=((raised.domain, concern), *positions),
-            outcome="withdrawn",
-            ruling="The concern is withdrawn.",
+        cured = Strength(**dict(answer.claim), topic=concern.topic)
+        return _revised(evaluations, domain, concern, cured), minute(
+            outcome="withdrawn", ruling="The concern is withdrawn."
         )
-        return _revised(
-            evaluations, raised.domain, concern, Strength(**dict(answer.claim), topic=concern.topic)
-        ), exchange
-    if concern.cure == "none":
-        ruling = f"The concern stands at {concern.severity}: a fault of this kind is not lowered on a report."
-        return evaluations, Exchange(
-            kind="challenge",
-            matter=matter,
-            positions=positions,
-            outcome="upheld",
-            ruling=ruling,
-            dissent=f"The {expert} would lower it.",
-        )
-    lowered = concern.model_copy(
-        update={"severity": concern.severity.lowered(), "evidence": (*concern.evidence, *answer.claim.evidence)}
-    )
+    evidence = (*concern.evidence, *answer.claim.evidence)
+    lowered = concern.model_copy(update={"severity": concern.severity.lowered(), "evidence": evidence})
     ruling = f"The concern is lowered to {lowered.severity}, and stays until the paper itself is seen."
-    exchange = Exchange(kind="challenge", matter=matter, positions=positions, outcome="lowered", ruling=ruling)
-    return _revised(evaluations, raised.domain, concern, lowered), exchange
+    return _revised(evaluations, domain, concern, lowered), minute(outcome="lowered", ruling=ruling)
 
 
 def _revised(

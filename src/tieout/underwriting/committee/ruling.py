@@ -60,7 +60,7 @@ def _ruling(
 ) -> tuple[Ruling, str]:
     limits = policy().limits
     critical = [concern for concern in findings if concern.severity is CRITICAL]
-    if any(concern.cure == "none" for concern in critical):
+    if any(concern.cure == "impossible" for concern in critical):
         return "DECLINE", "A critical finding cannot be cured before funding."
     if len(critical) >= limits["critical_causes_to_decline"]:
         return "DECLINE", "There are critical findings from several separate causes."
@@ -76,6 +76,8 @@ def _ruling(
 def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: Sequence[Conflict]) -> str | None:
     """Why not to approve a deal that no rule has stopped. Rules miss things, and a troubled room hides more."""
     limits = policy().limits
+    if any(raised.concern.capped for risk in risks for raised in risk.raised):
+        return "A finding is critical unless the assumptions behind it are wrong."
     # One customer is how most of these deals are built, so it sizes conditions and never stops one.
     high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != "customer_concentration"]
     if len(high) + len(_unexplained(high, conflicts)) >= limits["faults_to_defer"]:

@@ -61,7 +61,7 @@ class State:
     leads: tuple[Evidence, ...] = ()
     searches: int = 0
     recomputed: frozenset[Claim] = frozenset()
-    disputed: frozenset[str] = frozenset()
+    inputs: FieldAnswers = field(default_factory=lambda: FieldAnswers(deal={}, disputed=()))
     answer: Answer | None = None
 
     @property
@@ -155,7 +155,10 @@ class ExpertAgent:
             gaps.append(f"confidence is {confidence:.2f}")
         score = 40 * shares["concerns"] + 30 * shares["strengths"] + 20 * confidence + 10 * has_run
         return Reflection(
-            score=round(score, 1), gate=GATE, gaps=tuple(gaps) if has_run else ("none of its checks could run",)
+            score=round(score, 1),
+            gate=GATE,
+            aims_met=not gaps,
+            gaps=tuple(gaps) if has_run else ("none of its checks could run",),
         )
 
 
@@ -190,12 +193,11 @@ def _verified(state: State, answers: FieldAnswers, outcomes: Sequence[Outcome]) 
     failed = set(state.sums) - recomputed
     # A concern whose sum fails stays, unbacked, and the memo's review marks it: dropping it would favour the deal.
     strengths = tuple(claim for claim in state.assessment.strengths if claim not in failed)
-    disputed = frozenset(conflict.field for conflict in answers.conflicts)
     return replace(
         state,
         assessment=state.assessment.model_copy(update={"strengths": strengths}),
         recomputed=recomputed,
-        disputed=disputed,
+        inputs=answers,
     )
 
 
@@ -208,10 +210,14 @@ def _confidence(state: State, domain: str) -> float:
     """The share of its inputs that were found, each weighted by its document's authority."""
 
     def weight(fact: Fact | None) -> float:
-        return (0.5 + fact.authority / 10) * (_DISPUTED_WEIGHT if fact.field in state.disputed else 1) if fact else 0
+        return (
+            (0.5 + fact.authority / 10) * (_DISPUTED_WEIGHT if fact.field in state.inputs.disputed else 1)
+            if fact
+            else 0
+        )
 
     inputs = [name for name in EXPERTS[domain].inputs if field_specs()[name].role in (None, state.role)]
-    return round(fmean(weight(state.room.ledger.deal.get(name)) for name in inputs), 2)
+    return round(fmean(weight(state.inputs.deal.get(name)) for name in inputs), 2)
 
 
 def _critical(state: State) -> list[Concern]:

@@ -1,6 +1,6 @@
 """Running one expert's checks, and the verdict that follows from them."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
@@ -10,13 +10,15 @@ from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.underwriting.experts import EXPERTS
-from tieout.underwriting.experts.case import HIGH, MEDIUM, Case
+from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Check, Result, ask
 from tieout.underwriting.extraction.tools import open_ledger
 from tieout.underwriting.packet import Concern, Evaluation, Question, Role, Severity, Strength, Verdict
 from tieout.underwriting.reference import gravity
+from tieout.underwriting.terms import Incomputable
 from tieout.underwriting.wording import listed, lower_first, titled
 
 UNKNOWN_DOMAIN = {"unknown_domain": "No expert has that name."}
+_LEAST_CONFIDENCE_TO_PASS = 0.4
 _LIGHTER_FOR_EQUITY = ("assignment_restricted", "prior_lien", "tenor_mismatch")
 _HEAVIER_FOR_EQUITY = ("depreciation_aggressive", "earnings_quality")
 
@@ -45,7 +47,7 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
     if request.domain not in EXPERTS:
         raise Failure("unknown_domain", f"there is no expert named {request.domain}")
     case = open_case(library, store, request.ledger, request.role, request.leads)
-    results = [result for check in EXPERTS[request.domain].checks for result in check(case)]
+    results = [result for check in EXPERTS[request.domain].checks for result in _results(check, case)]
     concerns = [_for_role(result, request.role) for result in results if isinstance(result, Concern)]
     questions: dict[str, Question] = {}
     for question in sorted((r for r in results if isinstance(r, Question)), key=lambda q: -q.priority.weight):
@@ -56,6 +58,14 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
         questions=tuple(questions.values()),
         evidence=tuple(case.quoted.values()),
     )
+
+
+def _results(check: Check, case: Case) -> Iterator[Result]:
+    try:
+        yield from check(case)
+    except Incomputable as cause:
+        name = check.__name__.replace("_", " ")
+        yield ask(f"The {name} check could not be made, because {cause}. Please explain the figures.", HIGH, name)
 
 
 def _for_role(concern: Concern, role: Role) -> Concern:
@@ -77,7 +87,7 @@ def evaluation_of(
     findings = [concern for concern in concerns if concern.is_finding]
     return Evaluation(
         domain=domain,
-        verdict=_verdict(findings, strengths, questions),
+        verdict=_verdict(findings, strengths, questions, confidence),
         summary=_summary(findings, strengths, questions),
         confidence=confidence,
         strengths=tuple(strengths),
@@ -86,12 +96,16 @@ def evaluation_of(
     )
 
 
-def _verdict(findings: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question]) -> Verdict:
+def _verdict(
+    findings: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question], confidence: float
+) -> Verdict:
     if any(concern.severity is Severity.CRITICAL for concern in findings):
         return "FAIL"
     if not (findings or strengths) or any(question.priority.reaches(HIGH) for question in questions):
         return "NEEDS_CLARIFICATION"
-    return "PASS_WITH_CONDITIONS" if any(concern.severity.reaches(MEDIUM) for concern in findings) else "PASS"
+    if any(concern.severity.reaches(MEDIUM) for concern in findings):
+        return "PASS_WITH_CONDITIONS"
+    return "PASS" if confidence >= _LEAST_CONFIDENCE_TO_PASS else "NEEDS_CLARIFICATION"
 
 
 def _summary(findings: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question]) -> str:

@@ -52,6 +52,12 @@ class Case:
         fact = self.fact(name)
         return Term.of(fact) if fact and fact.status == "signed" else None
 
+    def amount_asked(self) -> Fact | None:
+        """Beside a valuation, committed equity is the round. Without one it is the sponsor's own money."""
+        if self.role == "debt-senior":
+            return self.fact("facility_amount")
+        return self.fact("investment_amount") or (self.fact("pre_money_valuation") and self.fact("equity_committed"))
+
     def gpu(self) -> Gpu | None:
         model = self.fact("gpu_model")
         return gpus().models.get(str(model.value)) if model else None
@@ -117,12 +123,13 @@ class Expert:
 
 
 def graded(scale_name: str, term: Term) -> tuple[Severity | None, Term]:
-    """The worst severity that a value reaches, with its threshold. If it reaches none, the nearest threshold."""
+    """The worst severity that a value reaches, if any, and the policy's limit: the first threshold on its scale."""
     scale = policy().scales[scale_name]
     levels = scale.above or scale.below
     reached = [level for level, limit in levels.items() if (term.value > limit if scale.above else term.value < limit)]
-    level = max(reached, key=lambda s: s.weight) if reached else min(levels, key=lambda s: s.weight)
-    return level if reached else None, Term.given(f"{scale_name}_limit", levels[level], "policy", term.unit)
+    worst = max(reached, key=lambda level: level.weight, default=None)
+    first = levels[min(levels, key=lambda level: level.weight)]
+    return worst, Term.given(f"{scale_name}_limit", first, "policy", term.unit)
 
 
 def limit(name: str, unit: str | None = None) -> Term:
@@ -142,15 +149,15 @@ def finding(
     mitigation: str,
     *,
     cause: str | None = None,
-    cure: Literal["condition", "reopens", "none"] = "condition",
+    cure: Literal["condition", "reopens", "impossible"] = "condition",
 ) -> Concern:
     """A finding that rests on an assumption says so, and is at most HIGH."""
-    if severity is CRITICAL and _is_assumed(claim):
-        severity = HIGH
+    capped = severity is CRITICAL and _is_assumed(claim)
     return Concern(
         **dict(_owning_up(claim)),
         topic=topic,
-        severity=severity,
+        severity=HIGH if capped else severity,
+        capped=capped,
         mitigation=mitigation,
         cause=cause or topic,
         cure=cure,

@@ -5,15 +5,18 @@ from collections.abc import Iterator
 from tieout.underwriting.clauses import Passage, clause
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import (
+    CRITICAL,
     HIGH,
     LOW,
     MEDIUM,
     Case,
     Expert,
     Result,
+    ask,
     finding,
     graded,
     judged,
+    limit,
     strength,
 )
 from tieout.underwriting.extraction.companies import mentions_name
@@ -167,6 +170,28 @@ def revenue_ceiling(case: Case) -> Iterator[Result]:
         )
 
 
+def contract_arithmetic(case: Case) -> Iterator[Result]:
+    sold, price, months, value = map(
+        case.signed, ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
+    )
+    owned = case.term("gpu_count")
+    if sold and owned and sold.value > owned.value:
+        claim = say("The main contract sells {sold} GPUs, and the fleet has {owned}.", sold=sold, owned=owned)
+        yield finding(
+            "revenue_overstated",
+            CRITICAL,
+            claim,
+            "Operator to show where the other GPUs come from.",
+            cause="oversold",
+            cure="reopens",
+        )
+    if sold and price and months and value:
+        gap = value.percent_over(sold * price * months * economics.HOURS_A_MONTH, "gap")
+        if abs(gap.value) > limit("contract_value_tolerance_pct").value:
+            text = "The contract's stated value is not its GPUs times its price and term. Please reconcile them."
+            yield ask(text, HIGH, "contract_arithmetic")
+
+
 def concentration(case: Case) -> Iterator[Result]:
     customer = case.fact("customer_name")
     shares = {
@@ -180,6 +205,8 @@ def concentration(case: Case) -> Iterator[Result]:
     share, of = largest
     severity, most = graded("customer_share_pct", share)
     who = customer if customer and of != "revenue" else "The largest customer"
+    stated = case.fact("top_customer_revenue_pct")
+    of = f"revenue in {stated.as_of[:4]}" if of == "revenue" and stated and stated.period and stated.as_of else of
     text = f"{{who}} accounts for {{share}} of {of}, against a limit of {{most}}."
     tenor, term = case.term("tenor_months"), case.signed("contract_term_months")
     rated = [
@@ -205,7 +232,7 @@ def concentration(case: Case) -> Iterator[Result]:
             severity,
             say(
                 text,
-                *case.stated("top_customer_revenue_pct")[:1] if of != "revenue" else (),
+                *case.stated("top_customer_revenue_pct")[:1] if who is customer else (),
                 who=who,
                 share=share,
                 most=most,
@@ -217,7 +244,7 @@ def concentration(case: Case) -> Iterator[Result]:
 EXPERT = Expert(
     "commercial_analyst",
     inputs=("customer_name", "contract_value", "contract_term_months", "price_per_gpu_hour", "revenue"),
-    checks=(unsigned_revenue, overstatement, revenue_ceiling, concentration),
+    checks=(unsigned_revenue, overstatement, revenue_ceiling, contract_arithmetic, concentration),
     clauses=(NOT_BINDING,),
     asks={"the main customer's accounts or credit rating": "credit (rating|report)|customer (accounts|financials)"},
 )

@@ -76,7 +76,7 @@ def fixed_costs(case: Case, currency: str | None) -> Term | None:
 
     def price(name: str) -> Term | None:
         stated = case.term(name)
-        return stated if stated and stated.unit == currency else assumed(name, "USD") if currency == "USD" else None
+        return stated or (assumed(name, "USD") if currency == "USD" else None)
 
     load, capex = it_load_kw(case), case.term("total_capex")
     energy, space = price("power_price_per_kwh"), price("colocation_rate_per_kw_month")
@@ -116,14 +116,14 @@ def monthly_payment(case: Case) -> Term | None:
 
 def first_year_dscr(case: Case) -> Term | None:
     cash, payment = monthly_cash(case, with_merchant=True), monthly_payment(case)
-    return (cash / payment).named("dscr", "x") if cash and payment and cash.unit == payment.unit else None
+    return (cash / payment).named("dscr", "x") if cash and payment else None
 
 
 def contracted_only_dscr(case: Case) -> Term | None:
     """Cover from the main contract alone in the loan's last year, of which the contract may run for only part."""
     cash, payment = monthly_cash(case, with_merchant=False), monthly_payment(case)
     tenor, term = case.term("tenor_months"), case.term("contract_term_months")
-    if not cash or not payment or not tenor or not term or cash.unit != payment.unit:
+    if not cash or not payment or not tenor or not term:
         return None
     cover = cash / payment
     if tenor.value > term.value:
@@ -133,7 +133,7 @@ def contracted_only_dscr(case: Case) -> Term | None:
 
 def loan_to_cost(case: Case) -> Term | None:
     loan, capex = case.term("facility_amount"), case.term("total_capex")
-    return loan.percent_of(capex, "loan_to_cost") if loan and capex and loan.unit == capex.unit else None
+    return loan.percent_of(capex, "loan_to_cost") if loan and capex else None
 
 
 def customer_share(case: Case) -> Term | None:

@@ -44,7 +44,8 @@ def power_budget(case: Case) -> Iterator[Result]:
             short=short,
             have=have,
         )
-        remedy = f"Site to contract over {firm_need} before the draw, or only the GPUs that fit are financed."
+        rest = ", plus network and storage," if is_estimated else ""
+        remedy = f"Site to contract {firm_need}{rest} before the draw, or only the GPUs that fit are financed."
         yield finding("power_shortfall", severity, claim, remedy, cure="reopens")
     elif need.value > have.value:
         yield finding(
@@ -77,11 +78,15 @@ def live_power(case: Case) -> Iterator[Result]:
 
 
 def firmness(case: Case) -> Iterator[Result]:
-    def about_the_site(clause: Clause) -> list[Passage]:
+    def about_the_site(wording: Clause) -> list[Passage]:
+        """Outside the site's own papers, a sentence is about power only if it says "
+        "so in kilowatts, or is in a letter."""
         return [
             p
-            for p in case.find(clause)
-            if p.profile.subject in ("site", "other", "filing", "accounts") or p.profile.form == "mail"
+            for p in case.find(wording)
+            if p.profile.subject in ("site", "other")
+            or p.profile.form == "mail"
+            or any(f.kind == "power" for f in p.figures)
         ]
 
     unsecured, interruptible = about_the_site(NOT_SECURED), about_the_site(INTERRUPTIBLE)

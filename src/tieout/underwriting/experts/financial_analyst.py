@@ -18,7 +18,6 @@ from tieout.underwriting.experts.case import (
     judged,
     strength,
 )
-from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 
@@ -28,6 +27,8 @@ _SMALLER_LOAN = "Lender to size the loan to the policy cover; surplus cash to re
 
 
 def debt_cover(case: Case) -> Iterator[Result]:
+    if case.role == "equity":
+        yield ask("No return was computed. Please provide the plan's exit value and the basis for it.", HIGH, "exit")
     if case.role == "equity" or case.ledger.is_company_only:
         return
     dscr, firm = economics.first_year_dscr(case), economics.contracted_only_dscr(case)
@@ -65,7 +66,7 @@ def debt_cover(case: Case) -> Iterator[Result]:
 
 def interest_cover(case: Case) -> Iterator[Result]:
     ebitda, interest = case.fact("ebitda"), case.fact("interest_expense")
-    if ebitda and interest and months_of(ebitda) == months_of(interest):
+    if ebitda and interest and ebitda.months == interest.months:
         cover = (Term.of(ebitda) / Term.of(interest)).named("interest_cover", "x")
         severity, least = graded("interest_cover", cover)
         claim = say(
@@ -80,7 +81,7 @@ def liquidity(case: Case) -> Iterator[Result]:
         yield from case.lacking("cash")
         return
     remedy = "Sponsor to put in new equity; lender to set a minimum-cash covenant."
-    if flow and float(flow.value) < 0 and (months := months_of(flow)):
+    if flow and float(flow.value) < 0 and (months := flow.months):
         runway = (cash / (0 - Term.of(flow)) * months).named("months_of_cash", "months")
         severity, least = graded("months_of_cash", runway)
         claim = say(
@@ -103,11 +104,6 @@ def sources_and_uses(case: Case) -> Iterator[Result]:
         yield from case.lacking("equity_committed", priority=HIGH)
         return
     first, *others = (part for part in (loan, equity, economics.prepayment(case)) if part)
-    if any(part.unit != capex.unit for part in (first, *others)):
-        yield ask(
-            "Please provide sources and uses in one currency, with the exchange rate used.", MEDIUM, "sources_and_uses"
-        )
-        return
     sources = sum(others, first).named("committed_sources", capex.unit)
     unfunded = (capex - sources).named("unfunded", capex.unit)
     gap = unfunded.percent_of(capex, "funding_gap")
@@ -170,12 +166,6 @@ def controls(case: Case) -> Iterator[Result]:
         )
     elif denied := case.find(WEAKNESS, "denied"):
         yield strength("material_weakness", case.quoting("No control weakness is reported: {quote}", denied[:1]))
-
-
-def months_of(result: Fact) -> int | None:
-    """The length of the period that a result is for. One dated only by its year is a year's."""
-    span = re.match(r"(\d+) months", result.period or "")
-    return int(span[1]) if span else 12 if result.period else None
 
 
 EXPERT = Expert(

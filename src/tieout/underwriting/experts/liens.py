@@ -65,7 +65,13 @@ def _is_released(case: Case, lien: Passage) -> bool:
     below = (folded(block.text) for block in blocks[lien.block : lien.block + 1 + reach])
     if any(_STATUS.match(line) and has_happened(LIEN.released, line) for line in below):
         return True
+    marks = third_party_marks(case, " ".join(entry))
+    releases = [passage for passage in case.find(RELEASE, "released") if passage.has(_SECURED)]
+    return any(mark in passage.text for passage in releases for mark in marks)
+
+
+def third_party_marks(case: Case, text: str) -> set[str]:
+    """The names and file numbers in `text` by which another paper would refer to the same creditor or claim."""
     ours = folded(" ".join(str(fact.value) for name in _OUR_NAMES if (fact := case.fact(name))))
-    marks = {folded(mark) for mark in _NAME_OR_NUMBER.findall(" ".join(entry))}
-    marks = {mark for mark in marks if mark not in ours and not _FORM_WORDS.search(mark)}
-    return any(mark in passage.text for passage in case.find(RELEASE, "released") for mark in marks)
+    marks = {folded(mark) for mark in _NAME_OR_NUMBER.findall(text)}
+    return {mark for mark in marks if mark not in ours and not _FORM_WORDS.search(mark)}

@@ -29,6 +29,7 @@ ONE_SUPPLIER = clause("one_supplier")
 NO_FIRM_DATE = clause("no_firm_date")
 _MEASURED = phrase("measured")
 _PROMISED = phrase("promised")
+_LOWEST_UPTIME_PCT = 25  # A smaller number under such a header is a count or a share of something else.
 _MOVE_THE_START = "Customer to move the start date by amendment; sponsor to fund a delay reserve."
 
 
@@ -53,7 +54,7 @@ def schedule(case: Case) -> Iterator[Result]:
     )
     last = max(filter(None, (delivery, power)), key=lambda term: term.value, default=None)
     yield from case.lacking("delivery_date", "energization_date")
-    if last and start and abs(last.value - start.value) < 730:
+    if last and start:
         what = "Hardware arrives" if last is delivery else "Power comes on"
         ready = (last + assumed("installation_days", "days")).named("ready_date", "date")
         text = f"{what} on {{last}}, and service is promised from {{start}}"
@@ -141,7 +142,9 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
         if profile.subject == "uptime" or (profile.form == "record" and profile.subject != "site")
         for mention in mentions[file]
         if (figure := mention.figure).kind in ("percent", "number")
-        and 80 <= (value := figure.value * 100 if figure.value <= 1 and figure.alone else figure.value) <= 100
+        and _LOWEST_UPTIME_PCT
+        <= (value := figure.value * 100 if figure.value <= 1 and figure.alone else figure.value)
+        <= 100
         and _is_measured(
             folded(figure.column)
             if figure.alone and _MEASURED.search(folded(figure.column))

@@ -3,10 +3,13 @@
 from collections.abc import Iterator
 from statistics import median_low
 
+from tieout.underwriting.cues import folded, phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import Case, Expert, Result, finding, graded, judged, strength
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
+
+_MERCHANT = phrase("merchant")
 
 
 def utilisation(case: Case) -> Iterator[Result]:
@@ -21,7 +24,12 @@ def utilisation(case: Case) -> Iterator[Result]:
         )
         return
     # Contracted GPUs rightly bill every hour, so a plain 100% is not an assumption about demand.
-    assumptions = [fact for fact in case.stated("utilization_pct") if float(fact.value) < 100]
+    assumptions = [
+        fact
+        for fact in case.stated("utilization_pct")
+        if float(fact.value) < 100
+        or _MERCHANT.search(folded(case.ledger.evidence[fact.evidence[0]].quote.partition("100")[0]))
+    ]
     if not assumptions:
         yield from case.lacking("utilization_pct")
         return

@@ -16,6 +16,7 @@ from tieout.underwriting.clauses import has_happened
 from tieout.underwriting.cues import Cues, folded
 from tieout.underwriting.experts.assessment import open_case
 from tieout.underwriting.experts.case import Case
+from tieout.underwriting.experts.liens import third_party_marks
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.packet import Concern, Role
 from tieout.underwriting.reference import topics
@@ -44,7 +45,7 @@ class Answer(BaseModel, frozen=True):
 
 
 def counter_query(topic: str) -> str:
-    return f"{_GENERAL_QUERY} {topics()[topic].about} {topics()[topic].cured_by.replace('|', ' ')}"
+    return f"{_GENERAL_QUERY} {topics()[topic].about} {topics()[topic].cured_by}".replace("|", " ")
 
 
 def weigh_counter_evidence(library: Library, store: Store, request: Weighing) -> Answer:
@@ -73,13 +74,20 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
     openings = (documents[ground.file].blocks[ground.block].text, ground.section or "")
     numbers = {re.escape(found[1]) for text in openings if (found := _SECTION_NUMBER.match(text))}
     same_matter = Cues(
-        *(f"{word}*" for word in topic.about.split()),
+        topic.about,
         *(rf"(section|clause|article|paragraph) {number}(?!\.?\d)" for number in sorted(numbers)),
     )
+    marks = {
+        mark
+        for quote in request.grounds
+        for mark in third_party_marks(case, documents[quote.file].blocks[quote.block].text)
+    }
     for hit in request.hits:
         document = documents[hit.file]
         block = document.blocks[hit.block]
         if block.hidden or not _can_cure(case.ledger.profiles[hit.file], case.ledger.profiles[ground.file]):
+            continue
+        if topic.same_party and not any(mark in folded(" ".join(b.text for b in document.blocks)) for mark in marks):
             continue
         for start, end in sentences(block.text):
             sentence = folded(block.text[start:end])
@@ -89,6 +97,8 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
 
 def _can_cure(paper: Profile, fault: Profile) -> bool:
     """It must come later, be signed, and not belong to another of the deal's contracts."""
-    is_later = paper.form == "amendment" or (paper.dated or date.min) > (fault.dated or date.max)
+    is_later = (paper.dated or date.min) > (fault.dated or date.max)
+    if paper.form == "amendment":  # Its opening may give only the date of the contract that it amends.
+        is_later = (paper.dated or date.max) >= (fault.dated or date.min)
     is_elsewhere = paper.is_contract and paper.subject != fault.subject
     return paper.file != fault.file and is_later and paper.status != "unsigned" and not is_elsewhere

@@ -14,12 +14,12 @@ from tieout.underwriting.experts.case import (
     Expert,
     Result,
     ask,
+    assumed,
     finding,
     graded,
     judged,
     strength,
 )
-from tieout.underwriting.experts.financial_analyst import months_of
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import lower_first, say
@@ -38,7 +38,7 @@ _GATING_FLEET = (
     ("gpu_model",),
     ("gpu_count",),
     ("total_capex",),
-    ("contract_value", "price_per_gpu_hour", "revenue"),
+    ("contract_value", "price_per_gpu_hour", "actual_utilization_pct"),
     ("contracted_power_mw",),
 )
 _GATING_COMPANY = (("revenue",), ("total_debt", "cash"))
@@ -47,10 +47,11 @@ _GATING_COMPANY = (("revenue",), ("total_debt", "cash"))
 def gating_inputs(case: Case) -> Iterator[Result]:
     subject = _GATING_COMPANY if case.ledger.is_company_only else _GATING_FLEET
     for group in (("borrower_entity", "operator_name"), *_GATING[case.role], *subject):
-        if not any(map(case.fact, group)):
+        if not any(fact and fact.status != "unsigned" for fact in map(case.fact, group)):
             spec = field_specs()[group[0]]
             claim = say(
-                f"A gating input was not found in what could be read: {lower_first(spec.label)}.", kind="inference"
+                f"A gating input was not found, or is only in an unsigned paper: {lower_first(spec.label)}.",
+                kind="inference",
             )
             yield finding(
                 "missing_information",
@@ -65,6 +66,8 @@ def gating_inputs(case: Case) -> Iterator[Result]:
 
 def loan_against_contract(case: Case) -> Iterator[Result]:
     tenor, term = case.term("tenor_months"), case.term("contract_term_months")
+    if (fact := case.fact("contract_term_months")) and fact.status == "unsigned":
+        return
     if not tenor or not term:
         yield from case.lacking("tenor_months", "contract_term_months", priority=HIGH if tenor else LOW)
         return
@@ -85,7 +88,7 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
     else:
         yield strength(
             "tenor_mismatch",
-            say("The loan, of {tenor}, is repaid within the contract's {term}.", tenor=tenor, term=term),
+            say("The loan, of {tenor}, matures within the contract's {term}.", tenor=tenor, term=term),
         )
 
 
@@ -120,14 +123,24 @@ def loan_to_cost(case: Case) -> Iterator[Result]:
         )
 
 
+def balloon(case: Case) -> Iterator[Result]:
+    loan, share, capex, tenor = map(case.term, ("facility_amount", "balloon_pct", "total_capex", "tenor_months"))
+    if loan and share and share.value and capex and tenor:
+        worth = capex * assumed("value_kept_each_year") ** (tenor / 12) * assumed("forced_sale_share")
+        due, worth = (loan * share / 100).named("balloon", loan.unit), worth.named("collateral_at_maturity", capex.unit)
+        severity, _ = graded("balloon_to_collateral_pct", due.percent_of(worth, "balloon_to_collateral"))
+        claim = say("A balloon of {due} falls due when the hardware would fetch about {worth}.", due=due, worth=worth)
+        yield judged("high_leverage", severity, claim, "Lender to require faster repayment, or a sponsor's guarantee.")
+
+
 def company_leverage(case: Case) -> Iterator[Result]:
     debt, ebitda, cash = case.term("total_debt"), case.fact("ebitda"), case.term("cash")
-    if not debt or not ebitda or not (months := months_of(ebitda)):
+    if not debt or not ebitda or not (months := ebitda.months):
         yield from case.lacking("total_debt", "ebitda", priority=LOW)
         return
     remedy = "Lender to cap new debt and ring-fence the fleet."
     if float(ebitda.value) > 0:
-        times = (debt / (Term.of(ebitda) * (12 / months) if months != 12 else Term.of(ebitda))).named(
+        times = (debt / (Term.of(ebitda) * 12 / months if months != 12 else Term.of(ebitda))).named(
             "debt_to_ebitda", "x"
         )
         severity, most = graded("debt_to_ebitda", times)
@@ -156,7 +169,7 @@ def going_concern(case: Case) -> Iterator[Result]:
             HIGH if alleviated else CRITICAL,
             claim,
             "Owners to recapitalise the company first.",
-            cure="none",
+            cure="impossible",
         )
     elif denied := case.find(GOING_CONCERN, "denied"):
         yield strength("going_concern", case.quoting("No going-concern doubt is reported: {quote}", denied[:1]))
@@ -192,6 +205,7 @@ EXPERT = Expert(
         loan_against_contract,
         site_against_loan,
         loan_to_cost,
+        balloon,
         company_leverage,
         going_concern,
         covenants,

@@ -101,7 +101,7 @@ def export_control(case: Case) -> Iterator[Result]:
             CRITICAL,
             case.quoting("A party is on a restricted list: {quote}", listed),
             remedy,
-            cure="none",
+            cure="impossible",
         )
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
         claim = case.quoting(

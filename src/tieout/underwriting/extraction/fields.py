@@ -14,7 +14,6 @@ _NONE = Cues()
 class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=True):
     name: str
     label: str
-    group: Literal["Parties", "Fleet", "Site", "Sales", "Capital", "Results"]
     kind: Literal["name", "count", "number", "money", "percent", "duration", "power", "date"]
     unit: str | None = None
     range: tuple[float, float] = Field(default=(0, float("inf")), description="The plausible size, in `unit`.")

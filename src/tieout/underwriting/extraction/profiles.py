@@ -50,6 +50,7 @@ _PAPERS = {
     ("agreement", "customer"): "the signed customer contract",
     ("agreement", "site"): "the signed site agreement",
     ("record", "accounts"): "unaudited accounts",
+    ("record", "other"): "a document of unrecognised kind",
     ("record", "search"): "a search report",
 }
 _OPENING_BLOCKS = 6
@@ -62,6 +63,8 @@ _SHEETS: dict[str, tuple[Form, str]] = {
     ".tsv": ("record", "other"),
 }
 _RECORDS = ("search", "security", "uptime", "owners")
+_HAN = re.compile("[一-鿿]")
+_SIGNATURE_CHARACTERS = 400
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
 _DATING = re.compile(
@@ -78,10 +81,13 @@ class Profile(BaseModel, frozen=True):
     subject: str
     dated: date | None = None
     currency: str | None = None
+    in_chinese: bool = False
 
     @property
     def authority(self) -> int:
-        return _FORMS[self.form][0]
+        return (
+            min(_FORMS[self.form][0], 2) if (self.form, self.subject) == ("record", "other") else _FORMS[self.form][0]
+        )
 
     @property
     def status(self) -> FactStatus:
@@ -151,7 +157,12 @@ def _profile(document: Document) -> Profile:
             form, subject = "intent", "customer"
         form = form or _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
     return Profile(
-        file=document.file, form=form, subject=subject, dated=_dated(document), currency=document.conventions.currency
+        file=document.file,
+        form=form,
+        subject=subject,
+        dated=_dated(document),
+        currency=document.conventions.currency,
+        in_chinese=len(_HAN.findall(body)) > len(body) / 4,
     )
 
 
@@ -203,8 +214,10 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "intent"
     if _hits(name, "forms", "draft") or (_hits(f"{title} ; {margins}", "forms", "draft") and not is_signed):
         return "draft"
-    if _hits(title, "forms", "amendment"):
-        return "amendment"
+    if _hits(ending[-_SIGNATURE_CHARACTERS:], "forms", "unsigned"):
+        return "draft"
+    if _hits(title, "forms", "amendment"):  # It overrides a signed contract, so it must show that it is signed too.
+        return "amendment" if is_signed or _hits(ending, "forms", "execution") else "draft"
     is_report = _hits(title, "forms", "report")
     return (
         "agreement"

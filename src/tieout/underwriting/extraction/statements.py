@@ -96,7 +96,11 @@ def _statement(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats:
         "precision": tidy(candidate.precision),
     }
     if period:
-        details |= {"period": str(period), "as_of": period.end and period.end.isoformat()}
+        details |= {
+            "period": str(period),
+            "months": None if spec.balance else period.months or 12,
+            "as_of": period.end and period.end.isoformat(),
+        }
     if not candidate.plausible:
         details["status"] = "implausible"
     value = figure.stated if spec.kind == "date" else candidate.value

@@ -2,7 +2,6 @@
 
 from pydantic import BaseModel, Field
 
-from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
@@ -16,7 +15,7 @@ from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.profiles import profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
-from tieout.underwriting.packet import Conflict, Fact
+from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 
 UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
@@ -50,8 +49,7 @@ class FieldQuery(BaseModel, frozen=True, extra="forbid"):
 
 class FieldAnswers(BaseModel, frozen=True):
     deal: dict[str, Fact]
-    conflicts: tuple[Conflict, ...]
-    evidence: tuple[Evidence, ...]
+    disputed: tuple[str, ...]
 
 
 def extract_facts(library: Library, request: Reading) -> Statements:
@@ -94,14 +92,11 @@ def adopt_facts(library: Library, store: Store, request: Statements) -> StoredLe
 
 
 def query_schema(store: Store, request: FieldQuery) -> FieldAnswers:
-    """Give the adopted value of each field that the room states, and any conflict over it."""
+    """Give the adopted value of each field that the room states, and say which are in conflict."""
     _check_fields(request.fields)
     ledger = open_ledger(store, request.ledger)
     deal = {field: fact for field, fact in ledger.deal.items() if field in request.fields}
-    conflicts = tuple(conflict for conflict in ledger.conflicts if conflict.field in deal)
-    facts = [*deal.values(), *(fact for conflict in conflicts for fact in conflict.values)]
-    cited = dict.fromkeys(item for fact in facts for item in fact.evidence)
-    return FieldAnswers(deal=deal, conflicts=conflicts, evidence=tuple(ledger.evidence[item] for item in cited))
+    return FieldAnswers(deal=deal, disputed=tuple(c.field for c in ledger.conflicts if c.field in deal))
 
 
 def open_ledger(store: Store, ledger_id: str) -> Ledger:

@@ -134,12 +134,12 @@ def _revised(state: State, report: Report) -> Report:
 
 
 def _gate(agent: str, quality: Reflection) -> Gate:
-    return Gate(agent=agent, score=quality.score, gate=quality.gate, passed=quality.passed, gaps=quality.gaps)
+    return Gate(agent=agent, score=quality.score, threshold=quality.gate, passed=quality.passed, gaps=quality.gaps)
 
 
 def _with_gates(report: Report, gates: Sequence[Gate]) -> Report:
     below = tuple(
-        (titled(g.agent), f"{g.score:g}", f"{g.gate:g}", "; ".join(g.gaps[:5]).replace("_", " "))
+        (titled(g.agent), f"{g.score:g}", f"{g.threshold:g}", "; ".join(g.gaps[:5]).replace("_", " "))
         for g in gates
         if not g.passed
     )

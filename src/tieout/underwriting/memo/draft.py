@@ -24,6 +24,7 @@ from tieout.underwriting.wording import expert_title, listed, lower_first, say, 
 
 _STALE_REFERENCE_DAYS = 183
 _RISKS_ON_FIRST_PAGE = 3
+_FIRST_PAGE_WEIGHT = 3
 _QUOTES_PER_QUESTION = 4
 _METHOD = (
     "Rules read the room; no language model was used. Each quote was located and each sum recomputed. "
@@ -136,11 +137,7 @@ def _listing(
 
 def _request(case: Case) -> Claim:
     who = case.fact("borrower_entity") or case.fact("operator_name")
-    amount = (
-        case.fact("facility_amount")
-        if case.role == "debt-senior"
-        else case.fact("investment_amount") or case.fact("equity_committed")
-    )
+    amount = case.amount_asked()
     count, model = case.fact("gpu_count"), case.fact("gpu_model")
     if not who or not amount:
         return say("No request for a stated amount was found in the room.", kind="inference")
@@ -171,9 +168,7 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
                 title="Not read" if source.status == "unreadable" else "Read in part",
                 body=f"{source.file}: {source.reason}.",
             )
-    if chinese := [
-        d for d in case.collection.documents if sum("一" <= c <= "鿿" for b in d.blocks[:30] for c in b.text[:80]) > 60
-    ]:
+    if chinese := [profile for profile in case.ledger.profiles.values() if profile.in_chinese]:
         yield Item(
             title="Not assessed",
             body=(
@@ -182,14 +177,12 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
             ),
         )
     if unable := [expert_title(e.domain) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"]:
-        yield Item(title="No verdict", body=f"The {listed(unable)} lacked inputs.")
-    if weighty := [
-        lower_first(field_specs()[name].label) for name in material.not_found if field_specs()[name].weight >= 3
-    ]:
         yield Item(
-            title="Not found",
-            body=f"{listed(weighty)}.".capitalize() if not weighty[0][:2].isupper() else f"{listed(weighty)}.",
+            title="No final verdict", body=f"The {listed(unable)} need{'s' * (len(unable) == 1)} more information."
         )
+    specs = [field_specs()[name] for name in material.not_found]
+    if weighty := [lower_first(spec.label) for spec in specs if spec.weight >= _FIRST_PAGE_WEIGHT]:
+        yield Item(title="Not found", body=f"No value was found for {listed(weighty)}.")
 
 
 def _terms(case: Case) -> Iterator[Part]:
@@ -239,7 +232,7 @@ def _debate(minutes: Minutes) -> Section:
 
 
 def _exchange(exchange: Exchange) -> Item:
-    notes: list[tuple[str, Entry]] = [(titled(speaker), claim) for speaker, claim in exchange.positions]
+    notes: list[tuple[str, Entry]] = [(titled(said.speaker), said.claim) for said in exchange.positions]
     notes += [("Ruling", exchange.ruling), *([("Dissent", exchange.dissent)] if exchange.dissent else [])]
     return Item(title=titled(exchange.kind), body=exchange.matter, notes=tuple(notes))
 
