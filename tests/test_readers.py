@@ -185,6 +185,9 @@ def test_attachments_are_files_of_their_own():
         ("a.xlsx", lambda: b"\xd0\xcf\x11\xe0" + bytes(600), "unreadable", "locked with a password"),
         ("a.xlsx", lambda: workbook([["Total", "=1+1"]]), "partial", "no saved value, from B1"),
         ("a.csv", lambda: b"Item,Due\nFee,03/04/2026\n", "partial", "03/04/2026 could be day-first or month-first"),
+        ("a.csv", lambda: b'a,b\nFee,"100\nCash,5\n', "partial", "row 2 is never closed"),
+        ("a.csv", lambda: b"a;b\nFee;12.450\n", "partial", "12.450 was read as a decimal"),
+        ("a.html", lambda: b"<div>" * 3000 + b"Text.", "unreadable", "nested too deeply"),
         ("a.txt", lambda: b"", "unreadable", "empty"),
         ("a.txt", lambda: b" \n", "unreadable", "no text"),
         ("a.doc", lambda: b"x", "unreadable", "save it as .docx"),
@@ -208,3 +211,54 @@ def test_limits_on_nesting_and_expansion(monkeypatch):
     with zipfile.ZipFile(bomb, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("word/document.xml", bytes(2**21))
     assert "unpacks to over 1 MB" in read_one("a.docx", bomb.getvalue()).source.reason
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "label", "expected"),
+    [
+        ("a.csv", "ITEM (USD THOUSANDS),FY2025,fy2024\nEBITDA,2010,1950", "EBITDA", [(2_010e3, 2025), (1_950e3, 2024)]),
+        ("a.csv", "Item ($000),1Q25,Q1 24\nGPUs,512,256", "GPUs", [(512, 2025), (256, 2024)]),
+        ("a.csv", "Item,2025,2024\nDebt,-,1.25E+07", "Debt", [(0, 2025), (12_500_000, 2024)]),
+        ("a.csv", "Item;2025;2024\nFee;12 450,5;1 200(1)", "Fee", [(12_450.5, 2025), (1200, 2024)]),
+        ("a.txt", "Item\t2025\t2024\t2023\nRevenue\t\t900\t800", "Revenue", [(900, 2024), (800, 2023)]),
+        ("a.txt", "Item     FY2025     FY2024\nRevenue    1,200      900", "Revenue", [(1200, 2025), (900, 2024)]),
+    ],
+)
+def test_tables_as_people_type_them(name, content, label, expected):
+    assert [(f.value, f.period.year) for f in row_figures(read_one(name, content), label)] == expected
+
+
+def test_a_scale_declared_in_the_opening_governs_every_statement():
+    second = [["Balances", "June 30, 2026", "June 30, 2025"], ["Cash", "2,914", "7,730"]]
+    data = pdf("Reviewed and issued in August. Dollars in thousands. " * 3, ROWS, NEW_PAGE, "Balance sheet", second)
+    assert row_figures(read_one("a.pdf", data), "Cash")[0].value == 2_914_000
+
+
+def test_a_sum_in_prose_is_not_a_scale_note():
+    prose = "We closed the purchase in the spring and, after some adjustments, paid $4.5 (net of fees) million in cash."
+    assert row_figures(read_one("a.docx", word(prose, ROWS)), "Revenue")[0].value == 31_442
+
+
+def test_a_note_that_introduces_a_table_does_not_reach_the_prose_after_it():
+    document = read_one(
+        "a.docx", word("The amounts presented are as follows (in thousands):", ROWS, "The fee is $500.")
+    )
+    assert (row_figures(document, "Revenue")[0].value, figures_of(document, document.blocks[-1])[0].value) == (
+        31442e3,
+        500,
+    )
+
+
+def test_footnote_marks_and_struck_text_do_not_join_a_number():
+    document = docx.Document()
+    paragraph = document.add_paragraph("The loan is ")
+    paragraph.add_run("$20").font.strike = True
+    paragraph.add_run("$25")
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" million.")
+    for read in (read_one("a.docx", saved(document)), read_one("a.html", "<p>$25,000,000<sup>1</sup></p>")):
+        assert [f.value for block in read.blocks if not block.hidden for f in figures_of(read, block)] == [25e6]
+
+
+def test_a_line_of_dashes_before_text_is_text():
+    assert read_one("a.md", "-" * 80 + " Page 2").blocks[0].text.endswith("Page 2")

@@ -9,27 +9,33 @@ from tieout.evidence.document import Block, Cell, Conventions, Document
 from tieout.evidence.numbers import Figure, figures_in, tidy
 from tieout.evidence.numerals import narrow
 from tieout.evidence.periods import Period, period_in
-from tieout.evidence.sentences import sentences
+from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
-    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?\s?[-(]?\s?\d[\d.,'’ ]*\s?\)?"
+    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
     r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿]?元)?\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
 _UNSCALED = re.compile(
-    r"\bper\b|/\s?(?:k?W|h|GPU|share|mo)|\bnumber of|\bcount\b|headcount|\bratio\b|\bDSCR"
+    r"\bper\b|/\s?(?:k?W|h|GPU|share|mo)|\bnumber of|\bcount\b|headcount|employees|\bEPS\b"
+    r"|^(?:total )?(?:GPUs|servers|racks)$|utili[sz]ation|\bratio\b|\bDSCR"
     r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|每|数量",
     re.I,
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 _NOTE_COLUMN = re.compile(r"notes?|ref|line|#|no\.?|附注|序号", re.I)  # Their numbers point elsewhere.
+_PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)
+_FOOTNOTE = re.compile(r"(?<=[\d)%])\s?(?:[⁰¹²³⁴-⁹⁽⁾]+|\([1-9a-z]\))$")
+_DOTTED_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
 def is_value(text: str) -> bool:
     """Whether a cell holds just a number, or a dash in place of one."""
-    return len(text) < 40 and bool(_VALUE.fullmatch(narrow(text)))
+    return (
+        len(text) < 40 and not _DOTTED_DATE.fullmatch(text) and bool(_VALUE.fullmatch(_FOOTNOTE.sub("", narrow(text))))
+    )
 
 
 def figures_of(document: Document, block: Block) -> list[Figure]:
@@ -39,14 +45,17 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     figures: list[Figure] = []
     texts = [block.text[cell.start : cell.end] for cell in block.cells]
     label: list[str] = []
+    note = "" if _PER_SHARE.search(block.section) else block.scale_note
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
         row_label = " ".join(label)
         if is_value(text) and _NOTE_COLUMN.fullmatch(cell.header):
             continue
         if is_value(text):
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")
-            found = _cell_figures(text, cell, f"{row_label} {unit_cell}", block.scale_note, document.conventions)
+            found = _cell_figures(text, cell, f"{row_label} {unit_cell}", note, document.conventions)
             period = _cell_period(cell.header, row_label, caption, document.conventions.day_first)
+            if period and text.strip("$€£ ") in ("-", "–", "—"):  # Nil, which must not be mistaken for "not stated".
+                found = [Figure(0, len(text), "number", 0.0)]
             found = [replace(figure, period=period, alone=True) for figure in found]
         else:
             found = _prose_figures(text, "", document.conventions)
@@ -66,7 +75,9 @@ def _is_unit(text: str) -> bool:
 
 
 def _cell_figures(text: str, cell: Cell, label: str, note: str, conventions: Conventions) -> list[Figure]:
-    plain = re.sub(r"(?<=\d) (?=\d{3}\b)", "'", narrow(text))  # Within one cell, spaces can only group digits.
+    plain = re.sub(
+        r"(?<=\d) (?=\d{3}\b)", "'", _FOOTNOTE.sub("", narrow(text))
+    )  # Within one cell, spaces can only group digits.
     found = figures_in(plain, Conventions(conventions.currency) if cell.number is not None else conventions)
     if len(found) != 1:
         return found
@@ -80,8 +91,8 @@ def _cell_figures(text: str, cell: Cell, label: str, note: str, conventions: Con
     currencies = [code for code in (figure.unit, *map(units.currency_in, own)) if code]
     if not currencies and (measure := next(filter(None, map(units.measure_in, own)), None)):
         return [replace(figure, kind=measure[0], unit=measure[1])]
-    scale = next(filter(None, map(units.scale_in, own)), None)
-    if not scale and not _UNSCALED.search(f"{label} {cell.header}".strip()):
+    scale = units.MONEY_SCALES.get(cell.unit.lower()) or next(filter(None, map(units.scale_in, own)), None)
+    if not scale and not _UNSCALED.search(label.strip()) and not _UNSCALED.search(cell.header):
         scale = units.scale_in(note)
         currencies += filter(None, [units.currency_in(note)])
     if currencies:
@@ -107,7 +118,7 @@ def _prose_figures(text: str, note: str, conventions: Conventions) -> list[Figur
         if scale and _takes_scale(text, figure):
             figure = replace(figure.scaled(scale), kind="money", unit=figure.unit or units.currency_in(note))
         if figure.kind in ("money", "percent"):
-            start, end = next((span for span in spans if figure.start < span[1]), (0, len(text)))
+            start, end = span_at(spans, figure.start)
             later = next((other.start for other in figures[index + 1 : index + 6] if other.kind == figure.kind), end)
             following = re.split(
                 r"[;(]|,? (?:compared|up|down|against|versus|from)\b", text[figure.end : min(later, end)]

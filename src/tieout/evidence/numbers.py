@@ -40,7 +40,7 @@ class Figure:
 
 
 # A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
-_GROUPS = r"\d{1,3}(?: \d{3})+(?:[.,]\d+)?(?![\d,])"
+_GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?![\d,])"
 _SPACED = (
     rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}"
     rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
@@ -52,7 +52,10 @@ _NUMBER = re.compile(
     rf"|(?<![A-Za-z])(?i:{numerals.SHARE}|(?P<anniversary>{numerals.ORDINAL})\sanniversary)"
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
-_SCALE = re.compile(rf"\)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])", re.I)
+_SCALE = re.compile(
+    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
+    re.I,
+)
 _UNIT = re.compile(
     r"(?:\s?\))?[\s-]?(?:"
     rf"(?![cp](?:t)?\b(?!/| per| an? ))(?P<hundredth>{any_of(units.HUNDREDTHS)})s?"
@@ -68,6 +71,8 @@ _REFERENCE = re.compile(
     r"|iso|iec|soc|tier|type|suite|form|rule|phase|version|rev|slide|hall|asc|ifrs|level|year|month)\.?\s|[#§第]\s?|[A-Za-z][-/]|\d[-/:])$",
     re.I,
 )
+_OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
+_RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 _POUNDS = re.compile(r" pounds?\b")
 _COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
 _APPROXIMATE = re.compile(
@@ -133,10 +138,17 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text)
     ):
         kind, unit, end = "money", "GBP", pounds.end()  # Elsewhere, a pound is a weight.
-    negative = match["minus"] or match["inner"]
+    negative = match["minus"] or match["inner"] or _is_bracketed(text, match, end)
     approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
     figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
     return figure.scaled(scale)
+
+
+def _is_bracketed(text: str, match: re.Match[str], end: int) -> bool:
+    """Brackets make a loss in "was ($1.2 million)" and "(3.2)%", but not in "ten dollars ($10)"."""
+    if not match["digits"] or not _OPENS_A_LOSS.search(text, max(0, match.start() - 8), match.start()):
+        return False
+    return text[end : end + 1] == ")" or text[match.end() : match.end() + 1] == ")"
 
 
 def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, float, int]:
@@ -208,6 +220,17 @@ def _with_parts_joined(text: str, figures: list[Figure]) -> list[Figure]:
             kept[-1] = replace(whole, end=figure.end, value=tidy(whole.value + figure.value), precision=0.01)
         elif whole and (whole.unit, figure.unit) == ("years", "months") and figure.value < 12:
             kept[-1] = replace(figure, start=whole.start, value=12 * whole.value + figure.value)
+        elif kept and _opens_range(text, kept[-1], figure):
+            low = kept.pop().scaled(figure.scale)
+            kept += [low, replace(figure, kind=low.kind, unit=low.unit)]
         else:
             kept.append(figure)
     return kept
+
+
+def _opens_range(text: str, low: Figure, high: Figure) -> bool:
+    """In "$10 to $12 million", the scale belongs to both."""
+    shares_scale = (
+        low.kind == "money" and low.scale == 1 < high.scale and high.value / 10 < low.value * high.scale < high.value
+    )
+    return shares_scale and bool(_RANGE.fullmatch(text, low.end, high.start))

@@ -37,8 +37,8 @@ _HAN = "".join(_HAN_DIGITS)
 CHINESE = rf"[{_HAN}十拾](?:(?!千瓦)[{_HAN}十拾百佰千仟万亿])*(?:点[{_HAN}]+[万亿]?)?"
 
 DIGITS = (
-    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
-    r"|\d{1,3}(?:['’]\d{3})+(?:\.\d+)?|\d+,\d{1,2}(?![\d,])|\d+,\d{4,}|\d+(?:\.\d+)?"
+    r"\d(?:\.\d+)?E[-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
+    r"|\d{1,3}(?:['’]\d{3})+(?:[.,]\d+)?|\d+,\d{1,2}(?![\d,])|\d+,\d{4,}|\d+(?:\.\d+)?"
 )
 
 
@@ -52,12 +52,15 @@ def narrow(text: str) -> str:
 
 def from_digits(written: str, *, decimal_comma: bool = False) -> tuple[float, float]:
     """The value, and the size of its last written digit."""
+    mantissa, _, exponent = written.partition("E")
+    if exponent:
+        return float(written), from_digits(mantissa)[1] * 10.0 ** int(exponent)
     digits = re.sub(r"['’ ]", "", written)
     marks = re.findall(r"[.,]", digits)
     head, tail = digits, ""
     if marks:
         before, _, after = digits.rpartition(marks[-1])
-        could_group = len(after) == 3 and len(set(marks)) == 1 and not before.startswith("0")
+        could_group = digits == written and len(after) == 3 and len(set(marks)) == 1 and not before.startswith("0")
         groups = could_group and (len(marks) > 1 or (len(before) <= 3 and (marks[-1] == ".") == decimal_comma))
         if not groups:
             head, tail = before, after

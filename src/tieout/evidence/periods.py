@@ -25,7 +25,8 @@ _SPELLINGS = (
     rf"(?P<d>{_DAY}|{ORDINAL})(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
     rf"(?P<y>\d{{4}}|[〇零一二三四五六七八九]{{4}})\s?年\s?(?P<m>{_HAN})\s?月(?:\s?(?P<d>{_HAN})\s?日)?",
     rf"(?P<m>{_MONTH})(?:\sof)?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
-    rf"Q(?P<q>[1-4])[\s-]?(?:of\s)?(?P<y>{_YEAR}|['’]\d\d\b)",
+    rf"Q(?P<q>[1-4])[\s-]?(?:of\s)?(?P<y>{_YEAR}|['’]?[2-3]\d\b(?![.,]\d|%))",
+    rf"(?P<q>[1-4])Q\s?['’]?(?P<y>{_YEAR}|\d\d\b)",
     rf"(?P<q>first|second|third|fourth)[\s-]quarter\s(?:of\s)?(?P<y>{_YEAR})",
     rf"(?P<y>{_YEAR})(?:[\s-]?Q|年第?)(?P<q>[1-4一二三四])(?:季度|\b)",
     rf"(?P<y>{_YEAR})-(?P<m>0\d|1[0-2])(?![\d-])",
@@ -39,7 +40,7 @@ _DATE = re.compile(
     re.I,
 )
 _YEAR_ALONE = re.compile(
-    rf"(?<![A-Za-z\d$€£¥.,])(?:[FC]Y\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:[FC]Y\s?)?(?P<year>{_YEAR}))"
+    rf"(?<![A-Za-z\d$€£¥.,])(?:(?i:[FC]Y)\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:(?i:[FC]Y)\s?)?(?P<year>{_YEAR}))"
     r"(?P<mark>[AEFBP]\b)?"
 )
 _FORECAST = re.compile(
@@ -92,7 +93,7 @@ def _mention(start: int, end: int, parts: dict[str, str], day_first: bool | None
     if "y" not in parts:
         return DateMention(start, end, None, month_day=(_integer(parts["m"]), _integer(parts["d"])))
     year = _integer(parts["y"])
-    year += 2000 if year < 100 else 0
+    year += 0 if year >= 100 else 2000 if year < 70 else 1900
     if "a" in parts:
         a, b = int(parts["a"]), int(parts["b"])
         if a > 12 or b > 12 or a == b or parts["mark"] == ".":

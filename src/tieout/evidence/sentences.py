@@ -1,7 +1,13 @@
 """Where sentences begin and end."""
 
 import re
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
 
+Span = tuple[int, int]
+
+_LONGEST = 2000  # Characters. Text with no full stop is cut, so that matching it takes time in step with its length.
 _BOUNDARY = re.compile(r"(?<=[.!?])[”\"')]?\s+(?=[A-Z“\"(\d•])|(?<=[。！？])|\s(?=•)")
 _ABBREVIATION = re.compile(
     r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Sdn|Bhd|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|[A-Za-z]\.[A-Za-z]|c"
@@ -10,7 +16,8 @@ _ABBREVIATION = re.compile(
 _OPENING_WORD = re.compile(r"(?:The|This|It|We|In|No|All|Each|A)\s")
 
 
-def sentences(text: str) -> list[tuple[int, int]]:
+@lru_cache(maxsize=8192)  # Every clause that is looked for reads the same paragraphs.
+def sentences(text: str) -> tuple[Span, ...]:
     """The spans of the sentences in `text`."""
     spans = []
     start = 0
@@ -21,8 +28,13 @@ def sentences(text: str) -> list[tuple[int, int]]:
             continue
         spans.append((start, boundary.start() + len(boundary[0].rstrip())))
         start = boundary.end()
-    return [*spans, (start, len(text))] if start < len(text) else spans
+    spans.append((start, len(text)))
+    return tuple((at, min(end, at + _LONGEST)) for start, end in spans for at in range(start, end, _LONGEST))
 
 
-def sentence_at(text: str, position: int) -> tuple[int, int]:
-    return next((span for span in sentences(text) if position < span[1]), (0, len(text)))
+def span_at(spans: Sequence[Span], position: int) -> Span:
+    return spans[min(bisect_right(spans, position, key=lambda span: span[1]), len(spans) - 1)]
+
+
+def sentence_at(text: str, position: int) -> Span:
+    return span_at(sentences(text), position)

@@ -23,7 +23,7 @@ def find_files(paths: Sequence[Path]) -> list[Found]:
     """Each file with the name that it is cited by: its path below the folder given."""
     found: dict[str, Found] = {}
     for path in dict.fromkeys(paths):
-        if not path.exists():
+        if not os.path.exists(path):  # noqa: PTH110  Unlike `Path.exists`, it accepts a name that is too long.
             raise TieoutError(f"{path} does not exist. Check the path.")
         count = len(found)
         for file in _below(path) if path.is_dir() else [_checked(path.name, path, path.resolve().parent)]:
@@ -66,4 +66,4 @@ def _checked(name: str, path: Path, root: Path) -> Found:
 
 def _printable(name: str) -> str:
     """A name that is not valid Unicode, as old archives leave, can be neither stored nor shown."""
-    return name.encode(errors="replace").decode()
+    return name.encode(errors="backslashreplace").decode()

@@ -13,9 +13,11 @@ from tieout.readers.tables import mend, with_headers
 _CAPTION_LINES = 12
 _LONGEST_CAPTION = 200  # Characters.
 _STANDING = re.compile(
-    r"\bnotes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I
+    r"^notes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I
 )
 _MAY_DECLARE = re.compile(r"housand|illion|HOUSAND|ILLION|000|[$€£A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元")
+_FILING_ITEM = re.compile(r"item \d{1,2}[a-c]?\W", re.I)
+_INTRODUCES = re.compile(r"following|as follows|below|:$", re.I)
 _DECLARES = re.compile(r"\b(?:amounts|figures|expressed|presented|stated|rounded)\b", re.I)
 
 
@@ -34,13 +36,10 @@ class _Assembly:
         if piece.role == "heading" or (piece.role != "margin" and not is_bullet and _looks_like_heading(text)):
             kind, self.section = "heading", text[:_LONGEST_CAPTION]
         note = _scale_note(text)
-        if note and (
-            piece.sheet
-            or _STANDING.search(text)
-            or (_DECLARES.search(text) and not text.startswith("("))
-            or note + "." in text
-        ):
+        if note and (piece.sheet or _is_standing(note, text)):
             self.standing_note = note
+        elif _FILING_ITEM.match(text):
+            self.standing_note = ""
         if piece.role != "margin":
             self.above = [text] if len(text) > _LONGEST_CAPTION else [*self.above[1 - _CAPTION_LINES :], text]
         governs_prose = (
@@ -122,6 +121,13 @@ def _runs(pieces: Sequence[Piece]) -> Iterator[tuple[Sequence[Piece], bool]]:
 def _continues(last: Piece, piece: Piece) -> bool:
     same_place = (last.page, last.slide, last.sheet) == (piece.page, piece.slide, piece.sheet)
     return piece.role == "row" and not piece.opens_table and same_place
+
+
+def _is_standing(note: str, text: str) -> bool:
+    """Whether a scale note speaks for the rest of the document, and not just for the table under it."""
+    if _INTRODUCES.search(text) or (len(text) > _LONGEST_CAPTION and note.startswith("(")):
+        return False
+    return f"{note}." in text or bool(_STANDING.search(text) or (_DECLARES.search(note) and not text.startswith("(")))
 
 
 def _has_corner(header: Piece) -> bool:

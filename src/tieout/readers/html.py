@@ -7,7 +7,7 @@ import lxml.etree
 import lxml.html
 from lxml.html import HtmlElement
 
-from tieout.readers.pieces import Piece, Reading, Slot, clean, decode, whole
+from tieout.readers.pieces import Piece, Reading, Slot, Unreadable, clean, decode, raised, whole
 
 _HEADINGS = frozenset(f"h{level}" for level in range(1, 7))
 _BLOCKS = _HEADINGS | {
@@ -28,6 +28,10 @@ def html_pieces(markup: str) -> list[Piece]:
         return []
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = lxml.html.document_fromstring(markup.encode(errors="replace"), parser)
+    if any("depth" in entry.message.lower() for entry in parser.error_log):
+        raise Unreadable("its tags are nested too deeply to read; save it as PDF")
+    for mark in (inner for sup in root.iter("sup") for inner in sup.iter()):
+        mark.text = raised(mark.text or "")
     walk = _Walk()
     walker = lxml.etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from statistics import median
 
 from tieout.evidence.figures import is_value
+from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece, Slot, clean, join_lines
 
 _MARKER = re.compile(r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]")
@@ -71,7 +72,7 @@ def _wraps(row: Row, run: Run, following: Run | None, line_height: float, full_l
         return False
     if len(row) > 1:
         return run.left > max(line.right for line in row[-2]) and not (is_value(last.text) and is_value(run.text))
-    if run.text[0].islower():
+    if run.text[0].islower() or (last.text.endswith(",") and _is_year(run.text)):
         return True
     starts_row = following and following.left > run.right and abs(following.bottom - run.bottom) < line_height / 2
     ended = last.text.endswith((".", ":", "。", "："))
@@ -93,11 +94,14 @@ def _piece(rows: list[Row], index: int, page: int, margin: float) -> Piece:
     if len(row) > 1:
         return Piece(slots, "row", page)
     # A short line among rows is a sub-heading of their table; one set over its columns is a header.
-    short = len(row[0]) <= 2 and len(slots[0].text) < 70 and not slots[0].text.endswith(".")
-    below = next((later for later in rows[index + 1 : index + 3] if len(later) > 1), None)
+    short = len(row[0]) <= 3 and len(slots[0].text) < 200 and not slots[0].text.endswith(".")
+    below = next((later for later in rows[index + 1 : index + 5] if len(later) > 1), None)
     if short and below and slots[0].left > margin + 150 and slots[0].right > below[1][0].left and not _titled(slots[0]):
         return Piece(slots, "row", page)
-    among_rows = any(len(earlier) > 1 for earlier in rows[max(0, index - 2) : index])
+    is_corner = short and below and index and len(rows[index - 1]) > 1 and scale_in(slots[0].text)
+    if is_corner and not any(is_value(cell[0].text) for cell in rows[index - 1]):  # It parts two rows of headers.
+        return Piece((replace(slots[0], left=0),), "row", page)
+    among_rows = any(len(earlier) > 1 for earlier in rows[max(0, index - 4) : index])
     if short and below and among_rows and any(is_value(cell[0].text) and not _is_year(cell[0].text) for cell in below):
         return Piece((replace(slots[0], left=0),), "row", page)
     return Piece(slots, "text", page)

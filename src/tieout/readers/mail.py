@@ -7,7 +7,7 @@ from email.message import EmailMessage
 from typing import Any
 
 from tieout.readers.html import html_pieces
-from tieout.readers.pieces import Piece, Reading, Unreadable, whole
+from tieout.readers.pieces import Piece, Reading, Unreadable, decode, whole
 from tieout.readers.text import text_pieces
 
 
@@ -19,7 +19,11 @@ def read(data: bytes) -> Reading:
     pieces = [Piece(whole(line), "margin") for line in envelope]
     if body := message.get_body(("plain", "html")):
         read_body = html_pieces if body.get_content_subtype() == "html" else text_pieces
-        pieces += read_body(body.get_content())
+        try:
+            text = body.get_content()
+        except LookupError:  # A charset such as "unknown-8bit".
+            text = decode(body.get_payload(decode=True))  # type: ignore[arg-type]
+        pieces += read_body(text)
     return Reading(pieces, attachments=list(_attachments(message)))
 
 

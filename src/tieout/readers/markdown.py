@@ -6,13 +6,13 @@ from itertools import groupby
 from tieout.readers.pieces import Piece, Reading, decode, in_columns, whole
 from tieout.readers.text import text_pieces
 
-_RULE = re.compile(r"[\s|:]*(?:[-=]{2,}[\s|:]*)+|[\s|]*(?::?-:?[\s|]+)+")
+_RULE = re.compile(r"[\s|:]*[-=][-=\s|:]*")
 
 
 def read(data: bytes) -> Reading:
     pieces: list[Piece] = []
     for role, group in groupby(decode(data).splitlines(), _role):
-        lines = [line for line in group if not _RULE.fullmatch(line[:200])]
+        lines = [line for line in group if not _RULE.fullmatch(line)]
         if role == "heading":
             pieces += (Piece(whole(line.strip("# ")), "heading") for line in lines)
         elif role == "row":

@@ -46,11 +46,17 @@ class Reading:
     attachments: list[tuple[str, bytes]] = field(default_factory=list)
 
 
+_SUPERSCRIPTS = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")
 _INVISIBLE = re.compile("[\x00-\x08\x0e-\x1b\x7f\u200b\ufeff\ud800-\udfff]")
 
 
 def clean(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", text).split())
+
+
+def raised(text: str) -> str:
+    """Superscript digits as such, so that a footnote's mark does not join the number before it."""
+    return text.translate(_SUPERSCRIPTS)
 
 
 def whole(text: str) -> tuple[Slot, ...]:

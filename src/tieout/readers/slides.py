@@ -47,12 +47,14 @@ def _chart(chart: Any) -> Iterator[Piece]:
     """Each plotted value is a row of its own: the file holds no line of text that joins it to its series."""
     if chart.has_title and chart.chart_title.has_text_frame:
         yield Piece(whole(chart.chart_title.text_frame.text))
+    is_first = True
     for series in chart.element.xpath("//c:ser"):
         name = " ".join(series.xpath("c:tx//c:v/text()"))
         categories = {point.get("idx"): "".join(point.itertext()) for point in series.xpath("c:cat//c:pt")}
         for point in series.xpath("c:val//c:pt"):
             header = clean(f"{name} {categories.get(point.get('idx'), '')}")
-            yield Piece((Slot(clean("".join(point.itertext())), 0, 1, header=header),), "row", opens_table=True)
+            yield Piece((Slot(clean("".join(point.itertext())), 0, 1, header=header),), "row", opens_table=is_first)
+            is_first = False
 
 
 def _with_callouts(pieces: list[Piece]) -> list[Piece]:

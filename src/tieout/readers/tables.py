@@ -1,6 +1,7 @@
 """Rows to tables: which rows are headers, and which header each cell stands under."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -69,7 +70,10 @@ def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
 
 
 def _has_values(row: Piece) -> bool:
-    return any(is_value(slot.text) and not _PERIOD_CELL.fullmatch(slot.text) for slot in row.slots[1:])
+    """Whether it holds amounts. Numbers such as 2024 and 2025 are years only if they lie close together."""
+    numbers = [slot.text for slot in row.slots[1:] if is_value(slot.text)]
+    years = [int(text[:4]) for text in numbers if _PERIOD_CELL.fullmatch(text)]
+    return len(years) < len(numbers) or (bool(years) and max(years) - min(years) > len(years) + 3)
 
 
 def _names_periods(row: Piece) -> bool:
@@ -95,7 +99,7 @@ def _opens(rows: Sequence[Piece], index: int, in_body: bool, has_header: bool, l
             len(row.slots) > 2 and numbers_follow and not re.search(r"\d", row.text) and len(rows[index - 1].slots) == 1
         )
     if has_header:
-        return numbers_follow and bool(scale_in(row.slots[-1].text))
+        return numbers_follow and (len(row.slots) > len(rows[index - 1].slots) or bool(scale_in(row.slots[-1].text)))
     if len(row.slots) == 2:
         is_plain = not re.search(r"\d", row.text) and len(re.findall(r"\b[A-Z][a-z]", row.slots[1].text)) <= 1
         second = row.slots[1].text
@@ -124,7 +128,10 @@ def _header_over(slot: Slot, headers: list[Sequence[Slot]], label_edge: float) -
     middle = (slot.left + slot.right) / 2
     parts = []
     for depth, row in enumerate(headers, 1):
-        best = max(row, key=lambda head: min(head.right, slot.right) - max(head.left, slot.left))
+        at = bisect_left(row, slot.left, key=lambda head: head.left)
+        best = max(
+            row[max(0, at - 2) : at + 3], key=lambda head: min(head.right, slot.right) - max(head.left, slot.left)
+        )
         overlaps = min(best.right, slot.right) > max(best.left, slot.left)
         if not overlaps and is_value(slot.text):
             # A spanning header is centred on its columns, and a page's header may be set left of its numbers.

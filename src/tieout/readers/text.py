@@ -13,7 +13,7 @@ _NOT_PROSE = re.compile(r"GRAPHIC|ZIP|XML|JSON|EXCEL|EX-101")  # Pictures, and X
 _FRAGMENT = re.compile(r"[$€£]|\(?[\d,.]*\d\)?%?|\)?%?\)?|[—–]")
 _AMOUNT = r"(?:[$€£]\s?)?(?:\(\s?\d[\d,.]*\s?%?\s?\)|-?\d[\d,.]*\d|\d|[—–])(?:\s?%)?"
 _LAST_AMOUNT = re.compile(rf"(?:^|\s)({_AMOUNT})$")
-_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
+_YEAR = re.compile(r"\b(?:FY ?)?(?:19|20)\d\d\b")
 _SPAN = re.compile(r"(?:\w+ (?:months|weeks)|years?|quarters?) ended", re.I)
 _LIST_ITEM = re.compile(
     r"(?:> ?)*(?:[-*•·]\s|\(?\d{1,2}[.)]\s|\d{1,2}\.\d{1,2}\s[A-Z]|\([a-z]\)\s|[A-Z][\w -]{1,24}:\s)"
@@ -70,7 +70,7 @@ def _with_cells_rejoined(lines: list[str]) -> list[str]:
     """A table copied from a web page has one cell to a line. Put each row back on one."""
     rows: list[list[str]] = []
     blank = False
-    for line in map(str.strip, lines):
+    for line in (line.strip() if "\t" not in line.strip() else line.strip(" ") for line in lines):
         in_row = rows and len(rows[-1][0]) < 160 and not rows[-1][0].endswith(".") and not _cells(rows[-1][0])
         if line and in_row and blank and _FRAGMENT.fullmatch(line):
             rows[-1].append(line)
@@ -84,8 +84,10 @@ def _cells(line: str) -> list[str]:
     """A line's cells if it is a table row: parted by tabs or wide gaps, or a label and then amounts."""
     if len(line) > 400:
         return []
-    spaced = re.split(r"\s*\t\s*| {3,}", line)
-    if len(spaced) > 1 and ("\t" in line or any(map(is_value, spaced[1:]))):
+    spaced = re.split(r" {3,}", line)
+    if "\t" in line:
+        return line.split("\t")
+    if len(spaced) > 1 and any(is_value(text) and not _YEAR.fullmatch(text) for text in spaced[1:]):
         return spaced
     label, amounts = line, list[str]()
     while match := _LAST_AMOUNT.search(label, max(0, len(label) - 40)):

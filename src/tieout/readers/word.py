@@ -8,7 +8,7 @@ import docx
 from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
-from tieout.readers.pieces import Piece, Reading, Slot, clean, whole
+from tieout.readers.pieces import Piece, Reading, Slot, clean, raised, whole
 
 _SPACES = (qn("w:tab"), qn("w:br"), qn("w:cr"), qn("w:p"))
 _LEFT_OUT = (
@@ -55,16 +55,23 @@ def _paragraph(element: Any) -> Iterator[Piece]:
 
 
 def _texts(element: Any, hidden: bool = False) -> Iterator[tuple[bool, str]]:
+    """Each stretch of text, and whether it is hidden or struck through."""
+    is_raised = _style(element, "vertAlign") == "superscript"
     for child in element:
         if child.tag == qn("w:t"):
-            yield hidden, child.text or ""
+            yield hidden, raised(child.text or "") if is_raised else child.text or ""
         elif child.tag == qn("w:noBreakHyphen"):
             yield hidden, "-"
         elif child.tag not in _LEFT_OUT:
             if child.tag in _SPACES:
                 yield hidden, " "
-            vanish = child.find(f"{qn('w:rPr')}/{qn('w:vanish')}")
-            yield from _texts(child, hidden or (vanish is not None and vanish.get(qn("w:val")) not in ("0", "false")))
+            is_void = any(_style(child, name) not in (None, "0", "false") for name in ("vanish", "strike", "dstrike"))
+            yield from _texts(child, hidden or is_void)
+
+
+def _style(run: Any, name: str) -> str | None:
+    setting = run.find(f"{qn('w:rPr')}/{qn(f'w:{name}')}") if run.tag == qn("w:r") else None
+    return None if setting is None else str(setting.get(qn("w:val"), "1"))
 
 
 def _slots(row: Any) -> Iterator[Slot]:
@@ -72,6 +79,6 @@ def _slots(row: Any) -> Iterator[Slot]:
     for cell in row.iterchildren(qn("w:tc"), qn("w:sdt")):
         span = cell.find(f"{qn('w:tcPr')}/{qn('w:gridSpan')}")
         width = 1 if span is None else int(span.get(qn("w:val")))
-        if text := clean("".join(text for _, text in _texts(cell))):
+        if text := clean("".join(f" {text} " if hidden else text for hidden, text in _texts(cell))):
             yield Slot(text, column, column + width)
         column += width

@@ -76,7 +76,7 @@ def _slot(cell: Any) -> Slot:
 def _displayed(value: float, number_format: str) -> tuple[str, float, str]:
     """The digits as the format shows them, the number they stand for, and any unit that the format adds."""
     positive = number_format.split(";")[0]
-    literals = re.findall(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|([$€£¥])', positive)
+    literals = re.findall(r'"([^"]*)"|\[\$([^\]-]*)[^\]]*\]|([$€£¥])|\\([%kKmM])', positive)
     pattern = re.sub(r'"[^"]*"|\[[^\]]*\]|[_\\*].', "", positive)
     unit = clean("".join(map("".join, literals)))
     if re.search(r"[0#],+(?![0#,])", pattern):  # Shown in thousands or millions: give the stored number instead.

@@ -22,6 +22,8 @@ def underwrite(
 ) -> Packet:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
+    if any("\ud800" <= character <= "\udfff" for character in str(room.resolve())):
+        raise TieoutError("The room's path is not valid Unicode. Rename the folder.")
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     for folder, remedy in (
         (out, "Choose another folder for the memo"),

@@ -151,9 +151,9 @@ def has_happened(cues: Cues, text: str) -> bool:
     return False
 
 
-def _units(block: Block, text: str) -> list[tuple[int, int]]:
+def _units(block: Block, text: str) -> Sequence[tuple[int, int]]:
     """A row is judged whole, since its cells answer each other. A long cell is prose, and is judged by sentence."""
-    is_prose = not block.cells or (len(block.cells) <= 2 and len(text) > 300 and "?" not in text)
+    is_prose = not block.cells or len(text) > 2000 or (len(block.cells) <= 2 and len(text) > 300 and "?" not in text)
     return sentences(text) if is_prose else [(0, len(text))]
 
 

@@ -78,7 +78,7 @@ def assignment(case: Case) -> Iterator[Result]:
         ("site", "site agreement", MEDIUM, _PROVIDER_ACTS),
     ):
         ours = [p for p in exceptions if p.profile.subject in (subject, "other")]
-        allowed = [p for p in ours if not p.has(other_side) or "consent" in p.text]
+        allowed = [p for p in ours if not p.has(other_side) or "consents" in p.text]
         barred = [p for p in restrictions if p.profile.subject == subject and not p.has(other_side)]
         if allowed and subject == "customer":
             yield strength(

@@ -54,7 +54,7 @@ def utilisation(case: Case) -> Iterator[Result]:
 
 EXPERT = Expert(
     "product_manager",
-    inputs=("utilization_pct", "gpu_count", "contract_gpu_count"),
+    inputs=("utilization_pct", "gpu_count", "contract_gpu_count", "contract_term_months"),
     checks=(utilisation,),
     asks={"monthly billed hours by product": "billed hours|utili[sz]ation|usage"},
 )

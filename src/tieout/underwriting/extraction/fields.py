@@ -23,7 +23,7 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
 
     home: tuple[str, ...] = Field(default=(), description="The subjects of the documents that settle it.")
     also: tuple[str, ...] = Field(
-        default=(), description="Others that may state it. Decks, models and mail always may."
+        default=(), description="Others that may state it. Sales papers and term sheets always may."
     )
     fallback: str | None = Field(default=None, description="A field that stands in when no document has this one.")
 

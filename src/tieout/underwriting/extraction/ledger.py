@@ -114,6 +114,7 @@ def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str,
             *standing,
             statement.score >= (LABELLED if spec.periodic else NAMED),
             profile.dated or date.min,
+            not statement.approximate,
             round(statement.score, 2),
             statement.repeats,
         )

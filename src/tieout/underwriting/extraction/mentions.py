@@ -8,7 +8,7 @@ from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
-from tieout.evidence.sentences import sentences
+from tieout.evidence.sentences import sentences, span_at
 from tieout.underwriting.cues import FIGURE, folded
 
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
@@ -83,7 +83,7 @@ def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention
         spans = [(start + a, start + b) for a, b in sentences(block.text[start:end])] if inside else []
         heading = _RUN_IN_HEADING.match(block.text, start, end) if inside else None
         for index, figure in enumerate(inside):
-            span = next((span for span in spans if figure.start < span[1]), (start, end))
+            span = span_at(spans, figure.start)
             label = (
                 figure.label
                 or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"]))

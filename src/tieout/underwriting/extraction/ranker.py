@@ -34,9 +34,8 @@ class Candidate:
 
 def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
     """A wide reading also tries the documents whose subject was not recognised."""
-    return (
-        profile.is_sales_paper or profile.subject in (*spec.home, *spec.also) or (wide and profile.subject == "other")
-    )
+    is_summary = profile.is_sales_paper or (profile.subject == "financing" and not spec.periodic and spec.weight > 0)
+    return is_summary or profile.subject in (*spec.home, *spec.also) or (wide and profile.subject == "other")
 
 
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
@@ -51,7 +50,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
             continue
         figure = mention.figure
         value = tidy(figure.value * factor)
-        plausible = spec.range[0] <= abs(value) <= spec.range[1]
+        plausible = spec.range[0] <= abs(value) <= spec.range[1] or (spec.periodic and figure.alone and not value)
         if not plausible and not (figure.alone and figure.kind == spec.kind and value):
             continue
         score, distance = _score(spec, mention, at_home=at_home, may_hint=may_hint)
