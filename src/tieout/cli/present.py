@@ -60,8 +60,7 @@ def packet(result: Packet) -> Iterator[Line]:
         _RULING_STYLES.get(result.decision.ruling, "bold green"),
     )
     concerns = sorted(
-        (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)),
-        key=gravity,
+        (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)), key=gravity
     )
     for concern in concerns[:_RISKS_SHOWN]:
         yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."
@@ -126,10 +125,7 @@ def trace(result: Trace) -> Iterator[Line]:
     tokens = sum(step.input_tokens + step.output_tokens for step in result.steps)
     costs = [step.cost_usd for step in result.steps]
     cost = "unknown" if None in costs else f"${sum(filter(None, costs)):.4f}"
-    yield (
-        f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {cost}",
-        "bold",
-    )
+    yield (f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {cost}", "bold")
 
 
 def _step(step: Step) -> Line:

@@ -142,5 +142,5 @@ def _money(value: float, currency: str) -> str:
 
 
 def _trimmed(value: float, decimals: int) -> str:
-    digits = f"{value:,.{decimals}f}"
+    digits = f"{value * (1 + 1e-12):,.{decimals}f}"  # So that a half rounds up, as people round it.
     return digits.rstrip("0").rstrip(".") if decimals else digits

@@ -189,11 +189,11 @@ class CommitteeAgent:
         unanswered = [
             concern for concern in serious if not any(concern.mitigation in c for c in state.decision.conditions)
         ]
-        unsourced = [reason for reason in state.decision.reasons if not reason.evidence]
+        unsourced = [reason for reason in state.decision.reasons if not reason.evidence and reason.kind != "inference"]
         faults = {
             "contested matters were not heard": (waiting, heard + waiting, 50),
             "serious findings have no condition": (len(unanswered), len(serious), 25),
-            "reasons rest on what was not found": (len(unsourced), len(state.decision.reasons), 25),
+            "reasons cite nothing": (len(unsourced), len(state.decision.reasons), 25),
         }
         score = 100 - sum(points * count / total for count, total, points in faults.values() if count)
         return Reflection(

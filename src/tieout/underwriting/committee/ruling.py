@@ -31,7 +31,7 @@ def decide(
     )
     reasons: Sequence[Claim]
     if ruling in ("DEFER", "DECLINE"):
-        reasons = sorted([*serious, *missing], key=gravity)
+        reasons = sorted([*serious, *(missing[:1] if serious else missing)], key=gravity)
     else:
         reasons = [*strengths[: _REASONS - bool(serious)], *serious]
     is_conditional = ruling == "APPROVE_WITH_CONDITIONS"

@@ -1,5 +1,6 @@
 """Running one expert's checks, and the verdict that follows from them."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
@@ -69,12 +70,17 @@ def _results(check: Check, case: Case) -> Iterator[Result]:
 
 
 def _for_role(concern: Concern, role: Role) -> Concern:
+    if role != "equity":
+        return concern
     severity = concern.severity
-    if role == "equity" and concern.topic in _LIGHTER_FOR_EQUITY:
+    if concern.topic in _LIGHTER_FOR_EQUITY:
         severity = severity.lowered()
-    elif role == "equity" and concern.topic in _HEAVIER_FOR_EQUITY and not severity.reaches(HIGH):
+    elif concern.topic in _HEAVIER_FOR_EQUITY and not severity.reaches(HIGH):
         severity = HIGH if severity is MEDIUM else MEDIUM
-    return concern.model_copy(update={"severity": severity})
+    remedy = concern.mitigation.replace("Lender", "Investor").replace("lender", "investor")
+    return concern.model_copy(
+        update={"severity": severity, "mitigation": re.sub("the (first )?draw", "closing", remedy)}
+    )
 
 
 def evaluation_of(

@@ -1,5 +1,6 @@
 """Is the revenue signed, and will the customer pay?"""
 
+import re
 from collections.abc import Iterator
 
 from tieout.underwriting.clauses import Passage, clause
@@ -140,10 +141,7 @@ def overstatement(case: Case) -> Iterator[Result]:
                     f"as {{claimed}}, {{over}} above the {{actual}} in {better}."
                 )
                 yield finding(
-                    "revenue_overstated",
-                    severity,
-                    say(text, claimed=claimed, over=over, actual=actual),
-                    _EXPLAIN,
+                    "revenue_overstated", severity, say(text, claimed=claimed, over=over, actual=actual), _EXPLAIN
                 )
 
 
@@ -162,12 +160,7 @@ def revenue_ceiling(case: Case) -> Iterator[Result]:
             ceiling=ceiling,
             price=price,
         )
-        yield finding(
-            "revenue_overstated",
-            severity,
-            claim,
-            _EXPLAIN,
-        )
+        yield finding("revenue_overstated", severity, claim, _EXPLAIN)
 
 
 def contract_arithmetic(case: Case) -> Iterator[Result]:
@@ -206,7 +199,8 @@ def concentration(case: Case) -> Iterator[Result]:
     severity, most = graded("customer_share_pct", share)
     who = customer if customer and of != "revenue" else "The largest customer"
     stated = case.fact("top_customer_revenue_pct")
-    of = f"revenue in {stated.as_of[:4]}" if of == "revenue" and stated and stated.period and stated.as_of else of
+    if of == "revenue" and stated and (year := re.search(r"\d{4}", stated.period or "")):
+        of = f"revenue in {year[0]}"
     text = f"{{who}} accounts for {{share}} of {of}, against a limit of {{most}}."
     tenor, term = case.term("tenor_months"), case.signed("contract_term_months")
     rated = [

@@ -155,7 +155,7 @@ def earnings_quality(case: Case) -> Iterator[Result]:
 
 
 def controls(case: Case) -> Iterator[Result]:
-    if found := case.find(WEAKNESS):
+    if found := sorted(case.find(WEAKNESS), key=lambda passage: "identified" not in passage.text):
         withdrawn = any(re.search(r"withdrawn|no longer be relied", passage.paragraph) for passage in found)
         claim = case.quoting("A fault in the accounts or their controls is unremedied: {quote}", found)
         yield finding(

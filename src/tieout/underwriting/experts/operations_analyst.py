@@ -163,7 +163,7 @@ def _is_measured(words: str) -> bool:
 def suppliers(case: Case) -> Iterator[Result]:
     reliance, undated = case.find(ONE_SUPPLIER), case.find(NO_FIRM_DATE)
     if reliance or undated:
-        text = "Supply rests on one source" if reliance else "The supplier gives no firm date"
+        text = "Supply rests on few sources" if reliance else "The supplier gives no firm date"
         claim = case.quoting(text + ": {quote}", [*reliance, *undated])
         yield finding(
             "supplier_concentration",

@@ -74,8 +74,7 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
     openings = (documents[ground.file].blocks[ground.block].text, ground.section or "")
     numbers = {re.escape(found[1]) for text in openings if (found := _SECTION_NUMBER.match(text))}
     same_matter = Cues(
-        topic.about,
-        *(rf"(section|clause|article|paragraph) {number}(?!\.?\d)" for number in sorted(numbers)),
+        topic.about, *(rf"(section|clause|article|paragraph) {number}(?!\.?\d)" for number in sorted(numbers))
     )
     marks = {
         mark

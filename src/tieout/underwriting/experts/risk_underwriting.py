@@ -49,10 +49,8 @@ def gating_inputs(case: Case) -> Iterator[Result]:
     for group in (("borrower_entity", "operator_name"), *_GATING[case.role], *subject):
         if not any(fact and fact.status != "unsigned" for fact in map(case.fact, group)):
             spec = field_specs()[group[0]]
-            claim = say(
-                f"A gating input was not found, or is only in an unsigned paper: {lower_first(spec.label)}.",
-                kind="inference",
-            )
+            state = "is only in an unsigned paper" if any(map(case.fact, group)) else "was not found"
+            claim = say(f"The {lower_first(spec.label)} {state}, and a decision needs it.", kind="inference")
             yield finding(
                 "missing_information",
                 CRITICAL,
@@ -87,8 +85,7 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
         )
     else:
         yield strength(
-            "tenor_mismatch",
-            say("The loan, of {tenor}, matures within the contract's {term}.", tenor=tenor, term=term),
+            "tenor_mismatch", say("The loan, of {tenor}, matures within the contract's {term}.", tenor=tenor, term=term)
         )
 
 

@@ -105,10 +105,7 @@ def export_control(case: Case) -> Iterator[Result]:
         )
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
         claim = case.quoting(
-            "The {model} is export-controlled, a party is tied to a restricted "
-            "country, and no licence was found: {quote}",
-            found,
-            model=model,
+            "The {model} is export-controlled, and a party is tied to a restricted country: {quote}", found, model=model
         )
         yield finding("export_control", HIGH, claim, remedy)
     elif model and "Ascend" in str(model.value):

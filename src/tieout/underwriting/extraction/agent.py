@@ -7,15 +7,7 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tieout.evidence.document import Source
-from tieout.runtime.actions import (
-    Action,
-    Done,
-    Outcome,
-    Reflect,
-    Reflection,
-    ToolCall,
-    call,
-)
+from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Ingested, Paths
 from tieout.underwriting.extraction.fields import field_specs

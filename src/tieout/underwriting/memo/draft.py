@@ -74,11 +74,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
             style="paragraphs",
         ),
         _debate(material.minutes),
-        _listing(
-            "Questions for the operator",
-            map(_question, material.questions),
-            style="numbers",
-        ),
+        _listing("Questions for the operator", map(_question, material.questions), style="numbers"),
         _coverage(material, case),
     ]
     name = deal.get("operator_name") or deal.get("borrower_entity")
@@ -267,10 +263,5 @@ def _coverage(material: Material, case: Case) -> Section:
             ),
         )
     )
-    notes.append(
-        Item(
-            title="Method",
-            body=_METHOD,
-        )
-    )
+    notes.append(Item(title="Method", body=_METHOD))
     return Section(title="What was not read or found", parts=(Items(items=tuple(notes)), files))
