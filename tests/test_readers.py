@@ -220,6 +220,7 @@ def test_limits_on_nesting_and_expansion(monkeypatch):
         ("a.csv", "Item ($000),1Q25,Q1 24\nGPUs,512,256", "GPUs", [(512, 2025), (256, 2024)]),
         ("a.csv", "Item,2025,2024\nDebt,-,1.25E+07", "Debt", [(0, 2025), (12_500_000, 2024)]),
         ("a.csv", "Item;2025;2024\nFee;12 450,5;1 200(1)", "Fee", [(12_450.5, 2025), (1200, 2024)]),
+        ("a.csv", "FY2024,FY2025,Item ($000)\n7,9,Fee", "7", [(7000, 2024), (9000, 2025)]),
         ("a.txt", "Item\t2025\t2024\t2023\nRevenue\t\t900\t800", "Revenue", [(900, 2024), (800, 2023)]),
         ("a.txt", "Item     FY2025     FY2024\nRevenue    1,200      900", "Revenue", [(1200, 2025), (900, 2024)]),
     ],

@@ -47,7 +47,7 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     label: list[str] = []
     note = "" if _PER_SHARE.search(block.section) else block.scale_note
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
-        row_label = " ".join(label)
+        row_label = " ".join(label) or ("" if is_value(texts[-1]) or not is_value(text) else texts[-1])
         if is_value(text) and _NOTE_COLUMN.fullmatch(cell.header):
             continue
         if is_value(text):

@@ -52,7 +52,11 @@ class _Assembly:
         corner = [row.slots[0].text for row, is_header in rows if is_header and _has_corner(row)]
         caption = " ".join([*corner[:2], *(line[-_LONGEST_CAPTION:] for line in self.above[:-5:-1])])
         columns = tuple(dict.fromkeys(slot.header for row, _ in rows for slot in row.slots if slot.header))
-        notes = [*filter(None, map(_scale_note, [*corner[:2], *reversed(self.above)]))]
+        over_numbers = " ".join({slot.header for row, _ in rows for slot in row.slots if is_value(slot.text)})
+        over_labels = [
+            row.slots[-1].text for row, is_header in rows if is_header and row.slots[-1].text not in over_numbers
+        ]
+        notes = [*filter(None, map(_scale_note, [*corner[:2], *over_labels[:1], *reversed(self.above)]))]
         note = notes[0] if notes else self._carried_note(columns, pieces[0]) or self.standing_note
         self.tables.append(Table(caption, note, columns))
         section = self.section
