@@ -181,3 +181,31 @@ def test_reflection_sends_an_expert_short_of_its_aims_to_search_deeper(tmp_path)
     packet = underwrite(tmp_path, *changes, add={"deck.md": noise, "aside.eml": aside}, without=["audited-accounts.md"])
     first, second = (step.output["concerns"] for step in steps(packet, "legal_analyst", "reassess"))
     assert (first, [concern["topic"] for concern in second]) == ([], ["termination_for_convenience"])
+
+
+@pytest.mark.parametrize(
+    ("topic", "old", "flaw", "cure"),
+    [
+        (
+            "certification_gap",
+            "We hold a SOC 2 Type II report.",
+            "Our SOC 2 Type II certificate expired in May.",
+            " It was replaced in June.",
+        ),
+        (
+            "assignment_restricted",
+            "Provider may assign this agreement to its lenders as security.",
+            "Neither party may assign this agreement.",
+            " This does not extend to security given to those financing the servers.",
+        ),
+        (
+            "prior_lien",
+            "There are no active liens against either debtor.",
+            "A bank registered a charge over all assets in 2022.",
+            " Its loan was repaid and the entry cancelled in 2024.",
+        ),
+    ],
+)
+def test_a_flaw_may_be_cured_by_the_next_sentence(tmp_path, topic, old, flaw, cure):
+    assert topic in findings(underwrite(tmp_path / "flawed", (old, flaw)))
+    assert topic not in findings(underwrite(tmp_path / "cured", (old, flaw + cure)))

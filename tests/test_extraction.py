@@ -157,3 +157,7 @@ def test_below_its_gate_it_goes_round_until_nothing_is_left_to_try_and_says_so(t
 def test_the_cross_check_overturns_a_value_that_the_room_does_not_bear_out(tmp_path, field, change, add, before, after):
     packet = underwrite(tmp_path, change, add={"deck.md": f"# Lender deck\n\n{add}"})
     assert (first_reading(packet)[field], values(packet)[field]) == (before, after)
+
+
+def test_a_column_headed_line_may_hold_amounts(tmp_path):
+    assert underwrite(tmp_path, ("| Qty | Amount |", "| Qty | Line |")).deal["total_capex"].value == 57_000_000

@@ -24,7 +24,10 @@ _UNSCALED = re.compile(
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
-_NOTE_COLUMN = re.compile(r"notes?|ref|line|#|no\.?|附注|序号", re.I)  # Their numbers point elsewhere.
+_NOTE_COLUMN = re.compile(
+    r"notes?|ref|line|section|clause|s/n|#|no\.?|附注|序号", re.I
+)  # Their numbers point elsewhere.
+_POINTER = re.compile(r"\(?[\d.]+\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")  # "Line" may also head a line's total.
 _PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)
 _FOOTNOTE = re.compile(r"(?<=[\d)%])\s?(?:[⁰¹²³⁴-⁹⁽⁾]+|\([1-9a-z]\))$")
 _DOTTED_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
@@ -48,7 +51,7 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     note = "" if _PER_SHARE.search(block.section) else block.scale_note
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
         row_label = " ".join(label) or ("" if is_value(texts[-1]) or not is_value(text) else texts[-1])
-        if is_value(text) and _NOTE_COLUMN.fullmatch(cell.header):
+        if _NOTE_COLUMN.fullmatch(cell.header) and _POINTER.fullmatch(text):
             continue
         if is_value(text):
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")

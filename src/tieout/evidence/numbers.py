@@ -40,7 +40,7 @@ class Figure:
 
 
 # A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
-_GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?![\d,])"
+_GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?!,?\d)"
 _SPACED = (
     rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}"
     rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
@@ -74,6 +74,7 @@ _REFERENCE = re.compile(
 _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 _POUNDS = re.compile(r" pounds?\b")
+_SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
 _APPROXIMATE = re.compile(
     r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
@@ -138,6 +139,10 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text)
     ):
         kind, unit, end = "money", "GBP", pounds.end()  # Elsewhere, a pound is a weight.
+    if kind == "money" and match["english"] and scale == 1 and (spoken := _SPOKEN_CENTS.match(text, end)):
+        cents = numerals.from_english(spoken[1])  # As in "two dollars fifty an hour".
+        if 10 <= cents < 100:
+            value, precision, end = value + cents / 100, 0.01, spoken.end()
     negative = match["minus"] or match["inner"] or _is_bracketed(text, match, end)
     approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
     figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
@@ -215,7 +220,7 @@ def _with_parts_joined(text: str, figures: list[Figure]) -> list[Figure]:
     """Read "two dollars and forty-five cents" and "four years and six months" as one figure each."""
     kept: list[Figure] = []
     for figure in figures:
-        whole = kept[-1] if kept and text[kept[-1].end : figure.start] == " and " else None
+        whole = kept[-1] if kept and text[kept[-1].end : figure.start] in (" and ", " ") else None
         if whole and whole.kind == "money" and figure.scale == 0.01 and _in_words(text, whole):
             kept[-1] = replace(whole, end=figure.end, value=tidy(whole.value + figure.value), precision=0.01)
         elif whole and (whole.unit, figure.unit) == ("years", "months") and figure.value < 12:

@@ -28,6 +28,7 @@ HUNDREDTHS = {
     "c": DOLLAR,
     "ct": DOLLAR,
     "¢": DOLLAR,
+    "us cent": "USD",
     "euro cent": "EUR",
     "eurocent": "EUR",
     "pence": "GBP",

@@ -30,7 +30,8 @@ _CLAUSE_BREAK = re.compile(
     r"|, which | which (?=raise|cast|indicate)| and (?=these |this |such |as a result)"
 )
 _MATTER = (
-    r"(?:the|that|this|these|those) (?:claim|matter|proceedings|action|case|suit|charge|lien|weakness|right|clause)"
+    r"(?:the|that|this|these|those) "
+    r"(?:claim|matter|proceedings|action|case|suit|charge|lien|weakness|right|clause|entry|registration|mortgage)"
 )
 _NAMES_THE_MATTER = re.compile(rf"(?:[\d.]+ )?{_MATTER}")
 _REFERS_BACK = re.compile(rf"(?:it|this|that|these|those|they|we|both)\b|.*\b{_MATTER}")

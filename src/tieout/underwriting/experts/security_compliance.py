@@ -42,7 +42,9 @@ def certificates(case: Case) -> Iterator[Result]:
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
         held = [p for p in records if _holds(p, full)]
+        renewed = [p.evidence.quote for p in case.find(LOST, "released")]
         lacking = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
+        lacking = [p for p in lacking if p.evidence.quote not in renewed]
         lost = [p for p in case.find(LOST) if p.profile.subject not in _CONTRACTS and _is_about(p, full, passages)]
         lacking = lost + lacking
         if (lost or (lacking and not held)) and (required or claimed):
