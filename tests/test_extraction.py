@@ -161,3 +161,18 @@ def test_the_cross_check_overturns_a_value_that_the_room_does_not_bear_out(tmp_p
 
 def test_a_column_headed_line_may_hold_amounts(tmp_path):
     assert underwrite(tmp_path, ("| Qty | Amount |", "| Qty | Line |")).deal["total_capex"].value == 57_000_000
+
+
+def test_a_span_in_a_label_is_not_its_unit(tmp_path):
+    packet = underwrite(tmp_path, ("Debt, current", "Debt due within twelve months"))
+    assert packet.deal["debt_current"].value == 3_000_000
+
+
+def test_a_term_sheet_may_be_typed_with_dotted_leaders(tmp_path):
+    terms = (
+        "Term sheet\n\nFacility amount ...... $40,000,000\n"
+        "Tenor ................ Five years from the close (15 January 2027)\n"
+        "Maturity ............. 15 January 2032\n"
+    )
+    deal = underwrite(tmp_path, add={"terms.txt": terms}, without=["term-sheet.md"]).deal
+    assert (deal["tenor_months"].value, deal["maturity_date"].value) == (60, "2032-01-15")

@@ -25,7 +25,7 @@ _UNSCALED = re.compile(
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 _NOTE_COLUMN = re.compile(
-    r"notes?|ref|line|section|clause|s/n|#|no\.?|附注|序号", re.I
+    r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I
 )  # Their numbers point elsewhere.
 _POINTER = re.compile(r"\(?[\d.]+\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")  # "Line" may also head a line's total.
 _PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)

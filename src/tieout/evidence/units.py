@@ -5,6 +5,8 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
+from tieout.evidence.numerals import ENGLISH
+
 Kind = Literal["money", "percent", "duration", "power", "multiple", "date", "number"]
 
 ISO_CODES = tuple("USD EUR GBP CNY CAD AUD SGD HKD NZD CHF SEK NOK DKK ISK JPY INR AED SAR KRW PLN BRL MYR ZAR".split())  # noqa: SIM905
@@ -81,6 +83,7 @@ _SCALE_NOTE = re.compile(
     rf"|\b(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)|(?<![\d,.])(?P<zeros>['’]000|\(000)s?\b"
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
+_SPAN_IN_WORDS = re.compile(rf"\b(?:{ENGLISH})[ -](?:years|months|days)", re.I)  # "Due in twelve months" is no unit.
 _MEASURE_IN_LABEL = re.compile(
     r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps?|basis points|years|yrs|months"
     r"|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
@@ -106,7 +109,7 @@ def scale_in(note: str) -> float | None:
 
 def measure_in(label: str) -> tuple[Kind, str] | None:
     """The unit that a row label or column header gives its numbers, as in "Tenor (months)"."""
-    match = _MEASURE_IN_LABEL.search(label)
+    match = _MEASURE_IN_LABEL.search(_SPAN_IN_WORDS.sub("", label))
     return measure_named(match["word"]) if match else None
 
 

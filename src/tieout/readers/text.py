@@ -18,6 +18,7 @@ _SPAN = re.compile(r"(?:\w+ (?:months|weeks)|years?|quarters?) ended", re.I)
 _LIST_ITEM = re.compile(
     r"(?:> ?)*(?:[-*•·]\s|\(?\d{1,2}[.)]\s|\d{1,2}\.\d{1,2}\s[A-Z]|\([a-z]\)\s|[A-Z][\w -]{1,24}:\s)"
 )
+_LEADER = re.compile(r"([^.]{2,60}?)(?: ?\.{4,} ?| \.\. )([^.].*)")
 _HEADER_LINES = 8
 
 
@@ -81,7 +82,7 @@ def _with_cells_rejoined(lines: list[str]) -> list[str]:
 
 
 def _cells(line: str) -> list[str]:
-    """A line's cells if it is a table row: parted by tabs or wide gaps, or a label and then amounts."""
+    """A line's cells if it is a table row: parted by tabs, wide gaps or dots, or a label and then amounts."""
     if len(line) > 400:
         return []
     spaced = re.split(r" {3,}", line)
@@ -97,7 +98,9 @@ def _cells(line: str) -> list[str]:
         label = f"{label} {amounts.pop(0)}"
     after_day = amounts[any(mention.end > len(label) for mention in dates_in(line)) :] if len(amounts) > 1 else []
     is_row = not all(_YEAR.fullmatch(amount) for amount in after_day)
-    return [label, *amounts] if is_row else []
+    if is_row:
+        return [label, *amounts]
+    return list(led.groups()) if (led := _LEADER.fullmatch(line)) else []
 
 
 def _column_headers(above: list[str], count: int) -> list[str]:
