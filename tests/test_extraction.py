@@ -176,3 +176,8 @@ def test_a_term_sheet_may_be_typed_with_dotted_leaders(tmp_path):
     )
     deal = underwrite(tmp_path, add={"terms.txt": terms}, without=["term-sheet.md"]).deal
     assert (deal["tenor_months"].value, deal["maturity_date"].value) == (60, "2032-01-15")
+
+
+def test_a_number_in_words_and_digits_stands_next_to_its_label(tmp_path):
+    packet = underwrite(tmp_path, ("| 42 months |", "| Forty-two (42) months from first drawdown |"))
+    assert packet.deal["tenor_months"].value == 42

@@ -75,7 +75,7 @@ _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
-_COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]")
+_COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]| \(\d")
 _APPROXIMATE = re.compile(
     r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
 )
