@@ -160,7 +160,8 @@ def test_the_cross_check_overturns_a_value_that_the_room_does_not_bear_out(tmp_p
 
 
 def test_a_column_headed_line_may_hold_amounts(tmp_path):
-    assert underwrite(tmp_path, ("| Qty | Amount |", "| Qty | Line |")).deal["total_capex"].value == 57_000_000
+    packet = underwrite(tmp_path, ("| Qty | Amount |", "| Qty | Line |"), ("57,000,000", "57000000"))
+    assert packet.deal["total_capex"].value == 57_000_000
 
 
 def test_a_span_in_a_label_is_not_its_unit(tmp_path):

@@ -1,5 +1,7 @@
 """The `tieout` command. Each command imports its work when it runs, so that `--help` stays quick."""
 
+import atexit
+import gc
 import sys
 from enum import StrEnum
 from pathlib import Path
@@ -99,6 +101,9 @@ def tools(json: Json = False) -> None:
 
 
 def main() -> None:
+    # Nearly all that a run allocates lives to its end, so frequent sweeps, and one at exit, only cost time.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
     try:
         app()
     except TieoutError as error:

@@ -27,7 +27,8 @@ _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year
 _NOTE_COLUMN = re.compile(
     r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I
 )  # Their numbers point elsewhere.
-_POINTER = re.compile(r"\(?[\d.]+\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")  # "Line" may also head a line's total.
+# "Line" may also head a line's total, so the value must look like a reference too.
+_POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
 _PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)
 _FOOTNOTE = re.compile(r"(?<=[\d)%])\s?(?:[⁰¹²³⁴-⁹⁽⁾]+|\([1-9a-z]\))$")
 _DOTTED_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
