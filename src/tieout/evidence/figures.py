@@ -24,10 +24,8 @@ _UNSCALED = re.compile(
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
-_NOTE_COLUMN = re.compile(
-    r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I
-)  # Their numbers point elsewhere.
-# "Line" may also head a line's total, so the value must look like a reference too.
+# Numbers in these columns point elsewhere. "Line" may also head a total, so the value must look like a pointer too.
+_NOTE_COLUMN = re.compile(r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I)
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
 _PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)
 _FOOTNOTE = re.compile(r"(?<=[\d)%])\s?(?:[⁰¹²³⁴-⁹⁽⁾]+|\([1-9a-z]\))$")
@@ -48,13 +46,14 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     caption = document.tables[block.table].caption if block.table is not None else ""
     figures: list[Figure] = []
     texts = [block.text[cell.start : cell.end] for cell in block.cells]
+    numeric = [is_value(text) for text in texts]
     label: list[str] = []
     note = "" if _PER_SHARE.search(block.section) else block.scale_note
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
-        row_label = " ".join(label) or ("" if is_value(texts[-1]) or not is_value(text) else texts[-1])
+        row_label = " ".join(label) or (texts[-1] if numeric[index] and not numeric[-1] else "")
         if _NOTE_COLUMN.fullmatch(cell.header) and _POINTER.fullmatch(text):
             continue
-        if is_value(text):
+        if numeric[index]:
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")
             found = _cell_figures(text, cell, f"{row_label} {unit_cell}", note, document.conventions)
             period = _cell_period(cell.header, row_label, caption, document.conventions.day_first)
@@ -64,7 +63,7 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
         else:
             found = _prose_figures(text, "", document.conventions)
             found = [replace(figure, alone=figure.end - figure.start == len(text)) for figure in found]
-            follows_value = bool(figures) and figures[-1].alone and is_value(texts[index - 1])
+            follows_value = bool(figures) and figures[-1].alone and numeric[index - 1]
             label = [text] if follows_value and not _is_unit(text) else [*label, text]
         figures += (
             replace(f, start=f.start + cell.start, end=f.end + cell.start, label=row_label, column=cell.header)

@@ -19,7 +19,7 @@ class Citations:
     def of(cls, report: Report) -> "Citations":
         known = {quote.id: quote for quote in report.evidence}
         cited = dict.fromkeys(item for claim in report.claims() for item in claim.evidence if item in known)
-        sums = {_key(claim): claim for claim in report.claims() if claim.calculations}
+        sums = {claim.calculations: claim for claim in report.claims() if claim.calculations}
         return cls(
             {item: (number, known[item]) for number, item in enumerate(cited, 1)},
             {key: (number, claim) for number, (key, claim) in enumerate(sums.items(), 1)},
@@ -33,11 +33,7 @@ class Citations:
         return sorted((self.quotes[item] for item in cited if item in self.quotes), key=lambda mark: mark[0])
 
     def working(self, claim: Claim) -> int | None:
-        return self.workings[_key(claim)][0] if claim.calculations else None
-
-
-def _key(claim: Claim) -> object:
-    return claim.calculations
+        return self.workings[claim.calculations][0] if claim.calculations else None
 
 
 def number(value: float, name: str) -> str:

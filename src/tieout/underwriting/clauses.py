@@ -135,14 +135,18 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
 
 def is_negated(text: str, position: int) -> bool:
     """Whether the words leading up to `position`, within their clause, deny what stands there."""
-    leading = _CLAUSE_BREAK.split(text[max(0, position - _NEGATION_REACH) : position])[-1]
-    return _NEGATION.search(leading) is not None
+    return _NEGATION.search(_words_before(text, position, _NEGATION_REACH)) is not None
+
+
+def _words_before(text: str, position: int, reach: int) -> str:
+    """Up to `reach` characters before `position`, without crossing into an earlier clause."""
+    return _CLAUSE_BREAK.split(text[max(0, position - reach) : position])[-1]
 
 
 def has_happened(cues: Cues, text: str) -> bool:
     """Whether `text` says that one of the cues is done: not denied, promised or awaited."""
     for found in cues.finditer(text):
-        leading = _CLAUSE_BREAK.split(text[max(0, found.start() - 60) : found.start()])[-1]
+        leading = _words_before(text, found.start(), 60)
         if (
             not _NEGATION.search(leading)
             and not _NOT_YET.search(leading)

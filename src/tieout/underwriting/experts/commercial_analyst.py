@@ -129,9 +129,9 @@ def _signed_value(case: Case) -> Term | None:
 
 def overstatement(case: Case) -> Iterator[Result]:
     for name in ("revenue", "contract_value", "price_per_gpu_hour", "contract_term_months"):
-        adopted = case.fact(name)
-        for rival in [fact for fact in case.rivals(name) if adopted and fact.authority < adopted.authority][:1]:
-            assert adopted
+        if not (adopted := case.fact(name)):
+            continue
+        for rival in [fact for fact in case.rivals(name) if fact.authority < adopted.authority][:1]:
             claimed, actual = Term.of(rival, f"claimed_{name}"), Term.of(adopted)
             over = claimed.percent_over(actual, "overstated_by")
             if severity := graded("overstatement_pct", over)[0]:

@@ -99,9 +99,10 @@ def modelled_pue(case: Case) -> Iterator[Result]:
     actual = case.signed("pue")
     if not actual:
         yield from case.lacking("pue", priority=LOW)
-    for fact in case.stated("pue", "model")[:1] if actual else ():
+        return
+    for fact in case.stated("pue", "model")[:1]:
         modelled = Term.of(fact, "modelled_pue")
-        if actual and (severity := graded("pue_understated", actual - modelled - 1e-9)[0]):
+        if severity := graded("pue_understated", actual - modelled - 1e-9)[0]:
             claim = say(
                 "The model assumes a PUE of {modelled}; the site bills at {actual}.", modelled=modelled, actual=actual
             )

@@ -79,8 +79,7 @@ def live_power(case: Case) -> Iterator[Result]:
 
 def firmness(case: Case) -> Iterator[Result]:
     def about_the_site(wording: Clause) -> list[Passage]:
-        """Outside the site's own papers, a sentence is about power only if it says "
-        "so in kilowatts, or is in a letter."""
+        """Outside the site's own papers, a sentence is about power only if it gives kilowatts, or is in a letter."""
         return [
             p
             for p in case.find(wording)

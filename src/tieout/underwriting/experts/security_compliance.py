@@ -38,15 +38,16 @@ def certificates(case: Case) -> Iterator[Result]:
         if p.profile.subject in ("customer", "financing") and (p.has(_DUTY) or p.profile.subject == "financing")
     ]
     records = [p for p in passages if p.profile.subject not in _CONTRACTS and p.profile.form != "deck"]
+    losses = case.find(LOST, None)
+    ended = [p for p in losses if p.stance == "asserted" and p.profile.subject not in _CONTRACTS]
+    renewed = {p.evidence.quote for p in losses if p.stance == "released"}
     for name, (full, lesser) in _CERTIFICATES.items():
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
         held = [p for p in records if _holds(p, full)]
-        renewed = [p.evidence.quote for p in case.find(LOST, "released")]
-        lacking = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
-        lacking = [p for p in lacking if p.evidence.quote not in renewed]
-        lost = [p for p in case.find(LOST) if p.profile.subject not in _CONTRACTS and _is_about(p, full, passages)]
-        lacking = lost + lacking
+        doubted = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
+        lost = [p for p in ended if _is_about(p, full, passages)]
+        lacking = lost + [p for p in doubted if p.evidence.quote not in renewed]
         if (lost or (lacking and not held)) and (required or claimed):
             serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
             text = (
