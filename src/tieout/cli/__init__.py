@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from tieout.cli.options import Json
 from tieout.errors import RunStopped, TieoutError
 
 EXIT_BAD_INPUT, EXIT_STOPPED = 2, 3
@@ -20,7 +21,6 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
 
 
 class MemoKind(StrEnum):
