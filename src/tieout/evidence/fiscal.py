@@ -3,20 +3,21 @@
 import re
 from collections import Counter
 from dataclasses import dataclass, replace
-from datetime import date
+from datetime import date, timedelta
 
 from tieout.evidence.document import Document
 from tieout.evidence.numerals import from_english, narrow
 from tieout.evidence.periods import dates_in
 
 _SAMPLE_CHARACTERS = 150_000
+_OPENING_CHARACTERS = 600
 _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "一": 1, "二": 2, "三": 3, "四": 4}
 _COUNT = r"\d{1,2}|three|six|nine|twelve|thirteen|twenty-six|thirty-nine|fifty-two|fifty-three"
 
 # A period is written as a run of these parts, such as [first half] of [fiscal 2024] or [quarter ended] [July 29, 2023].
 _PARTS = {
-    "earlier": r"(?:(?:a|one|the) year|(?:twelve|12) months) (?:earlier|before|ago|prior)|year[- ](?:earlier|ago)"
-    r"|(?:prior|previous|preceding|last)[- ](?:fiscal )?year|year[- ](?:over|on)[- ]year|yoy|y/y|同比|(?:上|去)年(?:同期|度|末|底)?|年初",
+    "earlier": r"(?:(?:a|one|the) year|(?:twelve|12) months) (?:earlier|before|ago|prior)|year[- ](?:earlier|ago)(?: (?:half|quarter|period))?"
+    r"|(?:prior|previous|preceding|last)[- ](?:fiscal )?year(?:['’]s)?(?: (?:half|quarter|period))?|year[- ](?:over|on)[- ]year|yoy|y/y|同比|(?:上|去)年(?:同期|度|末|底)?|年初",
     "sequential": r"(?:prior|previous|preceding|last)[- ]quarter|quarter[- ](?:over|on)[- ]quarter|qoq|sequentially|环比|上一?季度?",
     "to_date": rf"first (?:{_COUNT}) months|前三季度|前[三六九369]个月|1\s?[-—–~至]\s?\d\d?\s?月",
     "quarter": r"(?:first|second|third|fourth|final|[1-4](?:st|nd|rd|th))[- ](?:fiscal )?quarter|Q[1-4](?=\D|20\d\d|$)|[1-4]Q(?![a-z])"
@@ -136,7 +137,8 @@ def completed(when: When, other: When) -> When:
 
 def _continues(when: When, part: When, between: str) -> bool:
     repeats = any(getattr(when, name) and getattr(part, name) for name in ("year", "months", "day", "back"))
-    if repeats or (when.day and part.year) or ((when.year or when.day) and part.back) or (when.back and part.year):
+    compares = ((when.year or when.day) and part.back) or (when.back and part.year and not when.at_close)
+    if repeats or compares or (when.day and part.year):
         return False
     if part.day and (when.year or when.back) and "end" not in between:
         return False
@@ -189,6 +191,10 @@ def calendar_of(document: Document) -> Calendar:
     reported = (next(dates_in(text[found.end() : found.end() + 20]), None) for found in _REPORTED.finditer(text))
     days = [mention.day for mention in reported if mention and mention.day and mention.start == 0]
     calendar = Calendar(closings.most_common(1)[0][0] if closings else 12, latest=max(days[:12], default=None))
+    announced = next((when for when in whens_in(text[:_OPENING_CHARACTERS]) if when.closes and when.year), None)
+    month = calendar.last_month_of(announced) if announced else None
+    if month and (not calendar.latest or month > month_of(calendar.latest)):  # A release names its quarter.
+        return replace(calendar, latest=date(month // 12, month % 12 + 1, 1) - timedelta(days=1))
     years = Counter(_FISCAL_YEAR.findall(text))
     if calendar.latest and calendar.last_month <= 3 and years:
         return replace(
