@@ -1,0 +1,105 @@
+"""How well a source's figure answers to the words that a claim uses of its own."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from tieout.checking.entries import Entry
+from tieout.checking.words import Bag, Word, bag_of
+
+MARGIN = 0.5  # Fits this close are equally good.
+
+_WEIGHTS = {
+    "metric": 3.0, "name": 2.0, "qualifier": 2.0, "plain": 1.5, "han": 0.75, "implied": 1.0, "absolute": 1.0,
+    "gain": 0.6, "loss": 0.6, "leaning": 0.6, "verb": 0.6, "filler": 0.15,
+}  # fmt: skip
+_STRICT = ("metric", "name", "qualifier", "absolute")
+_CONTENT = (*_STRICT, "plain", "han")
+_CELL_REACH, _PROSE_REACH = (1, 0.95, 0.75), (1, 0.6, 0.5)  # The worth of a word in each of an entry's three bags.
+_PARAPHRASE = 0.3  # The share of a claim's weight that a sentence may word differently. A table may word none.
+
+
+@dataclass(frozen=True, slots=True)
+class Fit:
+    entry: Entry
+    score: float
+    missing: tuple[Word, ...]  # The claim's words that the source lacks.
+    unnamed: tuple[Word, ...]  # The source's words that the claim lacks.
+    holds: bool  # Whether it is close enough to support the claim.
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether it is so surely the same thing that another value contradicts the claim."""
+        return self.holds and not self.missing and not self.unnamed
+
+
+def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
+    """`company` holds the words of the company's own name, which neither side need repeat."""
+    reach = _CELL_REACH if entry.is_cell else _PROSE_REACH
+    score, missing, anchored = 0.0, [], False
+    for word in words:
+        place = next((n for n, bag in enumerate(entry.bags) if word.within(bag)), None)
+        if place is not None:
+            score += _WEIGHTS.get(word.kind, 0) * reach[place]
+            anchored = anchored or (place < 2 and word.kind in (*_CONTENT, "implied", "gain", "loss"))
+        elif word.kind in _CONTENT:
+            missing.append(word)
+    named = bag_of(words) | company
+    unnamed = [word for word in entry.own if word.kind in _CONTENT and not word.within(named)]
+    outside = [word for word in entry.segment if word.kind in _CONTENT and not word.within(named)]
+    if entry.is_cell:
+        framing = [word for word in entry.frame if word.kind in _CONTENT and not word.within(named)]
+        score -= _weight(unnamed) * 0.6 + min(1.5, _weight(framing) * 0.3) + bool(outside)
+        holds = not missing and _names_the_cell(words, entry, unnamed, framing, anchored=anchored)
+    else:
+        marked = [word for word in unnamed if word.kind in _STRICT]
+        score -= min(2.0, _weight(marked) * 0.4) + min(1.0, _weight(unnamed) * 0.08) + bool(outside) * 0.6
+        holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
+    return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds)
+
+
+def _weight(words: Sequence[Word]) -> float:
+    return sum(_WEIGHTS.get(kind, 0) for kind, _ in {(word.kind, word.term) for word in words})
+
+
+def _metrics(words: Sequence[Word]) -> list[Word]:
+    return [word for word in words if word.kind == "metric"]
+
+
+def _names_the_cell(
+    words: Sequence[Word], entry: Entry, unnamed: list[Word], framing: list[Word], *, anchored: bool
+) -> bool:
+    label = [word for word in entry.own if word.kind in _CONTENT]
+    if any(word.kind in ("metric", "qualifier") for word in unnamed) or _weight(unnamed) > _weight(label) / 2:
+        return False
+    if not label and not anchored:  # A total is known by its table's title, and a row such as "Land" by its one word.
+        is_total = all(word.kind == "leaning" or word.term in ("合 计", "consolid") for word in entry.own)
+        return any(word.kind in _CONTENT for word in words) if is_total else not entry.bags[0].isdisjoint(bag_of(words))
+    if any(word.kind == "qualifier" for word in framing if word.term != "other"):
+        return False
+    other_metrics = [word for word in _metrics(framing) if word.term not in _HEADINGS]
+    is_named_nearby = any(word.within(entry.bags[0] | entry.bags[1]) for word in _metrics(words))
+    return anchored and (not other_metrics or is_named_nearby or (not _metrics(words) and other_metrics[0].term == "@revenue"))
+
+
+# These head a list of other line items, and do not say what each of them measures.
+_HEADINGS = frozenset(
+    f"@{name}"
+    for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
+)
+
+
+def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], unnamed: list[Word]) -> bool:
+    if any(word.kind in _STRICT for word in missing):
+        return False
+    if _weight(missing) > _PARAPHRASE * _weight([word for word in words if word.kind in _CONTENT]):
+        return False
+    if any(word.kind == "qualifier" and word.term != "other" and _is_beside(word, entry.own) for word in unnamed):
+        return False
+    if any(_is_beside(word, words) for word in missing):  # "Cloud revenue" is not "revenue".
+        return False
+    claimed = _metrics(words)
+    return not (claimed and _metrics(unnamed) and not any(word.within(entry.bags[0]) for word in claimed))
+
+
+def _is_beside(word: Word, words: Sequence[Word]) -> bool:
+    return any(0 <= metric.start - word.end <= 1 for metric in _metrics(words))

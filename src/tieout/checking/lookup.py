@@ -1,0 +1,117 @@
+"""Finding a figure by what it is a figure of, and never by its value alone."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from tieout.checking.abbreviations import spelt_out
+from tieout.checking.assertions import Sentence
+from tieout.checking.entries import Entry, entries_of, label_words, with_implied_metric
+from tieout.checking.findings import Place
+from tieout.checking.fit import MARGIN, Fit, fit_of
+from tieout.checking.sources import Passage, Source, Sources
+from tieout.checking.timing import is_dated, is_in_period, month_of_entry
+from tieout.checking.words import Word, bag_of
+from tieout.evidence.fiscal import When
+
+_ROWS, _SENTENCES = 70, 30  # How many of each are read for one look-up.
+_MOST_SCANNED = 3_000
+_DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
+_HOLDS_A_FIGURE = re.compile(r"\d|[万亿元成]|percent|illion|dollar", re.I)
+
+
+class Lookup:
+    """The sources as one sentence may use them."""
+
+    def __init__(
+        self,
+        sources: Sources,
+        sentence: Sentence,
+        places: Sequence[Place],
+        context: Sequence[str],
+        read: dict[Passage, list[Entry]],
+    ) -> None:
+        self.sources, self.places, self.context, self.read = sources, places, context, read
+        self.text, self.words, self.whens = sentence.text, sentence.words, sentence.whens
+        self._named: dict[Source, set[int]] = {}
+        self._fits: dict[tuple[Word, ...], list[Fit]] = {}
+
+    def fits(self, words: Sequence[Word]) -> list[Fit]:
+        """Every figure that the words may mean, in any period, best first."""
+        if tuple(words) not in self._fits:
+            self._fits[tuple(words)] = sorted(self._fitted(words), key=lambda fit: -fit.score)
+        return self._fits[tuple(words)]
+
+    def _fitted(self, words: Sequence[Word]) -> list[Fit]:
+        numbers = islice(self.sources.about(words, _DIGITS.findall(self.text), self.places), _MOST_SCANNED)
+        passages = [p for number in numbers if _HOLDS_A_FIGURE.search((p := self.sources.passages[number]).text)]
+        rows = islice((passage for passage in passages if passage.block.kind == "row"), _ROWS)
+        prose = islice((passage for passage in passages if passage.block.kind != "row"), _SENTENCES)
+        by_source: dict[Source, tuple[Word, ...]] = {}
+        fits = []
+        for passage in (*rows, *prose):
+            source = passage.source
+            if source not in by_source:
+                by_source[source] = with_implied_metric(self.words_for(source, words))
+            if passage not in self.read:
+                self.read[passage] = entries_of(passage)
+            company = bag_of(label_words(source, source.identity.company or ""))
+            fits += (fit_of(by_source[source], entry, company) for entry in self.read[passage])
+        return fits
+
+    def words_for(self, source: Source, words: Sequence[Word]) -> tuple[Word, ...]:
+        """The words as they bear on one document: its own company's name is taken as read."""
+        company = self.company_words(source)
+        return tuple(
+            part
+            for word in words
+            for part in ([word._replace(kind="company")] if word.start in company and word.end > word.start else spelt_out([word], source.abbreviations))
+        )
+
+    def company_words(self, source: Source) -> set[int]:
+        """Where the words that name the document's own company begin."""
+        if source not in self._named:
+            # A model or a memo in a data room seldom names the company that it is about.
+            identity = source.identity if source.identity.company else self.sources.main_identity
+            spans = identity.mentions(self.text)
+            self._named[source] = {w.start for w in self.words if any(start <= w.start < end for start, end in spans)}
+        return self._named[source]
+
+
+def in_period(fits: Sequence[Fit], when: When | None, wanted: Callable[[Entry], bool]) -> list[Fit]:
+    """The fits of the right period and kind. With no period named, a table's latest column is meant."""
+    kept = [fit for fit in fits if wanted(fit.entry) and is_in_period(fit.entry, when)]
+    if is_dated(when) or (when and (when.back or when.closes)):
+        return kept
+    latest: dict[object, int] = {}
+    for fit in kept:
+        latest[_series(fit)] = max(latest.get(_series(fit), 0), month_of_entry(fit.entry) or 0)
+    return [fit for fit in kept if (month_of_entry(fit.entry) or latest[_series(fit)]) == latest[_series(fit)]]
+
+
+def _series(fit: Fit) -> object:
+    """The same line item in different periods."""
+    entry = fit.entry
+    content = frozenset(word.term for word in entry.own if word.kind in ("metric", "name", "plain", "han", "qualifier"))
+    return entry.passage.source, content, entry.is_forecast
+
+
+def leading(fits: Sequence[Fit]) -> list[Fit]:
+    """The fits that hold, and that no other clearly beats."""
+    holding = [fit for fit in fits if fit.holds]
+    return [fit for fit in holding if fit.score >= holding[0].score - MARGIN]
+
+
+def with_verbs_marked(text: str, words: Sequence[Word]) -> tuple[Word, ...]:
+    """How a writer's verb is chosen, as in "sales swelled", says nothing of which figure is meant."""
+    marked = list(words)
+    for index, word in enumerate(words):
+        is_past = word.kind == "plain" and text[word.start : word.end].endswith("ed")
+        describes_next = any(
+            0 <= other.start - word.end <= 1 and other.kind in ("metric", "plain", "gain", "loss", "filler") for other in words[index + 1 : index + 2]
+        )
+        if is_past and not describes_next:
+            marked[index] = word._replace(kind="verb")
+    return tuple(marked)
+
+

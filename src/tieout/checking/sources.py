@@ -1,0 +1,157 @@
+"""The sources as passages, a table row or a sentence each, that can be looked up by a claim's words."""
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from tieout.checking.abbreviations import Abbreviations, abbreviations_in
+from tieout.checking.findings import Place
+from tieout.checking.words import Word, lexicon, words_in
+from tieout.evidence.document import Block, Document
+from tieout.evidence.fiscal import Calendar, calendar_of
+from tieout.evidence.numerals import narrow
+from tieout.evidence.quotes import Evidence, cut
+from tieout.evidence.sentences import sentences
+from tieout.retrieval.bm25 import Bm25
+from tieout.retrieval.identity import Identity, identity_of
+from tieout.retrieval.terms import tokens, with_metrics
+
+_BY_SEGMENT = re.compile(r"segment|division|geograph|region|revenue|sales|分部|分产品|分地区", re.I)
+_ENDS_A_SEGMENT = re.compile(r"(?:note|item) \d|\d+\. |liquidity|consolidated|critical|corporate|total", re.I)
+_SEGMENT_PAGES = 2  # How far a segment's heading reaches past its own page.
+
+
+@dataclass(eq=False)
+class Source:
+    """A document, with what is true of all of it."""
+
+    document: Document
+
+    @cached_property
+    def identity(self) -> Identity:
+        return identity_of(self.document)
+
+    @cached_property
+    def calendar(self) -> Calendar:
+        return calendar_of(self.document)
+
+    @cached_property
+    def abbreviations(self) -> Abbreviations:
+        return abbreviations_in(self.document)
+
+    @cached_property
+    def segments(self) -> frozenset[frozenset[str]]:
+        """The parts of the business, as the rows of its tables of revenue and of segments name them."""
+        found = set()
+        for block in self.document.blocks:
+            if block.kind == "row" and len(block.cells) > 2 and block.table is not None:
+                about = f"{block.section} {self.document.tables[block.table].caption[:200]}"
+                if _BY_SEGMENT.search(about) and (name := self.segment_name(block.text[: block.cells[0].end])):
+                    found.add(name)
+        return frozenset(found)
+
+    def segment_name(self, text: str) -> frozenset[str]:
+        words = words_in(re.sub(r"\(.*?\)", "", text))
+        if any(word.kind not in ("name", "plain", "han", "filler") for word in words):
+            return frozenset()
+        return frozenset(word.term for word in words if word.kind != "filler")
+
+    @cached_property
+    def segment_headings(self) -> list[str]:
+        """For each block, the heading of the segment that it stands under, or nothing."""
+        headings, heading, page = [], "", 0
+        for block in self.document.blocks:
+            if block.kind == "heading" and self.segment_name(block.text) in self.segments:
+                heading, page = block.text, block.page or block.slide or 0
+            elif block.kind == "heading" and _ENDS_A_SEGMENT.match(block.text):
+                heading = ""
+            elif (block.page or 0) > page + _SEGMENT_PAGES or (block.kind == "heading" and not block.page):
+                heading = ""
+            headings.append(heading)
+        return headings
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    source: Source
+    index: int
+    start: int
+    end: int
+
+    @property
+    def block(self) -> Block:
+        return self.source.document.blocks[self.index]
+
+    @property
+    def text(self) -> str:
+        return self.block.text[self.start : self.end]
+
+    @property
+    def caption(self) -> str:
+        return "" if self.block.table is None else self.source.document.tables[self.block.table].caption
+
+    def quoted(self, focus: int | None = None) -> Evidence:
+        return cut(self.source.document, self.index, self.start, self.end, focus=focus)
+
+    def is_at(self, places: Collection[Place]) -> bool:
+        page, file = self.block.page or self.block.slide, self.source.document.file
+        return any(place.file == file and (not place.pages or page in place.pages) for place in places)
+
+
+class Sources:
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self.all = [Source(document) for document in documents]
+        self.passages = [passage for source in self.all for passage in _passages(source)]
+        self._index = Bm25(map(_terms_of, self.passages))
+
+    @cached_property
+    def main_identity(self) -> Identity:
+        """The company that most of the documents are about."""
+        named = Counter(source.identity.company for source in self.all if source.identity.company)
+        return Identity(named.most_common(1)[0][0] if named else None)
+
+    def rarity(self, word: Word) -> float:
+        return self._index.rarity(word.term)
+
+    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place] = ()) -> Iterator[int]:
+        """The numbers of the passages that share terms with the words, best first."""
+        weights = dict.fromkeys(digits, 1.0)
+        for word in words:
+            weight = 0.3 if word.kind in ("filler", "leaning", "up", "down") else 1.0
+            weights |= dict.fromkeys(lexicon().spellings.get(word.term, ()), weight / 2)
+            weights |= dict.fromkeys((term.lstrip("~") for term in word.offers[1:]), weight / 3)
+            weights[word.term] = weight * (2 if word.term.startswith("@") else 1)
+        for source in self.all:
+            for short, full in source.abbreviations.items():
+                if sum(word.term in weights for word in full) > len(full) / 2:
+                    weights[short] = 2
+        scores = self._index.scores(weights)
+        ranked = sorted(scores, key=lambda number: (-scores[number], number))
+        return (number for number in ranked if not places or self.passages[number].is_at(places))
+
+
+def _passages(source: Source) -> Iterator[Passage]:
+    for index, block in enumerate(source.document.blocks):
+        if block.hidden:  # What a reader of the file cannot see is no evidence.
+            continue
+        spans = [(0, len(block.text))] if block.cells else sentences(block.text)
+        yield from (Passage(source, index, start, end) for start, end in spans if start < end)
+
+
+def _terms_of(passage: Passage) -> list[str]:
+    block = passage.block
+    if block.kind != "row" or not block.cells:
+        return [*_terms.__wrapped__(passage.text), *_terms(passage.source.segment_headings[passage.index])]
+    label = _terms(block.text[: block.cells[0].end])
+    headers = " ".join(dict.fromkeys(cell.header for cell in block.cells))
+    around = (headers, block.section, passage.caption[:160], passage.source.segment_headings[passage.index])
+    context = {term for text in around for term in _terms(text)}
+    return [*label, *label, *_terms.__wrapped__(block.text[block.cells[0].end :]), *context]
+
+
+@lru_cache(maxsize=4096)
+def _terms(text: str) -> tuple[str, ...]:
+    stems = tokens(narrow(text))
+    return (*(token.term for token in stems), *(token.term for token in with_metrics(stems) if token.term[0] == "@"))
