@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from tieout.cli.options import Json
+from tieout.cli.search import search
 from tieout.errors import RunStopped, TieoutError
 
 EXIT_BAD_INPUT, EXIT_STOPPED = 2, 3
@@ -21,6 +22,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(search)
 
 
 class MemoKind(StrEnum):

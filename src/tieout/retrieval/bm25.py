@@ -3,7 +3,7 @@
 import heapq
 import math
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, KeysView, Mapping, Sequence
 
 _SATURATION = 1.2
 _LENGTH_WEIGHT = 0.5  # Less than the usual 0.75, since the clause that matters is often a long one.
@@ -20,6 +20,10 @@ class Bm25:
                 self._postings[term].append(number)
         mean = sum(lengths) / len(lengths) if any(lengths) else 1
         self._damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / mean) for length in lengths]
+
+    @property
+    def terms(self) -> KeysView[str]:
+        return self._postings.keys()
 
     def rarity(self, term: str) -> float:
         """Inverse document frequency. It is highest for a term that no passage holds."""

@@ -22,7 +22,8 @@ _NOT_THE_NAME = re.compile(
     r"|\b(?:Director|Officer|President|Head|Secretary)\b.* of)[\s:]+"
 )
 _NOT_A_COMPANY = re.compile(
-    r"\b(?:stock (?:market|exchange)|nasdaq|LLP)\b|(?:reporting|growth|shell|liability|public|private) (?:company|limited)"
+    r"\b(?:stock (?:market|exchange)|nasdaq|LLP)\b"
+    r"|(?:reporting|growth|shell|liability|public|private) (?:company|limited)"
     r"|^(?:the|our|an?|this|total|parent|delaware|nevada) (?:company|corporation)|会计师|律师",
     re.I,
 )
@@ -39,7 +40,7 @@ class Identity:
 
 
 def identity_of(document: Document) -> Identity:
-    opening = _opening(document)
+    opening = opening_of(document, _OPENING_CHARACTERS)
     cover = opening[:_COVER_CHARACTERS]
     company = (
         _registrant(cover)
@@ -58,12 +59,13 @@ def identity_of(document: Document) -> Identity:
     return Identity(company, tuple(dict.fromkeys(symbols)))
 
 
-def _opening(document: Document) -> str:
+def opening_of(document: Document, characters: int) -> str:
+    """About that much of the document's start, a block to a line."""
     lines, length = [], 0
     for block in document.blocks:
-        lines.append(" ".join(block.text[:_OPENING_CHARACTERS].split()))
+        lines.append(" ".join(block.text[:characters].split()))
         length += len(block.text)
-        if length > _OPENING_CHARACTERS:
+        if length > characters:
             break
     return "\n".join(lines)
 

@@ -1,47 +1,104 @@
-"""BM25 over blocks, each indexed with the heading and column headers that give it meaning."""
+"""Ranking. A block scores by its own words, by those of its page, and by how well its file suits the query."""
 
-import math
-import re
-from collections import Counter, defaultdict
-from collections.abc import Sequence
+from bisect import bisect_left
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cache, cached_property, lru_cache
 
 from tieout.evidence.document import Document
+from tieout.retrieval.bm25 import Bm25
+from tieout.retrieval.passages import Page, pages_of
+from tieout.retrieval.query import Query, read_query
+from tieout.retrieval.scope import Catalogue, Scope
 
-_K1, _B = 1.2, 0.5  # Length counts for less than usual, since the clause that matters is often a long one.
-_STEM_LETTERS = 5  # "waive", "waived" and "waiver" meet here.
-_WORD = re.compile(r"[a-z]+\d*|\d+(?:\.\d+)*")
-_HAN_PAIR = re.compile(r"(?=([一-鿿]{2}))")
+MAX_QUERY_CHARACTERS = 2_000
+
+_BLOCK_SHARE = 0.4  # The rest of the score for matching words is the page's.
+_STATEMENT_BONUS = 0.8
+_SHORTEST_OPENING = 5  # Letters.
+_SCOPES_KEPT = 8
 
 
-def terms(text: str) -> list[str]:
-    """Words cut to their stems, and Chinese as overlapping pairs of characters."""
-    words = [word[:_STEM_LETTERS].removesuffix("s") for word in _WORD.findall(text.casefold())]
-    return words if text.isascii() else words + _HAN_PAIR.findall(text)
+@dataclass(frozen=True, slots=True)
+class Match:
+    page: Page
+    block: int
+    score: float
+    own_score: float  # For the block's own words, as a share of the best block's.
+
+
+@dataclass(frozen=True)
+class Ranking:
+    matches: list[Match]  # Every block that holds a word of the query, best first.
+    weights: Mapping[str, float]
+    files: tuple[str, ...]  # Those that were searched.
+    narrowed_by: tuple[str, ...]
 
 
 class Index:
-    def __init__(self, documents: Sequence[Document]) -> None:
-        self._places: list[tuple[Document, int]] = []
-        self._lengths: list[int] = []
-        self._postings: defaultdict[str, list[int]] = defaultdict(list)  # A block appears once per occurrence.
-        for document in documents:
-            for number, block in enumerate(document.blocks):
-                found = terms(" ".join([block.section, block.text, *(cell.header for cell in block.cells)]))
-                place = len(self._places)
-                for term in found:
-                    self._postings[term].append(place)
-                self._places.append((document, number))
-                self._lengths.append(len(found))
-        self._mean_length = sum(self._lengths) / max(1, len(self._lengths))
+    """A file is split into terms only once a query comes to it, so a narrowed search of a large folder is quick."""
 
-    def search(self, query: str, top: int) -> list[tuple[Document, int, float]]:
-        """The best blocks as (document, block number, score)."""
-        scores: defaultdict[int, float] = defaultdict(float)
-        for term in dict.fromkeys(terms(query)):
-            counts = Counter(self._postings.get(term, ()))
-            rarity = math.log(1 + (len(self._places) - len(counts) + 0.5) / (len(counts) + 0.5))
-            for place, count in counts.items():
-                damping = _K1 * (1 - _B + _B * self._lengths[place] / self._mean_length)
-                scores[place] += rarity * count * (_K1 + 1) / (count + damping)
-        best = sorted(scores, key=lambda place: (-scores[place], place))[:top]
-        return [(*self._places[place], scores[place]) for place in best]
+    def __init__(self, documents: Sequence[Document]) -> None:
+        self._documents = [document for document in documents if document.blocks]
+        self._catalogue = Catalogue(self._documents)
+        self._pages = cache(lambda number: pages_of(self._documents[number]))
+        self._shelf = lru_cache(_SCOPES_KEPT)(lambda numbers: _Shelf({n: self._pages(n) for n in numbers}))
+
+    def search(self, text: str, *, narrow: bool = True) -> Ranking:
+        whole = Scope(dict.fromkeys(range(len(self._documents)), 1))
+        scope = self._catalogue.scope(text) if narrow else whole
+        ranking = self._rank(text, scope)
+        return ranking if ranking.matches or not scope.named else self._rank(text, whole)
+
+    def _rank(self, text: str, scope: Scope) -> Ranking:
+        shelf = self._shelf(tuple(scope.fits))
+        query = shelf.completed(read_query(text, scope.spent))
+        matches = sorted(shelf.matches(query, scope.fits), key=lambda match: -match.score)
+        return Ranking(matches, query.weights, tuple(self._documents[n].file for n in scope.fits), scope.named)
+
+
+class _Shelf:
+    """Some files, indexed together, so that a word is rare or common among just these."""
+
+    def __init__(self, files: Mapping[int, Sequence[Page]]) -> None:
+        self._pages = [(file, page) for file, pages in files.items() for page in pages]
+        self._blocks = [(number, block) for number, (_, page) in enumerate(self._pages) for block in page.blocks]
+        self._by_page = Bm25(page.terms for _, page in self._pages)
+        self._by_block = Bm25(terms for _, page in self._pages for terms in page.block_terms)
+
+    def completed(self, query: Query) -> Query:
+        """The query, with each word that no file holds, such as "terminat", standing for the terms that open alike."""
+        terms = self._by_page.terms
+        kin = {
+            term: weight
+            for word, weight in query.weights.items()
+            if word not in terms and word.isalpha() and len(word) >= _SHORTEST_OPENING
+            for term in self._opening_alike(word)
+        }
+        return replace(query, weights=kin | query.weights)
+
+    def _opening_alike(self, word: str) -> list[str]:
+        shorter = (word[:-cut] for cut in range(1, 4) if len(word) - cut >= _SHORTEST_OPENING)
+        longer = self._words[bisect_left(self._words, word) : bisect_left(self._words, word + "\uffff")]
+        return longer or [term for term in shorter if term in self._by_page.terms][:1]
+
+    @cached_property
+    def _words(self) -> list[str]:
+        return sorted(filter(str.isalpha, self._by_page.terms))
+
+    def matches(self, query: Query, fits: Mapping[int, float]) -> Iterator[Match]:
+        pages, blocks = _shares(self._by_page.scores(query.weights)), _shares(self._by_block.scores(query.weights))
+        for place in sorted(blocks):
+            number, block = self._blocks[place]
+            file, page = self._pages[number]
+            score = _BLOCK_SHARE * blocks[place] + (1 - _BLOCK_SHARE) * pages.get(number, 0)
+            if page.statements:
+                score += _STATEMENT_BONUS * max(
+                    sure * query.statements.get(s, 0) for s, sure in page.statements.items()
+                )
+            yield Match(page, block, score * fits[file], blocks[place])
+
+
+def _shares(scores: dict[int, float]) -> dict[int, float]:
+    best = max(scores.values(), default=1)
+    return {number: score / best for number, score in scores.items()}

@@ -86,8 +86,8 @@ def _names(name: str, symbols: tuple[str, ...], written: str) -> bool:
     folded = written.casefold()
     if folded in spelt:
         return not (written.islower() and is_ordinary(folded))
-    if written.upper() in symbols and len(written) > 1:
-        return written.isupper()
+    if written in symbols and len(written) > 1:
+        return True
     return folded in abbreviated and (written.isupper() or (len(written) > 2 and not written.islower()))
 
 

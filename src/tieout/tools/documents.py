@@ -6,9 +6,10 @@ from pydantic import BaseModel, Field
 
 from tieout.errors import TieoutError
 from tieout.evidence.document import Source
-from tieout.evidence.quotes import Evidence, cut
+from tieout.evidence.quotes import Evidence
 from tieout.library.library import Collection, Library
-from tieout.retrieval.index import Index
+from tieout.retrieval.hits import quote
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
 from tieout.runtime.actions import Failure
 
 UNKNOWN_COLLECTION = {"not_found": "No collection has that id."}
@@ -25,8 +26,9 @@ class Ingested(BaseModel, frozen=True):
 
 class Search(BaseModel, frozen=True, extra="forbid"):
     collection: str
-    query: str = Field(min_length=1, max_length=2000)
+    query: str = Field(min_length=1, max_length=MAX_QUERY_CHARACTERS)
     top: int = Field(default=8, ge=1, le=100)
+    narrow: bool = Field(default=False, description="Keep to the files of a company, period or form in the query.")
 
 
 class Hits(BaseModel, frozen=True):
@@ -52,4 +54,5 @@ def read_documents(library: Library, request: Paths) -> Ingested:
 def search_documents(library: Library, request: Search) -> Hits:
     """Find the passages of a collection that best match some words, best first."""
     index = open_collection(library, request.collection).view(Index)
-    return Hits(hits=tuple(cut(document, block) for document, block, _ in index.search(request.query, request.top)))
+    ranking = index.search(request.query, narrow=request.narrow)
+    return Hits(hits=tuple(quote(match, ranking.weights) for match in ranking.matches[: request.top]))

@@ -1,0 +1,94 @@
+"""A question as weighted terms, and the financial statements that would answer it."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from tieout.evidence.fiscal import whens_in
+from tieout.evidence.numerals import narrow
+from tieout.evidence.sentences import Span, sentences
+from tieout.retrieval.passages import is_chinese, terms_in, terms_of
+from tieout.retrieval.terms import METRIC, Token, tokens
+from tieout.retrieval.vocabulary import vocabulary
+
+# What a term counts for, where a word of the question counts for 1.
+_PAIR = 0.3
+_CHINESE_CHARACTER = 0.5
+_ASKING_WORD = 0.2
+_PERIOD = 0.3
+_ASIDE = 0.3  # A word in a sentence that stands beside the question, such as "Round to one decimal place."
+_INPUT_OF_A_MEASURE = 0.5
+_OTHER_WORDING = 0.4
+
+# How surely a statement holds the answer, where naming it counts for 1.
+_HOLDS_A_LINE_ITEM = 0.6
+
+
+@dataclass(frozen=True)
+class Query:
+    weights: dict[str, float]
+    statements: dict[str, float]
+
+
+def read_query(text: str, spent: Sequence[Span] = ()) -> Query:
+    """`spent` are the stretches that have chosen the files, and so no longer tell passages apart."""
+    words, text = vocabulary(), narrow(text)
+    found = [token for token in tokens(text) if not _within(token, spent)]
+    weights = _own_weights(text, found)
+    for inputs in words.measures.among(found):
+        _widen(weights, inputs, _INPUT_OF_A_MEASURE)
+    for wording in words.subjects.among(found):
+        _widen(weights, wording, _OTHER_WORDING)
+    if not weights:  # Nothing but a name or stop words: look for those.
+        return Query(dict.fromkeys(terms_in(text), 1.0), {})
+    statements = {words.statement_of[term]: _HOLDS_A_LINE_ITEM for term in weights if term in words.statement_of}
+    questions = _questions(text)
+    if statements and (why := words.asks_why.among([token for token in found if _within(token, questions)])):
+        _widen(weights, why[0], _OTHER_WORDING)
+        statements = {}
+    return Query(weights, statements | dict.fromkeys(words.statements.among(found), 1.0))
+
+
+def _own_weights(text: str, found: list[Token]) -> dict[str, float]:
+    periods = [(when.start, when.end) for when in whens_in(text)]
+    questions = _questions(text)
+    weights: dict[str, float] = {}
+    for sentence in sentences(text):
+        inside = [token for token in found if _within(token, [sentence])]
+        for term in terms_of([token for token in inside if not _within(token, periods)]):
+            is_aside = sentence not in questions and not term.startswith(METRIC)
+            _raise(weights, [term], _ASIDE if is_aside else 1)
+    _raise(weights, terms_of([token for token in found if _within(token, periods)]), _PERIOD)
+    return weights
+
+
+def _questions(text: str) -> list[Span]:
+    """The sentences that ask, or all of them where none does."""
+    spans = sentences(text)
+    return [(start, end) for start, end in spans if "?" in text[start:end]] or list(spans)
+
+
+def _widen(weights: dict[str, float], wordings: str, share: float) -> None:
+    for wording in wordings.split(", "):
+        terms = terms_in(wording)
+        _raise(weights, [term for term in terms if term.startswith(METRIC)] or terms, share)
+
+
+def _raise(weights: dict[str, float], terms: Iterable[str], share: float) -> None:
+    for term in terms:
+        if weight := share * _worth(term):
+            weights[term] = max(weight, weights.get(term, 0))
+
+
+def _worth(term: str) -> float:
+    words = vocabulary()
+    if " " in term:
+        if is_chinese(term):
+            return 1 if words.stop_words.isdisjoint(term.split()) else _PAIR
+        return _PAIR * min(map(_worth, term.split()))
+    if term in words.stop_words:
+        return 0
+    return _CHINESE_CHARACTER if is_chinese(term) else _ASKING_WORD if term in words.asking_words else 1
+
+
+def _within(token: Token, spans: Iterable[Span]) -> bool:
+    return any(start <= token.start < end for start, end in spans)
