@@ -29,6 +29,7 @@ _BASE = re.compile(rf"(?<![A-Za-z])(?:{_COMPARES}|由|从)(?: to| with)?[^\d,，
 _SHRANK = re.compile(rf"\bcontract(?:ed|ing|s)(?: by)? {_HEDGE}$")
 _ADVANCED = re.compile(rf"\b(?:advanced|gained|added) {_HEDGE}$")
 _DIRECTION_AFTER = re.compile(r"[\s)]*(?:[\w&/-]+ ){0,4}(?:increase|decrease|decline|growth|drop|rise|reduction|fall|jump|improvement)|[\s)]*(?:(?:an?|per) \w+ |year[- ]\w+[- ]year )?(?:higher|lower|more|less|fewer|above|below|greater|larger|smaller|short|ahead)\b")
+_INTERRUPTS = re.compile(r", (?!or |to |by |was |is |were )|\b(?:we|it|they) |\b(?:incurred|recorded|recognized|cost|led)\b")
 _RESPECTIVELY = re.compile(r"respectively|分别")
 _LISTED = re.compile(r",? and |, |[、和及与]")
 _VERB = re.compile(r"\b(?:were|was|are|is|totall?ed|of|accounted|represented|amounted)\b|分别")
@@ -43,6 +44,7 @@ class Assertion:
     when: When | None = None
     since: When | None = None  # The period that it is compared with.
     is_base: bool = False  # Whether it is the older figure of a comparison, as in "up from $5 million".
+    previous: Figure | None = None  # That older figure, where the sentence gives it.
     clause: Span = (0, 0)
 
 
@@ -135,15 +137,32 @@ def _assertions(sentence: Sentence, clause: Span, figures: list[Figure], lead: A
     found = [replace(assertion, clause=clause) for assertion in found]
     if _RESPECTIVELY.search(sentence.text, *clause) and (paired := _paired(sentence, found)):
         return paired
-    return _with_periods(sentence, _with_subjects(found, lead), lead)
+    return _with_comparisons(_with_periods(sentence, _with_subjects(found, lead), lead))
+
+
+def _with_comparisons(found: list[Assertion]) -> list[Assertion]:
+    """In "$7 million, up from $5 million", it is the first figure that is said to have risen."""
+    base = next((assertion for assertion in found if assertion.is_base), None)
+    levels = [a for a in found if base and a.role == "level" and not a.is_base and a.figure.kind == base.figure.kind]
+    main = min(levels, key=lambda a: abs(a.figure.start - base.figure.start)) if base and levels else None
+    return [
+        replace(a, previous=base.figure, direction=a.direction or base.direction) if base and a is main else a
+        for a in found
+    ]
 
 
 def _cut(sentence: Sentence, first: Figure, second: Figure) -> int:
     """Where the words about one figure end, and those about the next begin."""
-    whens = [when for when in sentence.whens if first.end <= when.start < second.start]
-    for found in _PARTING.finditer(sentence.text, first.end, second.start):
-        if not any(when.start <= found.start() < when.end and found[0] == "," for when in whens):
-            return found.start()
+    wholes = [*(w for w in sentence.words if w.kind == "metric"), *sentence.whens]
+    partings = [
+        found
+        for found in _PARTING.finditer(sentence.text, first.end, second.start)
+        if not any(whole.start < found.start() < whole.end for whole in wholes)
+    ]
+    # "And" may join two names, as in "91% in the US and Canada and 89% elsewhere", so the last one is taken.
+    marks = [found for found in partings if found[0] not in ("and", "or", "with")]
+    if partings:
+        return (marks[0] if marks and marks[0].start() <= partings[0].start() + 30 else partings[-1]).start()
     turn = next((word for word in sentence.words_between(first.end, second.start) if word.kind in DIRECTIONS), None)
     if turn and not _DIRECTION_AFTER.match(sentence.text, first.end):
         return turn.start
@@ -156,7 +175,7 @@ def _assertion(sentence: Sentence, figure: Figure, start: int, end: int) -> Asse
     whens = [when for when in sentence.whens if start <= when.start < end]
     before = text[start : figure.start]
     moves = [word for word in words if word.kind in (*DIRECTIONS, "change")]
-    leading = [word for word in moves if word.start < figure.start]
+    leading = [word for word in moves if word.start < figure.start and _reaches(sentence, word, figure)]
     trailing = [word for word in moves if word.start > figure.start] if _DIRECTION_AFTER.match(text, figure.end) else []
     direction = _direction(leading[::-1] or trailing, words)
     if verb := _SHRANK.search(before) or (figure.kind == "percent" and _ADVANCED.search(before)):
@@ -165,9 +184,16 @@ def _assertion(sentence: Sentence, figure: Figure, start: int, end: int) -> Asse
     is_change = bool(trailing or verb or figure.unit in ("points", "bps") and leading) or (bool(leading) and not _LEVEL.search(before))
     is_base = not is_change and bool(_BASE.search(before)) and (start > 0 or bool(leading))
     when, since = _periods(text, whens, is_change=is_change, is_base=is_base)
-    if not is_change and not is_base:
-        direction = direction or _direction(moves, words)
+    if not is_change and not is_base and not _LEVEL.search(before):
+        direction = 0
     return Assertion(figure, words, "change" if is_change else "level", direction, when, since, is_base)
+
+
+def _reaches(sentence: Sentence, move: Word, figure: Figure) -> bool:
+    """Whether a word such as "rose" governs the figure: no new phrase opens between them."""
+    wholes = [*sentence.words, *sentence.whens]
+    marks = _INTERRUPTS.finditer(sentence.text, move.end, figure.start)
+    return all(any(whole.start < mark.start() < whole.end for whole in wholes) for mark in marks)
 
 
 def _direction(moves: Sequence[Word], words: Sequence[Word]) -> int:

@@ -72,6 +72,11 @@ def derivations(lookup: Lookup, assertion: Assertion) -> list[Derivation]:
     return found
 
 
+def is_combined(text: str) -> bool:
+    """Whether the words say that a figure is of several things together."""
+    return bool(re.search(r"\b(?:together|combined|between|sum of|plus|cumulative\w*)\b|之和|累计", text, re.I))
+
+
 def _computes(derivation: Derivation) -> bool:
     try:
         return derivation.uncertainty >= 0

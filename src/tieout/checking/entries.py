@@ -22,6 +22,11 @@ _CHANGE = re.compile(
 _CASH_EFFECT = re.compile(r"changes? in .*(?:assets|liabilities|working capital)|(?:increase|decrease)s?\)? in:?$", re.I)
 _OF_REVENUE = re.compile(r"(?:as )?(?:a )?(?:%|percent(?:age)?) (?:of|to) (?:total |net )*(?:revenues?|sales)", re.I)
 _ASIDE = re.compile(r"\([^()]*\)|(?:,| [—–-]) (?:net of|less|including|\$?[\d.]+ par|par value|at cost|authorized).*|\bnet of .*")
+# These head a list of other line items, and do not say what each of them measures.
+HEADINGS = frozenset(
+    f"@{name}"
+    for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
+)
 _MARGINS = {"@gross_profit": "gross_margin", "@operating_income": "operating_margin", "@net_income": "net_margin"}
 
 
@@ -56,7 +61,9 @@ def entries_of(passage: Passage) -> list[Entry]:
     figures = [f for f in _figures(passage.source, passage.index) if passage.start <= f.start < passage.end]
     if block.kind != "row":
         return list(_prose_entries(passage, figures))
-    entries = [_cell_entry(passage, figure) for figure in figures if figure.alone and figure.kind != "date"]
+    values = [figure for figure in figures if figure.alone and figure.kind != "date"]
+    # Of several values under no header, none can be told from last year's.
+    entries = [_cell_entry(passage, f) for f in values if f.column or f.period or sum(v.label == f.label for v in values) == 1]
     for cell in block.cells:  # A term sheet's cells hold sentences, each about its row's label.
         for start, end in sentences(block.text[cell.start : cell.end]):
             inner = replace(passage, start=cell.start + start, end=cell.start + end)
@@ -122,7 +129,7 @@ def _cell_entry(passage: Passage, figure: Figure) -> Entry:
         passage, figure, own, frame, (own_bag, frame_bag, around), segment,
         role="change" if is_change or is_cash_effect else "level",
         direction=0 if is_cash_effect or not is_change else 1 if figure.value > 0 else -1,
-        sign=cell_sign(figure, f"{label} {column}", f"{block.section} {passage.caption[:120]}", (*own, *frame)),
+        sign=cell_sign(figure, f"{label} {column}", f"{block.section} {passage.caption[:120]}", (*own, *(w for w in frame if w.term not in HEADINGS))),
         when=when or _heading_when(passage), since=None, is_cell=True,
         is_forecast=bool(figure.period and figure.period.forecast) or any(word.kind == "forecast" for word in (*own, *frame)),
     )  # fmt: skip

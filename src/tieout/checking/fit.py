@@ -1,9 +1,10 @@
 """How well a source's figure answers to the words that a claim uses of its own."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from tieout.checking.entries import Entry
+from tieout.checking.entries import HEADINGS, Entry
 from tieout.checking.words import Bag, Word, bag_of
 
 MARGIN = 0.5  # Fits this close are equally good.
@@ -15,21 +16,23 @@ _WEIGHTS = {
 _STRICT = ("metric", "name", "qualifier", "absolute")
 _CONTENT = (*_STRICT, "plain", "han")
 _CELL_REACH, _PROSE_REACH = (1, 0.95, 0.75), (1, 0.6, 0.5)  # The worth of a word in each of an entry's three bags.
-_PARAPHRASE = 0.3  # The share of a claim's weight that a sentence may word differently. A table may word none.
+_STATEMENT = re.compile(r"balance sheets?|statements? of (?:\w+ )?(?:income|earnings|operations|cash|financial)|(?:income|cash flows?) statements?|负债表|利润表|流量表", re.I)
+_PARAPHRASE = 0.35  # The share of a claim's weight that a sentence may word differently. A table may word none.
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Fit:
     entry: Entry
     score: float
     missing: tuple[Word, ...]  # The claim's words that the source lacks.
     unnamed: tuple[Word, ...]  # The source's words that the claim lacks.
     holds: bool  # Whether it is close enough to support the claim.
+    named: float  # The weight of the claim's words that are in the figure's own label or phrase.
 
     @property
     def is_exact(self) -> bool:
         """Whether it is so surely the same thing that another value contradicts the claim."""
-        return self.holds and not self.missing and not self.unnamed
+        return self.holds and not self.missing and not self.unnamed and self.named > 0
 
 
 def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
@@ -39,22 +42,24 @@ def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
     for word in words:
         place = next((n for n, bag in enumerate(entry.bags) if word.within(bag)), None)
         if place is not None:
-            score += _WEIGHTS.get(word.kind, 0) * reach[place]
+            score += _WEIGHTS.get(word.kind, 0) * (reach[place] if word.kind in _CONTENT or not place else 0.3)
             anchored = anchored or (place < 2 and word.kind in (*_CONTENT, "implied", "gain", "loss"))
         elif word.kind in _CONTENT:
             missing.append(word)
     named = bag_of(words) | company
-    unnamed = [word for word in entry.own if word.kind in _CONTENT and not word.within(named)]
+    unnamed = [word for word in entry.own if word.kind in _CONTENT and not (word.within(named) or word.is_hinted(named))]
     outside = [word for word in entry.segment if word.kind in _CONTENT and not word.within(named)]
     if entry.is_cell:
-        framing = [word for word in entry.frame if word.kind in _CONTENT and not word.within(named)]
+        framing = [w for w in entry.frame if w.kind in _CONTENT and not w.within(named) and not w.is_hinted(named)]
+        framing = [word for word in framing if word.term not in HEADINGS]
+        score += 0.4 * bool(_STATEMENT.search(entry.passage.caption)) - 2 * any(w.kind == "negation" for w in entry.own)
         score -= _weight(unnamed) * 0.6 + min(1.5, _weight(framing) * 0.3) + bool(outside)
         holds = not missing and _names_the_cell(words, entry, unnamed, framing, anchored=anchored)
     else:
         marked = [word for word in unnamed if word.kind in _STRICT]
-        score -= min(2.0, _weight(marked) * 0.4) + min(1.0, _weight(unnamed) * 0.08) + bool(outside) * 0.6
+        score -= min(2.0, _weight(marked) * 0.3) + min(1.2, _weight(unnamed) * 0.15) + 0.2 + bool(outside) * 0.6
         holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
-    return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds)
+    return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds, _weight([w for w in words if w.kind in _CONTENT and w.within(entry.bags[0])]))
 
 
 def _weight(words: Sequence[Word]) -> float:
@@ -76,16 +81,9 @@ def _names_the_cell(
         return any(word.kind in _CONTENT for word in words) if is_total else not entry.bags[0].isdisjoint(bag_of(words))
     if any(word.kind == "qualifier" for word in framing if word.term != "other"):
         return False
-    other_metrics = [word for word in _metrics(framing) if word.term not in _HEADINGS]
+    other_metrics = _metrics(framing)
     is_named_nearby = any(word.within(entry.bags[0] | entry.bags[1]) for word in _metrics(words))
     return anchored and (not other_metrics or is_named_nearby or (not _metrics(words) and other_metrics[0].term == "@revenue"))
-
-
-# These head a list of other line items, and do not say what each of them measures.
-_HEADINGS = frozenset(
-    f"@{name}"
-    for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
-)
 
 
 def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], unnamed: list[Word]) -> bool:

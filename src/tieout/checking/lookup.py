@@ -43,7 +43,7 @@ class Lookup:
         return self._fits[tuple(words)]
 
     def _fitted(self, words: Sequence[Word]) -> list[Fit]:
-        numbers = islice(self.sources.about(words, _DIGITS.findall(self.text), self.places), _MOST_SCANNED)
+        numbers = islice(self.sources.about((*words, *with_implied_metric(words)), _DIGITS.findall(self.text), self.places), _MOST_SCANNED)
         passages = [p for number in numbers if _HOLDS_A_FIGURE.search((p := self.sources.passages[number]).text)]
         rows = islice((passage for passage in passages if passage.block.kind == "row"), _ROWS)
         prose = islice((passage for passage in passages if passage.block.kind != "row"), _SENTENCES)
@@ -100,6 +100,17 @@ def leading(fits: Sequence[Fit]) -> list[Fit]:
     """The fits that hold, and that no other clearly beats."""
     holding = [fit for fit in fits if fit.holds]
     return [fit for fit in holding if fit.score >= holding[0].score - MARGIN]
+
+
+def unbeaten(fit: Fit, fits: Sequence[Fit]) -> bool:
+    """Whether no other figure is more clearly the one meant. Neighbours are alike, so between them less is clear."""
+
+    def lead_needed(other: Fit) -> float:
+        mine, theirs = fit.entry.passage, other.entry.passage
+        is_neighbour = mine == theirs or (mine.source is theirs.source and mine.block.table == theirs.block.table is not None)
+        return 0.35 if is_neighbour else 1.0 if other.entry.is_cell == fit.entry.is_cell and not fit.is_exact else 1.6
+
+    return fit.holds and not any(other.holds and other.score > fit.score + lead_needed(other) for other in fits)
 
 
 def with_verbs_marked(text: str, words: Sequence[Word]) -> tuple[Word, ...]:

@@ -17,7 +17,9 @@ SIGNED = frozenset(
 )
 _LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|drain\w*|in the red)\b|亏损|流出|为负|损失", re.I)
 _SPENT = re.compile(r"\b(?:used?|consum(?:ed|ing)|absorb\w+|spent)\b", re.I)
-_GAIN = re.compile(r"\b(?:profit|income(?! tax)|earn\w+|gains?|inflows?|generat\w+|provided|positive|surplus)\b|盈利|流入|利润|收益", re.I)
+_GAIN = re.compile(r"\b(?:profit|(?<!on )income(?! tax)|earn\w+|gains?|benefit|inflows?|generat\w+|provided|positive|surplus)\b|盈利|流入|利润|收益", re.I)
+_COST = re.compile(r"\b(?:expense|provision)s?\b", re.I)
+_GAIN_IN_BRACKETS = re.compile(r"\((?:benefit|income|gains?|earnings)\b[^()]{0,5}\)", re.I)
 _BOTH = re.compile(r"[(/]\s?(?:loss|used|deficit|expense|income|gain|earnings|profit|provided)|[（(/]净?(?:亏损|损失)", re.I)
 
 
@@ -29,6 +31,8 @@ def sign_in(text: str, assertion: Assertion) -> int:
     for word in sorted(assertion.words, key=lambda word: abs(word.start - start)):
         if _is_loss(text[word.start : word.end], assertion.words):
             return -1
+        if _COST.search(text, word.start, word.end + 8) and word.term not in SIGNED:
+            return 0 if re.search(r"\bbenefit", text) else -1
         if word.kind == "gain" or (word.term in SIGNED and _GAIN.search(text, word.start, word.end)):
             return -1 if re.search(r"negative|为负", text[max(0, start - 14) : assertion.figure.end + 4]) else 1
     return int(any(word.term in SIGNED for word in assertion.words))
@@ -37,6 +41,8 @@ def sign_in(text: str, assertion: Assertion) -> int:
 def cell_sign(figure: Figure, label: str, above: str, words: Sequence[Word]) -> int:
     """The sign of a table's figure. An expense in brackets has none: tables show costs either way."""
     written = -1 if figure.value < 0 else 1
+    if _GAIN_IN_BRACKETS.search(label):  # As in "Other (income) expense", where it is a gain that is negative.
+        return -written
     for text in (label, above):
         if _BOTH.search(text) or (_GAIN.search(text) and _is_loss(text, words)):
             return written if text is label or any(word.term in SIGNED for word in words) else 0

@@ -56,7 +56,7 @@ class Source:
         words = words_in(re.sub(r"\(.*?\)", "", text))
         if any(word.kind not in ("name", "plain", "han", "filler") for word in words):
             return frozenset()
-        return frozenset(word.term for word in words if word.kind != "filler")
+        return frozenset([word.term for word in words if word.kind != "filler"] or [w.term for w in words[:1] if w.term == "busi"])
 
     @cached_property
     def segment_headings(self) -> list[str]:
@@ -122,6 +122,7 @@ class Sources:
             weight = 0.3 if word.kind in ("filler", "leaning", "up", "down") else 1.0
             weights |= dict.fromkeys(lexicon().spellings.get(word.term, ()), weight / 2)
             weights |= dict.fromkeys((term.lstrip("~") for term in word.offers[1:]), weight / 3)
+            weights |= dict.fromkeys((key for key in word.keys if key[0] == "@"), weight)
             weights[word.term] = weight * (2 if word.term.startswith("@") else 1)
         for source in self.all:
             for short, full in source.abbreviations.items():

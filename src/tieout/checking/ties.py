@@ -1,20 +1,22 @@
 """Tying one figure of a claim to the sources: as stated there, or recomputed from what is."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
 from tieout.checking.amounts import Agreement, bound_of, compare, in_units_of, tolerance_of
 from tieout.checking.assertions import Assertion
-from tieout.checking.derivations import Derivation, before_and_after, derivations
+from tieout.checking.derivations import Derivation, before_and_after, derivations, is_combined
 from tieout.checking.entries import Entry
 from tieout.checking.fit import Fit
-from tieout.checking.lookup import Lookup, in_period, leading
+from tieout.checking.lookup import Lookup, in_period, leading, unbeaten
 from tieout.checking.phrasing import amount, described, period
 from tieout.checking.signs import sign_in
 from tieout.checking.timing import is_dated, last_month, length_of, month_of_entry
 from tieout.checking.words import written
 
+_FUTURE = re.compile(r"\bwill\b|将")
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
 
 
@@ -33,13 +35,14 @@ def tie(lookup: Lookup, assertion: Assertion) -> Tie:
     comparable = [fit for fit in fits if _is_comparable(fit.entry, assertion)]
     current = in_period(comparable, assertion.when, lambda entry: _is_told_alike(lookup, assertion, entry))
     best = leading(current)
-    if agreeing := [fit for fit in best if _agreement(lookup, assertion, fit.entry) == "same"]:
+    alike = [fit for fit in comparable if _agreement(lookup, assertion, fit.entry) == "same"]
+    rivals = [fit for fit in current if fit not in alike and _agreement(lookup, assertion, fit.entry) == "differs"]
+    if agreeing := [fit for fit in alike if fit in current and unbeaten(fit, rivals)]:
         return _with_direction(lookup, assertion, agreeing, best)
     computed = derivations(lookup, assertion)
     if proof := next((d for d in computed if _recomputes(lookup, assertion, d) == "same"), None):
         formula = _worked(assertion, proof)
         return Tie("matches", f"Recomputed: {formula}.", tuple(fit.entry for fit in proof.operands), formula)
-    alike = [fit for fit in comparable if _agreement(lookup, assertion, fit.entry) == "same"]
     return _mismatch(lookup, assertion, best, computed, alike, current) or _unsettled(lookup, assertion, best, alike, current)
 
 
@@ -65,7 +68,7 @@ def _is_told_alike(lookup: Lookup, assertion: Assertion, entry: Entry) -> bool:
     if denies != bool(entry.doubt and entry.doubt.kind == "negation"):
         return False
     if entry.is_forecast or (entry.doubt and entry.doubt.kind == "hedge"):
-        return bool(told & {"forecast", "hedge"})
+        return bool(told & {"forecast", "hedge"}) or (entry.is_forecast and bool(_FUTURE.search(lookup.text)) and entry.doubt is None)
     return "forecast" not in told or not entry.is_cell or _is_future(entry)
 
 
@@ -126,6 +129,11 @@ def _with_direction(lookup: Lookup, assertion: Assertion, agreeing: list[Fit], b
         found = Tie("matches", f"{found.reason} But {other.passage.source.document.file} gives {other.written}.", (entry, other))
     if assertion.role == "change" or not assertion.direction or assertion.is_base:
         return found
+    if assertion.previous:  # That figure is tied in its own right.
+        move = abs(assertion.figure.value) - abs(assertion.previous.value)
+        if move * assertion.direction >= 0 or sign_in(lookup.text, assertion) < 0:
+            return found
+        return Tie("differs", f"Its own figures show a {'rise' if move > 0 else 'fall'}.", (entry,), says=described(entry))
     if any(fit.entry.direction == assertion.direction for fit in agreeing):
         return found
     for then, now in before_and_after(lookup, assertion, assertion.figure):
@@ -151,10 +159,12 @@ def _mismatch(
     score = exact.score if exact else proof.operands[0].score if proof else None
     if score is None or "too coarse" in verdicts:
         return None
-    if any(fit.score > score - _CLEAR_LEAD and fit in current and not fit.missing for fit in alike):
+    if any(fit in current and (fit.score > score - _CLEAR_LEAD or (fit.named and not fit.missing and not _is_beside(fit, exact))) for fit in alike):
+        return None
+    if exact and not proof and is_combined(lookup.text):
         return None
     claimed = lookup.text[assertion.figure.start : assertion.figure.end]
-    if exact and not (proof and assertion.role == "change" and not exact.entry.is_cell):
+    if exact and not (proof and is_combined(lookup.text)) and not (proof and assertion.role == "change" and not exact.entry.is_cell):
         says = described(exact.entry)
         same = next((fit.entry for fit in alike if fit.holds or fit.entry.passage.block.table == exact.entry.passage.block.table is not None), None)
         aside = f" {claimed} is {described(same, value=False)}." if same else ""
@@ -163,6 +173,10 @@ def _mismatch(
     formula = _worked(assertion, proof)
     entries = tuple(fit.entry for fit in proof.operands)
     return Tie("differs", f"Recomputed: {formula}, where the claim has {_as_claimed(lookup, assertion)}.", entries, formula, formula)
+
+
+def _is_beside(fit: Fit, other: Fit | None) -> bool:
+    return other is not None and fit.entry.passage.block.table == other.entry.passage.block.table is not None
 
 
 def _is_surely_then(assertion: Assertion, entry: Entry) -> bool:

@@ -47,6 +47,8 @@ def is_in_period(entry: Entry, when: When | None) -> bool:
     if not entry.is_cell and stated and stated.day and not stated.months and not stated.back:
         return _falls_within(stated, when, wanted)
     if not is_dated(stated) and not (stated and stated.closes):
+        if entry.is_cell and entry.figure.column and not (stated and stated.back):
+            return False  # A table may set out any year in the same columns.
         return wanted == month and (not stated or stated.months in (None, length_of(when)))
     length = length_of(stated) or (12 if stated and not stated.day and not stated.at_close else None)
     is_an_instant = when.at_close or (when.day is not None and not when.months)

@@ -18,6 +18,7 @@ Bag = frozenset[str]
 DIRECTIONS = {"up": 1, "down": -1, "better": 1, "worse": -1}
 _KNOWN = "="  # Opens the term of a phrase in the lexicon.
 _INSIDE = "~"  # Opens a word that stands inside a line item's name: "sales" in "cost of sales".
+_HINTED = "?"
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|ed|al|ion|ment|ive|er|ty|ce|ic)$")
 _CHINESE_NAME = re.compile(r"[一-鿿]{2}(?=公司|集团|银行|科技|股份|控股|大学|证券|资本)")
 
@@ -31,6 +32,9 @@ class Word(NamedTuple):
     offers: tuple[str, ...]
     parts: tuple[str, ...] = ()  # So do all of these together.
 
+    def is_hinted(self, bag: Bag) -> bool:
+        return _HINTED + self.term in bag
+
     def within(self, bag: Bag) -> bool:
         return not bag.isdisjoint(self.keys) or (bool(self.parts) and bag.issuperset(self.parts))
 
@@ -43,6 +47,7 @@ class Lexicon:
     spellings: dict[str, set[str]]  # The stems of all the words with one meaning.
     opposites: dict[str, set[str]]
     implied: dict[str, list[str]]
+    hints: dict[str, list[str]]
     ratios: dict[str, list[str]]
     differences: dict[str, list[str]]
 
@@ -74,6 +79,7 @@ def lexicon() -> Lexicon:
         {term(group[0])[1:]: {token.term for phrase in group for token in tokens(phrase)} for group in alike},
         opposites,
         data["implied"],
+        {meanings.get(term(word), term(word)[1:]): [METRIC + m for m in metrics] for word, metrics in data["hints"].items()},
         data["ratios"],
         data["differences"],
     )
@@ -101,8 +107,21 @@ def words_in(text: str, skipped: Sequence[Span] = ()) -> list[Word]:
         if _is_han(token):
             words.append(_character(merged, index, is_name=token.start in names or token.start - 1 in names))
         elif word := _word(text[token.start : token.end], token.term, opens=not text[: token.start].strip(" \"“'(•*-")):
-            words.append(word._replace(start=token.start, end=token.end))
+            words.append(word._replace(start=token.start, end=token.end, kind=_kind_in_place(text, token, word.kind)))
     return words
+
+
+def _kind_in_place(text: str, token: Token, kind: str) -> str:
+    """Neighbours can show that a word is part of a name, as in "Greater China", or that it is not."""
+    after = text[token.end : token.end + 20]
+    if not text[token.start].isupper() or kind == "metric":
+        return kind
+    if kind in (*DIRECTIONS, "absolute", "hedge", "forecast") and re.match(r" [A-Z][a-z]", after) and not text.istitle():
+        return "name"
+    if kind == "filler" and re.match(r" (?:segment|division|unit)", after):
+        return "name"
+    describes_a_noun = token.start == 0 and text[1 : token.end].islower() and re.match(r" [a-z]{4,}(?<![sd])\b", after)
+    return "plain" if kind == "name" and describes_a_noun else kind
 
 
 def _is_han(token: Token) -> bool:
@@ -135,8 +154,9 @@ def _word(written: str, term: str, *, opens: bool) -> Word | None:
     meaning = lexicon().meanings.get(term, term.removeprefix(_KNOWN))
     if kind in ("plain", "function") and _is_name(written, is_known=term.startswith(_KNOWN), opens=opens):
         kind = "name"
-    offers = (meaning, *stems, *pairs) if len(stems) > 1 else (meaning, *stems)
-    return Word(kind, meaning, 0, 0, (meaning, _INSIDE + meaning, *pairs[:1]), offers, stems if len(stems) > 1 else ())
+    hints = lexicon().hints.get(meaning, ())
+    keys, offers = (meaning, _INSIDE + meaning, *pairs[:1]), (meaning, *stems, *pairs)
+    return Word(kind, meaning, 0, 0, (*keys, *hints), (*offers, *(_HINTED + hint for hint in hints)), stems if len(stems) > 1 else ())
 
 
 def _meaning(stem: str) -> str:

@@ -140,6 +140,8 @@ def _continues(when: When, part: When, between: str) -> bool:
     compares = ((when.year or when.day) and part.back) or (when.back and part.year and not when.at_close)
     if repeats or compares or (when.day and part.year):
         return False
+    if when.back and not when.at_close and between.strip(" -'’的"):  # "Year over year in the second quarter".
+        return False
     if part.day and (when.year or when.back) and "end" not in between:
         return False
     return bool(_JOINS.fullmatch(between) or (part.day and when.months and _RUNS_TO.fullmatch(between)))
