@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING
 from tieout.errors import RunStopped, TieoutError
 
 if TYPE_CHECKING:
+    from tieout.reports.checked import CheckedDraft
     from tieout.underwriting.packet import Packet, Role
 
-__all__ = ["RunStopped", "TieoutError", "underwrite"]
+__all__ = ["RunStopped", "TieoutError", "check", "underwrite"]
 
 
 def underwrite(
@@ -27,3 +29,22 @@ def underwrite(
 
     with open_workspace() as workspace:
         return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out))
+
+
+def check(
+    draft: str | PathLike[str],
+    against: str | PathLike[str] | Iterable[str | PathLike[str]],
+    *,
+    out: str | PathLike[str] | None = None,
+    neural: bool = False,
+) -> CheckedDraft:
+    """Check each claim of `draft` against files or folders, write a marked copy to `out`, and return the verdicts.
+
+    Raises `TieoutError` if the draft cannot be read or holds nothing to check, or if no source can be read.
+    """
+    from tieout.service import checking
+    from tieout.service.workspace import open_workspace
+
+    paths = [Path(against)] if isinstance(against, str | PathLike) else [Path(path) for path in against]
+    with open_workspace() as workspace:
+        return checking.check(workspace, Path(draft), paths, None if out is None else Path(out), neural)

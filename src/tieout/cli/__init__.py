@@ -9,6 +9,7 @@ from typing import Annotated
 
 import typer
 
+from tieout.cli.check import CheckCommand, check
 from tieout.cli.options import Json
 from tieout.cli.search import search
 from tieout.errors import RunStopped, TieoutError
@@ -22,6 +23,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command(cls=CheckCommand)(check)
 app.command()(search)
 
 
@@ -42,13 +44,13 @@ def underwrite(
     json: Json = False,
 ) -> None:
     """Write a committee memo from a data room."""
-    from tieout.cli import present
+    from tieout.cli import present, present_packet
     from tieout.service import underwriting
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        packet = underwriting.underwrite(workspace, room, role.value, out, present.progress)
-    present.show(packet, present.packet, json=json)
+        packet = underwriting.underwrite(workspace, room, role.value, out, present_packet.progress)
+    present.show(packet, present_packet.packet, json=json)
 
 
 @app.command()

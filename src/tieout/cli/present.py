@@ -13,16 +13,11 @@ from rich.text import Text
 from tieout.runtime.journal import Step, Trace
 from tieout.service.history import Contracts, Runs
 from tieout.service.reading import ReadBlock, Reading
-from tieout.underwriting.packet import Packet, Severity
-from tieout.underwriting.reference import gravity
-from tieout.underwriting.wording import titled
 
 Result = TypeVar("Result", bound=BaseModel)
 Line = str | tuple[str, str]  # Text, or text and its style.
 
 _CONTROL = re.compile(r"[\x00-\x1f\x7f-\x9f]")  # A document must not be able to drive the terminal.
-_RULING_STYLES = {"DECLINE": "bold red", "DEFER": "bold yellow"}
-_RISKS_SHOWN = 6
 
 
 def show(result: Result, lines: Callable[[Result], Iterable[Line]], *, json: bool) -> None:
@@ -34,52 +29,15 @@ def show(result: Result, lines: Callable[[Result], Iterable[Line]], *, json: boo
         _print(Console(), lines(result))
 
 
+def warn(lines: Iterable[Line]) -> None:
+    _print(Console(stderr=True), lines)
+
+
 def _print(console: Console, lines: Iterable[Line]) -> None:
     for line in lines:
         text, style = (line, "") if isinstance(line, str) else line
         safe = _CONTROL.sub(" ", text).encode(console.encoding, "replace").decode(console.encoding)
         console.print(Text(safe, style), soft_wrap=True)
-
-
-def progress(step: Step) -> None:
-    """A line as the room is read, and one as each agent finishes."""
-    if (
-        step.name == "read_documents"
-        and isinstance(step.output, dict)
-        and isinstance(sources := step.output["sources"], list)
-    ):
-        _print(Console(stderr=True), [(f"  read {len(sources)} files in {step.seconds:.1f} s", "dim")])
-    elif step.action == "DONE" and not step.thread:
-        _print(Console(stderr=True), [(f"  {titled(step.node)} finished", "dim")])
-
-
-def packet(result: Packet) -> Iterator[Line]:
-    yield ""
-    yield (
-        f"{result.decision.ruling.replace('_', ' ')}. {result.decision.basis}",
-        _RULING_STYLES.get(result.decision.ruling, "bold green"),
-    )
-    concerns = sorted(
-        (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)), key=gravity
-    )
-    for concern in concerns[:_RISKS_SHOWN]:
-        yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."
-    if len(concerns) > _RISKS_SHOWN:
-        yield f"  and {len(concerns) - _RISKS_SHOWN} more in the memo"
-    unread = [source for source in result.sources if source.status != "read"]
-    yield ""
-    yield (
-        f"Files: {len(result.sources)}. Terms: {len(result.deal)}. "
-        f"Conflicts: {len(result.conflicts)}. Questions: {len(result.questions)}."
-    )
-    yield from ((f"Not read in full: {source.file}: {source.reason}", "yellow") for source in unread[:_RISKS_SHOWN])
-    if len(unread) > _RISKS_SHOWN:
-        yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
-    if below := [titled(gate.agent) for gate in result.gates if not gate.passed]:
-        yield f"Below their quality gates: {', '.join(below)}", "yellow"
-    yield f"Memo:  {result.memo.html}", "bold"
-    yield f"       {result.memo.markdown}"
-    yield f"Steps: tieout trace {result.run_id}"
 
 
 def reading(result: Reading, *, figures: bool) -> Iterator[Line]:
@@ -112,7 +70,7 @@ def runs(result: Runs) -> Iterator[Line]:
         f"{r.run_id}  {r.started_at.astimezone():%Y-%m-%d %H:%M}  {r.status:11}  {r.title}" for r in result.runs
     )
     if not result.runs:
-        yield "There are no runs yet. Start one with: tieout underwrite ROOM"
+        yield "There are no runs yet. Start one with tieout check or tieout underwrite."
 
 
 def trace(result: Trace) -> Iterator[Line]:

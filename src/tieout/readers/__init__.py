@@ -25,6 +25,7 @@ _MODULES = {
     ".markdown": "markdown", ".txt": "text",
 }  # fmt: skip
 _ZIPPED = ("word", "workbook", "slides")
+_DRAFTED = (".docx", ".pptx")  # Their readers mark what only a draft needs.
 _SAVE_AS = {
     ".doc": ".docx",
     ".rtf": ".docx",
@@ -41,7 +42,7 @@ def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
     """The file, then its attachments. What cannot be read comes back as a document that says why."""
     version = hashlib.sha256(data).hexdigest()
     try:
-        reading = _read(PurePosixPath(name).suffix.lower(), data, depth)
+        reading = read_pieces(PurePosixPath(name).suffix.lower(), data, depth)
     except Unreadable as reason:
         return [Document(name, version, problems=(str(reason),))]
     blocks, tables = assemble(reading.pieces)
@@ -64,7 +65,8 @@ def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
     return documents
 
 
-def _read(suffix: str, data: bytes, depth: int) -> Reading:
+def read_pieces(suffix: str, data: bytes, depth: int = 0, *, as_draft: bool = False) -> Reading:
+    """A file's text and rows, not yet assembled. Raises `Unreadable`."""
     if suffix not in _MODULES:
         raise Unreadable(_unsupported(suffix))
     if not data:
@@ -76,7 +78,7 @@ def _read(suffix: str, data: bytes, depth: int) -> Reading:
     try:
         if _MODULES[suffix] in _ZIPPED:
             _check_package(data)
-        reading: Reading = module.read(data)
+        reading: Reading = module.read(data, as_draft=True) if as_draft and suffix in _DRAFTED else module.read(data)
     except Unreadable:
         raise
     except Exception as error:  # Parsers raise anything on a damaged file, and one file must not end the run.

@@ -16,14 +16,17 @@ from tieout.readers.pieces import Piece, Reading, Slot, clean, in_columns, whole
 _LONGEST_CAPTION = 70  # Characters.
 
 
-def read(data: bytes) -> Reading:
+def read(data: bytes, *, as_draft: bool = False) -> Reading:
+    """In a draft, a heading parts each slide from its notes."""
     reading = Reading()
     for number, slide in enumerate(pptx.Presentation(io.BytesIO(data)).slides, 1):
         pieces = _with_callouts([piece for piece in _pieces(slide.shapes, slide.shapes.title) if piece.slots])
         if not pieces and any(isinstance(shape, Picture) for shape in slide.shapes):
             reading.problems.append(f"slide {number} is a picture, with no text to read")
         if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
-            pieces += (Piece(whole(paragraph.text)) for paragraph in slide.notes_slide.notes_text_frame.paragraphs)
+            notes = slide.notes_slide.notes_text_frame
+            pieces += [Piece(whole("Speaker notes"), "heading")] if as_draft and notes.text.strip() else []
+            pieces += (Piece(whole(paragraph.text)) for paragraph in notes.paragraphs)
         hidden = slide.element.get("show") == "0"
         reading.pieces += (replace(piece, slide=number, hidden=hidden) for piece in pieces)
     return reading

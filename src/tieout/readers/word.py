@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from typing import Any
 
 import docx
-from docx.oxml import parse_xml
+from docx.oxml import OxmlElement, parse_xml
 from docx.oxml.ns import qn
 
 from tieout.readers.pieces import Piece, Reading, Slot, clean, raised, whole
@@ -19,16 +19,61 @@ _LEFT_OUT = (
 )
 
 
-def read(data: bytes) -> Reading:
+def read(data: bytes, *, as_draft: bool = False) -> Reading:
+    """In a draft, what is not text is spelt out as Markdown would: notes, links, bullets and pictures."""
     document = docx.Document(io.BytesIO(data))
-    pieces = list(_pieces(document.element.body))
+    parts = [("body", document.part, document.element.body)]
     for relation in document.part.rels.values():
-        kind = relation.reltype.rpartition("/")[2]
-        if kind in ("header", "footer"):
-            pieces += (Piece(piece.slots, "margin") for piece in _pieces(parse_xml(relation.target_part.blob)))
-        elif kind in ("footnotes", "endnotes"):
-            pieces += _pieces(parse_xml(relation.target_part.blob))
+        if (kind := relation.reltype.rpartition("/")[2]) in ("header", "footer", "footnotes", "endnotes"):
+            parts.append((kind, relation.target_part, parse_xml(relation.target_part.blob)))
+    pieces: list[Piece] = []
+    for kind, part, root in parts:
+        if as_draft:
+            _spell_out(root, part.rels)
+        pieces += (Piece(p.slots, "margin") if kind in ("header", "footer") else p for p in _pieces(root))
     return Reading(pieces)
+
+
+def _spell_out(root: Any, relations: Any) -> None:
+    for run in [run for run in root.iter(qn("w:r")) if _is_void(run)]:  # Else it would break its sentence in three.
+        run.getparent().remove(run)
+    for paragraph in root.iter(qn("w:p")):
+        is_numbered = paragraph.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None
+        is_item = _style_name(paragraph).startswith(("listbullet", "listnumber")) or is_numbered
+        if is_item and not _is_heading(paragraph) and any(text.strip() for _, text in _texts(paragraph)):
+            paragraph.insert(0, _text("• "))
+    for kind, prefix in (("footnote", "^"), ("endnote", "^e")):
+        for mark in root.iter(qn(f"w:{kind}Reference")):
+            mark.getparent().addnext(_text(f"[{prefix}{mark.get(qn('w:id'))}]"))
+        for note in (note for note in root.iter(qn(f"w:{kind}")) if note.find(f".//{qn('w:t')}") is not None):
+            next(note.iter(qn("w:p"))).insert(0, _text(f"[{prefix}{note.get(qn('w:id'))}]: "))
+    for link in root.iter(qn("w:hyperlink")):
+        if relation := relations.get(link.get(qn("r:id"))):
+            target = "#".join(filter(None, [relation.target_ref, link.get(qn("w:anchor"))]))
+            link.insert(0, _text("["))
+            link.append(_text(f"](<{target}>)"))
+    for drawing in root.iter(qn("w:drawing")):
+        if drawing.find(f".//{qn('w:t')}") is None:
+            drawing.addnext(_text("![picture]()"))
+
+
+def _text(words: str) -> Any:
+    element = OxmlElement("w:t")
+    element.text = words
+    return element
+
+
+def _style_name(paragraph: Any) -> str:
+    style = paragraph.find(f"{qn('w:pPr')}/{qn('w:pStyle')}")
+    return "" if style is None else str(style.get(qn("w:val"), "")).lower()
+
+
+def _is_heading(paragraph: Any) -> bool:
+    return _style_name(paragraph).startswith(("heading", "title"))
+
+
+def _is_void(run: Any) -> bool:
+    return any(_style(run, name) not in (None, "0", "false") for name in ("vanish", "strike", "dstrike"))
 
 
 def _pieces(parent: Any) -> Iterator[Piece]:
@@ -43,15 +88,13 @@ def _pieces(parent: Any) -> Iterator[Piece]:
 
 
 def _paragraph(element: Any) -> Iterator[Piece]:
-    style = element.find(f"{qn('w:pPr')}/{qn('w:pStyle')}")
-    is_heading = style is not None and style.get(qn("w:val"), "").lower().startswith(("heading", "title"))
     stretches: list[tuple[bool, list[str]]] = []
     for hidden, text in _texts(element):
         if not stretches or stretches[-1][0] != hidden:
             stretches.append((hidden, []))
         stretches[-1][1].append(text)
     for hidden, texts in stretches:
-        yield Piece(whole("".join(texts)), "heading" if is_heading else "text", hidden=hidden)
+        yield Piece(whole("".join(texts)), "heading" if _is_heading(element) else "text", hidden=hidden)
 
 
 def _texts(element: Any, hidden: bool = False) -> Iterator[tuple[bool, str]]:
@@ -65,8 +108,7 @@ def _texts(element: Any, hidden: bool = False) -> Iterator[tuple[bool, str]]:
         elif child.tag not in _LEFT_OUT:
             if child.tag in _SPACES:
                 yield hidden, " "
-            is_void = any(_style(child, name) not in (None, "0", "false") for name in ("vanish", "strike", "dstrike"))
-            yield from _texts(child, hidden or is_void)
+            yield from _texts(child, hidden or _is_void(child))
 
 
 def _style(run: Any, name: str) -> str | None:

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import platformdirs
 from pydantic import Field
@@ -12,10 +13,12 @@ from sqlalchemy import URL
 
 from tieout.errors import TieoutError
 from tieout.library.library import Library
+from tieout.runtime.agent import Agent
 from tieout.runtime.loop import Registry
 from tieout.store.database import LOCAL_OWNER, Store, open_store
 from tieout.tools import shared_tools
-from tieout.underwriting.workflow import AGENTS, underwriting_tools
+
+DATABASE_FILE = "tieout.db"
 
 
 class Settings(BaseSettings):
@@ -33,9 +36,20 @@ class Workspace:
     store: Store
     library: Library
 
-    def registry(self) -> Registry:
-        tools = [*shared_tools(self.library), *underwriting_tools(self.library, self.store)]
-        return Registry(AGENTS, {tool.name: tool for tool in tools})
+    def registry(self, workflow: str | None = None) -> Registry:
+        """What one workflow needs, or all of them. Each is slow to import, so only those asked for are."""
+        agents, tools = dict[str, Agent[Any]](), shared_tools(self.library)
+        if workflow in (None, "underwriting"):
+            from tieout.underwriting import workflow as underwriting
+
+            agents |= underwriting.AGENTS
+            tools += underwriting.underwriting_tools(self.library, self.store)
+        if workflow in (None, "review"):
+            from tieout.review import workflow as review
+
+            agents |= review.AGENTS
+            tools += review.review_tools(self.library)
+        return Registry(agents, {tool.name: tool for tool in tools})
 
 
 @contextmanager
@@ -48,6 +62,6 @@ def open_workspace(principal: str = LOCAL_OWNER) -> Iterator[Workspace]:
         raise TieoutError(
             f"{home} cannot be created ({error.strerror}). Set TIEOUT_HOME to a folder that can."
         ) from error
-    url = settings.database_url or URL.create("sqlite", database=str(home / "tieout.db"))
+    url = settings.database_url or URL.create("sqlite", database=str(home / DATABASE_FILE))
     with open_store(url, principal) as store:
         yield Workspace(home, store, Library(store))

@@ -1,0 +1,53 @@
+"""An underwriting run as terminal text. It is apart from `present` so that other commands need not load it."""
+
+from collections.abc import Iterator
+
+from tieout.cli.present import Line, warn
+from tieout.runtime.journal import Step
+from tieout.underwriting.packet import Packet, Severity
+from tieout.underwriting.reference import gravity
+from tieout.underwriting.wording import titled
+
+_RULING_STYLES = {"DECLINE": "bold red", "DEFER": "bold yellow"}
+_RISKS_SHOWN = 6
+
+
+def progress(step: Step) -> None:
+    """A line as the room is read, and one as each agent finishes."""
+    if (
+        step.name == "read_documents"
+        and isinstance(step.output, dict)
+        and isinstance(sources := step.output["sources"], list)
+    ):
+        warn([(f"  read {len(sources)} files in {step.seconds:.1f} s", "dim")])
+    elif step.action == "DONE" and not step.thread:
+        warn([(f"  {titled(step.node)} finished", "dim")])
+
+
+def packet(result: Packet) -> Iterator[Line]:
+    yield ""
+    yield (
+        f"{result.decision.ruling.replace('_', ' ')}. {result.decision.basis}",
+        _RULING_STYLES.get(result.decision.ruling, "bold green"),
+    )
+    concerns = sorted(
+        (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)), key=gravity
+    )
+    for concern in concerns[:_RISKS_SHOWN]:
+        yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."
+    if len(concerns) > _RISKS_SHOWN:
+        yield f"  and {len(concerns) - _RISKS_SHOWN} more in the memo"
+    unread = [source for source in result.sources if source.status != "read"]
+    yield ""
+    yield (
+        f"Files: {len(result.sources)}. Terms: {len(result.deal)}. "
+        f"Conflicts: {len(result.conflicts)}. Questions: {len(result.questions)}."
+    )
+    yield from ((f"Not read in full: {source.file}: {source.reason}", "yellow") for source in unread[:_RISKS_SHOWN])
+    if len(unread) > _RISKS_SHOWN:
+        yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
+    if below := [titled(gate.agent) for gate in result.gates if not gate.passed]:
+        yield f"Below their quality gates: {', '.join(below)}", "yellow"
+    yield f"Memo:  {result.memo.html}", "bold"
+    yield f"       {result.memo.markdown}"
+    yield f"Steps: tieout trace {result.run_id}"

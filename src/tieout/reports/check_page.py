@@ -1,0 +1,31 @@
+"""A checked draft as one HTML file that loads nothing and runs no script."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+
+from tieout.evidence.document import Document
+from tieout.reports.checked import CheckedDraft, Passage
+
+_STAMP = re.compile(r"Checked by Tieout on .{8,24}, run [0-9a-f]{12}")  # As the template writes it.
+_OPENING_BLOCKS = 8
+
+
+def check_page(result: CheckedDraft, passages: Sequence[Passage], today: date) -> str:
+    environment = Environment(
+        loader=PackageLoader("tieout.reports"),
+        autoescape=True,
+        undefined=StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+    )
+    quotes = {quote.id: quote for quote in result.evidence}
+    page = environment.get_template("check.html.j2")
+    return page.render(result=result, passages=passages, quotes=quotes, today=today) + "\n"
+
+
+def is_check_page(document: Document) -> bool:
+    """Whether it is such a page, even one that was renamed or printed to PDF."""
+    return any(_STAMP.search(block.text) for block in document.blocks[:_OPENING_BLOCKS])

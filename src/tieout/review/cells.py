@@ -1,0 +1,116 @@
+"""A table cell as a sentence that can be checked on its own."""
+
+import math
+import re
+from dataclasses import dataclass
+
+from tieout.evidence import units
+from tieout.evidence.document import CELL_SEPARATOR, Block, Cell, Conventions, Document
+from tieout.evidence.figures import figures_of
+from tieout.evidence.numbers import Figure
+from tieout.evidence.periods import period_in
+
+_SCALE_WORDS = {1e3: "thousand", 1e6: "million", 1e9: "billion", 1e12: "trillion"}
+_HAN_SCALE_WORDS = {1e3: "千", 1e4: "万", 1e6: "百万", 1e7: "千万", 1e8: "亿", 1e12: "万亿"}
+_HAN_CURRENCIES = {"CNY": "元", "USD": "美元", "$": "美元", "EUR": "欧元", "HKD": "港元", "GBP": "英镑", "JPY": "日元"}
+_SIGNS = {"$": "$", "EUR": "€", "GBP": "£"}
+_UNITS = {"%": "%", "x": "x", "points": " percentage points", "bps": " basis points"}
+_HAN = re.compile("[一-鿿]")
+_SAYS_NOTHING = re.compile(
+    r"(?:values?|amounts?|figures?|details?|terms?|data|results?|descriptions?|comments?|summary|position|actual|reported"
+    r"|proposal|[数金][值额据]|内容|说明|情况|备注|条款)?",
+    re.I,
+)
+_COUNTS = re.compile(
+    r"(?:stores|warehouses|locations|sites|staff|GPUs|units)(?: (?:at|open)\b.*| \(.*)?$|人数|台数", re.I
+)
+_OF_THE_ROW_ABOVE = re.compile(
+    r"[\s%(]*(?:(?:y[o/]y|year[- ]on[- ]year|growth|change|margin|of (?:revenues?|sales|total)"
+    r"|同比|增[长速]率?|占比)[\s%),]*)+",
+    re.I,
+)
+
+
+@dataclass(frozen=True)
+class Labels:
+    """What a cell stands under and beside."""
+
+    group: str
+    row: str
+    column: str
+
+    @property
+    def subject(self) -> str:
+        group, row, column = (_without_units(label) for label in (self.group, self.row, self.column))
+        parts = ["" if group.casefold() in row.casefold() else group, row]
+        parts.append("" if _SAYS_NOTHING.fullmatch(column) else re.sub(r"^%\s?(?=change|growth)|\s?%$", "", column))
+        return " ".join(filter(None, parts))
+
+
+def row_label(label: str, above: str) -> str:
+    """ "% growth" under "Revenue" is revenue's growth."""
+    return f"{_without_units(above)} {label.replace('% ', '')}".strip() if _OF_THE_ROW_ABOVE.fullmatch(label) else label
+
+
+def figure_statement(labels: Labels, written: str, scale_note: str, conventions: Conventions) -> str:
+    """`written` is a cell that holds just a number."""
+    figure = _figure(labels, written, scale_note, conventions)
+    if figure is None:
+        return text_statement(labels, written)
+    subject, period = labels.subject, period_in(f"{labels.column} {labels.row}")
+    is_forecast = bool(period and period.forecast)
+    if _HAN.search(subject):
+        return f"{subject}{'预计' * is_forecast}为{'约' * figure.approximate}{_in_chinese(figure)}"
+    verb = "is forecast to be" if is_forecast else "was"
+    return f"{subject} {verb} {'about ' * figure.approximate}{_in_english(figure)}".strip()
+
+
+def text_statement(labels: Labels, text: str) -> str:
+    subject = labels.subject
+    return f"{subject}{'为' if _HAN.search(subject) else ' is '}{text}" if subject else text
+
+
+def _figure(labels: Labels, written: str, scale_note: str, conventions: Conventions) -> Figure | None:
+    """The number as it would be read in a source: scaled by its row, column, group or table."""
+    note = labels.group if units.scale_in(labels.group) else scale_note
+    is_count = _COUNTS.search(labels.row) or _COUNTS.search(labels.column)
+    cells = (Cell(0, len(labels.row)), Cell(len(labels.row) + 1, len(labels.row) + 1 + len(written), labels.column))
+    text = f"{labels.row}{CELL_SEPARATOR}{written}"
+    row = Block(text, "row", cells=cells, section=labels.group, scale_note="" if is_count else note)
+    figures = [f for f in figures_of(Document("", "", conventions=conventions), row) if f.start > len(labels.row)]
+    return figures[0] if len(figures) == 1 else None
+
+
+def _in_english(figure: Figure) -> str:
+    scale = figure.scale if figure.scale in _SCALE_WORDS else 1
+    amount = f"{_digits(figure, scale)} {_SCALE_WORDS.get(scale, '')}".strip()
+    sign, unit = "-" * (figure.value < 0), figure.unit or ""
+    if figure.kind == "money":
+        return f"{sign}{_SIGNS.get(unit, f'{unit} ')}{amount}".strip()
+    return f"{sign}{amount}{_UNITS.get(unit, f' {unit}')}".strip()
+
+
+def _in_chinese(figure: Figure) -> str:
+    if figure.kind not in ("money", "number") or (figure.unit and figure.unit not in _HAN_CURRENCIES):
+        return _in_english(figure)
+    scale = figure.scale if figure.scale in _HAN_SCALE_WORDS else 1
+    amount = f"{'-' * (figure.value < 0)}{_digits(figure, scale)}{_HAN_SCALE_WORDS.get(scale, '')}"
+    return amount + _HAN_CURRENCIES.get(figure.unit or "", "")
+
+
+def _digits(figure: Figure, scale: float) -> str:
+    """To as many places as the draft gives, since they decide how far it may be rounded."""
+    places = max(0, round(-math.log10(figure.precision / scale)))
+    return f"{abs(figure.value) / scale:,.{places}f}"
+
+
+def _without_units(label: str) -> str:
+    """The value carries its unit, and a second "in millions" would only mislead."""
+
+    def is_unit(words: str) -> bool:
+        is_short = len(words.split()) <= 3 and not re.search(r"per|/|of|[1-9]", words)
+        return bool(units.scale_in(words)) or (is_short and bool(units.currency_in(words) or units.measure_in(words)))
+
+    label = re.sub(r"\s?[(（]([^()（）]*)[)）]", lambda note: "" if is_unit(note[1]) else note[0], label)
+    label = re.sub(r",? ?(?:in )?(?:[A-Z]{0,3}[$€£]|USD|EUR|GBP|RMB) ?(?:mm?|bn|k|[mb]illions?|'?000s?)?$", "", label)
+    return re.sub(r"^(?:of which:? |其中[:：]?)", "", label).strip(" :：")

@@ -1,0 +1,96 @@
+"""The `read_draft` tool: a file of any format as paragraphs and rows, in one notation."""
+
+import hashlib
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel
+
+from tieout.evidence.document import Source
+from tieout.readers import read_pieces
+from tieout.readers.pieces import Piece, Unreadable, decode, join_lines, whole
+from tieout.readers.tables import mend
+from tieout.review.markdown import markdown_pieces
+from tieout.runtime.actions import Failure
+
+BAD_DRAFT = {"bad_draft": "The draft cannot be read, is too long, or holds nothing to check."}
+MAX_DRAFT_BYTES = 100 * 2**20
+MAX_DRAFT_CHARACTERS = 300_000
+MAX_CLAIMS = 2_000
+
+_MARKDOWN = (".md", ".markdown")
+_MOST_BYTES_A_CHARACTER = 4
+_ENDED = re.compile(r"[.!?:。！？：][”\"')）\]]*\d{0,2}$")
+_GOES_ON = re.compile(r"[a-z]|\((?![a-z\d]{1,3}\))")
+_BREAKS_OFF = re.compile(r"(?:[,，、;(（]|\b(?:of|to|in|the|a|an|and|or|by|at|for|from|with|was|were|is|are|pp?\.))$")
+
+
+class FilePath(BaseModel, frozen=True, extra="forbid"):
+    path: str
+
+
+class Draft(BaseModel, frozen=True):
+    source: Source
+    version: str
+    pieces: tuple[Piece, ...]
+    lines: tuple[int, ...] = ()  # In Markdown, where each piece begins.
+
+
+def read_draft(request: FilePath) -> Draft:
+    """Read the paragraphs and table rows of a draft, with its notes and links."""
+    path = Path(request.path)
+    try:
+        if path.stat().st_size > MAX_DRAFT_BYTES:
+            raise Unreadable(f"it is over {MAX_DRAFT_BYTES >> 20} MB; check it in parts")
+        return _read(path.name, path.suffix.lower(), path.read_bytes())
+    except (OSError, Unreadable) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise Failure("bad_draft", f"The draft {path.name} cannot be read: {reason}.") from error
+
+
+def _read(name: str, suffix: str, data: bytes) -> Draft:
+    lines: list[int] = []
+    problems: list[str] = []
+    if suffix in (*_MARKDOWN, ".txt"):
+        _check_length(len(data) // _MOST_BYTES_A_CHARACTER)
+    if suffix in _MARKDOWN:
+        numbered = [(piece, line) for piece, line in markdown_pieces(decode(data)) if piece.slots]
+        pieces, lines = [piece for piece, _ in numbered], [line for _, line in numbered]
+    else:
+        reading = read_pieces(suffix, data, as_draft=True)
+        pieces, problems = [piece for piece in reading.pieces if piece.slots], reading.problems
+        problems += (f"its attachment {inner} is not checked" for inner, _ in reading.attachments)
+    if not pieces:
+        raise Unreadable("; ".join(problems) or "it holds no text")
+    _check_length(sum(len(piece.text) for piece in pieces))
+    return Draft(
+        source=Source(file=name, status="partial" if problems else "read", reason="; ".join(problems) or None),
+        version=hashlib.sha256(data).hexdigest(),
+        pieces=tuple(replace(p, slots=mend(p.slots)) for p in (_rejoined(pieces) if suffix == ".pdf" else pieces)),
+        lines=tuple(lines),
+    )
+
+
+def _check_length(characters: int) -> None:
+    if characters > MAX_DRAFT_CHARACTERS:
+        raise Unreadable(f"it is over {MAX_DRAFT_CHARACTERS:,} characters long; check it in parts")
+
+
+def _rejoined(pieces: Sequence[Piece]) -> Iterator[Piece]:
+    """Mend the sentences that a short line or the end of a page broke in two."""
+    held: list[Piece] = []  # A paragraph, then the page furniture that may interrupt it.
+    for piece in pieces:
+        if held and (piece.role == "margin" or piece.text.isdecimal()):
+            held.append(piece)
+        elif held and piece.role == held[0].role == "text" and _runs_on(held[0].text, piece.text):
+            held[0] = replace(held[0], slots=whole(join_lines([held[0].text, piece.text])))
+        else:
+            yield from held
+            held = [piece]
+    yield from held
+
+
+def _runs_on(first: str, second: str) -> bool:
+    return bool(_BREAKS_OFF.search(first[-12:]) or (_GOES_ON.match(second) and not _ENDED.search(first[-12:])))

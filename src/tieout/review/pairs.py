@@ -1,0 +1,54 @@
+"""The `read_pairs` tool."""
+
+import json
+from pathlib import Path
+
+from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
+
+from tieout.checking.findings import MAX_STATEMENT_CHARACTERS
+from tieout.readers.pieces import Unreadable, decode
+from tieout.review.drafts import FilePath
+from tieout.runtime.actions import Failure
+
+BAD_PAIRS = {"bad_pairs": "The file cannot be read, is too long, or has a line that is not a pair."}
+MAX_PAIRS = 10_000
+MAX_EVIDENCE_CHARACTERS = 100_000
+MAX_PAIRS_BYTES = 50 * 2**20
+
+
+class PairLine(BaseModel, frozen=True):
+    id: StrictStr | StrictInt
+    claim: str = Field(pattern=r"\S", max_length=MAX_STATEMENT_CHARACTERS)
+    evidence: str = Field(max_length=MAX_EVIDENCE_CHARACTERS)
+
+
+class PairLines(BaseModel, frozen=True):
+    pairs: dict[int, PairLine] = Field(description="By line number.")
+
+
+def read_pairs(request: FilePath) -> PairLines:
+    """Read a file that has a JSON object with an id, a claim and its evidence on each line."""
+    path = Path(request.path)
+    try:
+        if path.stat().st_size > MAX_PAIRS_BYTES:
+            raise Unreadable(f"it is over {MAX_PAIRS_BYTES >> 20} MB; split it")
+        # Not `splitlines`: JSON lets a string hold U+2028 as it is.
+        lines = {n: line for n, line in enumerate(decode(path.read_bytes()).split("\n"), 1) if line.strip()}
+        if not 0 < len(lines) <= MAX_PAIRS:
+            raise Unreadable(f"it has over {MAX_PAIRS:,} pairs; split it" if lines else "it holds no pairs")
+        return PairLines(pairs={number: _pair(number, line) for number, line in lines.items()})
+    except (OSError, Unreadable) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise Failure("bad_pairs", f"{path.name} cannot be checked: {reason}.") from error
+
+
+def _pair(number: int, line: str) -> PairLine:
+    try:
+        return PairLine.model_validate_json(line)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if not first["loc"]:
+            shape = json.dumps({"id": "...", "claim": "...", "evidence": "..."})
+            raise Unreadable(f"line {number} is not a JSON object; write each pair on one line, as {shape}") from error
+        fault = "it is blank" if first["type"] == "string_pattern_mismatch" else first["msg"].lower()
+        raise Unreadable(f"line {number} has no usable “{first['loc'][0]}” ({fault})") from error
