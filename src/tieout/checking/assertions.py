@@ -20,7 +20,7 @@ _CLAUSE_BREAK = re.compile(
     r"|reflecting|as a result|owing to|thanks to|attributable to (?!.{0,40}holders))|led by|helped by|hurt by)\b)"
     r"|[，,](?=主要|因|由于|系|但|而|其中|原因)"
 )
-_NEW_SUBJECT = re.compile(r",? and (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|will|expects|plans)\b)|，|, (?=\w+ing\b)")
+_NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and |，|, (?=\w+ing\b)")
 _COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|较|比|对比|相比|上年|去年"
 _PARTING = re.compile(rf"[,，、(:]|\b(?:and|or|including|of which|with|plus)\b|(?<![A-Za-z])(?:{_COMPARES})|[和及与]")
 _HEDGE = r"(?:(?:about|approximately|approx\.|around|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
@@ -98,7 +98,7 @@ def _is_label(text: str, figure: Figure) -> bool:
         return False
     in_a_name = re.search(r"\S [A-Z][A-Za-z]+ $", text[max(0, figure.start - 24) : figure.start]) and written.isdigit()
     is_small_word = written.isalpha() and figure.value <= (10 if written.isascii() else 2)
-    return bool(in_a_name or is_small_word or re.match(r"-[a-z]", text[figure.end : figure.end + 2]))
+    return bool(in_a_name or is_small_word or re.match(r"-[a-z]|[月日]", text[figure.end : figure.end + 2]))
 
 
 def _shared(text: str, whens: list[When]) -> list[When]:
@@ -184,8 +184,10 @@ def _assertion(sentence: Sentence, figure: Figure, start: int, end: int) -> Asse
     is_change = bool(trailing or verb or figure.unit in ("points", "bps") and leading) or (bool(leading) and not _LEVEL.search(before))
     is_base = not is_change and bool(_BASE.search(before)) and (start > 0 or bool(leading))
     when, since = _periods(text, whens, is_change=is_change, is_base=is_base)
-    if not is_change and not is_base and not _LEVEL.search(before):
+    if not is_change and not is_base and not re.search(rf"(?:\bto|[至到为]){_HEDGE}$", before.rstrip()):
         direction = 0
+    used = leading[-1:] or trailing[:1]
+    words = tuple(w._replace(kind="plain") if w.kind in DIRECTIONS and w not in used and w.start > figure.end and not trailing else w for w in words)
     return Assertion(figure, words, "change" if is_change else "level", direction, when, since, is_base)
 
 

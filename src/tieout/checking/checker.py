@@ -52,13 +52,10 @@ class Checker:
             sentence = read_sentence(text, figures_in(text))
             lookup = Lookup(self._sources, sentence, statement.cited, statement.context, self._read)
             own = [tie(lookup, _in_context(sentence, assertion, statement.context)) for assertion in sentence.assertions]
-            near = [entry.passage for found in own if found.outcome == "matches" for entry in found.entries]
             ties += own
-            for clause in sentence.remarks:
-                words = sentence.words_between(*clause)
-                if any(word.kind not in ("filler", "leaning") for word in words) or not (own or readings):
-                    whens = [when for when in sentence.whens if clause[0] <= when.start < clause[1]]
-                    readings.append(read_against(lookup, words, whens, near))
+            said = [c for c in sentence.remarks if any(w.kind not in ("filler", "leaning") for w in sentence.words_between(*c))]
+            if said:
+                readings.append(read_against(lookup, said))
         return _conclusion(ties, readings)
 
 
@@ -100,4 +97,17 @@ def _conclusion(ties: list[Tie], readings: list[Reading]) -> Checked:
         source_says=next((found.says for found in differing), None) or next((r.passages[0].text for r in opposed), None),
         evidence=tuple({quote.id: quote for quote in quotes}.values()),
     )
-    return Checked(finding)
+    is_open = all(part.outcome in ("matches", "unworded", "supported", "open") for part in parts)
+    worded = [p for part in parts for p in (part.passages if isinstance(part, Reading) else [e.passage for e in part.entries])]
+    needs_meaning = readings or any(found.outcome == "unworded" for found in ties)
+    return Checked(finding, _premise(worded) if is_open and needs_meaning and worded else None)
+
+
+def _premise(passages: Sequence[Passage]) -> str:
+    """The passages in the order of their document, each after the sentence that leads up to it."""
+    spans: dict[tuple[str, int, int], str] = {}
+    for passage in passages:
+        block, file = passage.block, passage.source.document.file
+        before = [span for span in sentences(block.text) if span[1] <= passage.start][-1:] if passage is passages[0] else []
+        spans |= {(file, passage.index, start): block.text[start:end] for start, end in (*before, (passage.start, passage.end))}
+    return " ".join(spans[place] for place in sorted(spans))

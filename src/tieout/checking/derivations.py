@@ -21,6 +21,7 @@ Words = tuple[Word, ...]
 _MOST_CANDIDATES = 4  # For one operand. The more that are tried, the likelier some pair fits by chance.
 _COMPOUND = re.compile(r"\bCAGR\b|compound\w*(?: annual\w*)?|(?:年均)?复合", re.I)
 _SHARE_OF = re.compile(r"as a (?:percentage|percent|share|proportion|fraction|%) of|\bshare of\b|占")
+_CHINESE_SHARE = re.compile(r"(?:贡献了?|相当于|为)(.+)的$")
 _RATIO_OF = re.compile(r"[ -]to[ -]|/|\btimes\b|\bcover(?:ed|s)?\b")
 _MINUS = re.compile(r"\b(?:exceed\w*|outstripp?\w*|outweigh\w*|surpass\w*|topp\w+|less|minus|net of|excluding|than|above|below|short of)\b|减去|扣除|[比较]|[高低多少]于")
 _AFTER = re.compile(r"\bafter\b(?: (?:deducting|subtracting|paying for))?", re.I)
@@ -113,12 +114,14 @@ def before_and_after(lookup: Lookup, assertion: Assertion, like: Figure | None) 
         base = since if is_dated(since) else earlier(when, steps[0])
         alike = in_period(everything, base, lambda entry, now=now: _is_same_item(entry, now.entry))  # type: ignore[misc]
         same_row = [fit for fit in alike if fit.entry.passage == now.entry.passage]
+        if not same_row and not since and not now.entry.is_base:  # As in "86%, up from 80%".
+            same_row = [f for f in everything if f.entry.is_base and f.entry.passage == now.entry.passage and _is_same_item(f.entry, now.entry)]
         if then := next(iter(same_row or [fit for fit in leading(alike) if fit.score >= now.score - 2 * MARGIN]), None):
             yield then, now
 
 
 def _is_same_item(entry: Entry, other: Entry) -> bool:
-    if entry is other or entry.role != "level" or entry.doubt or not in_units_of(entry.figure, other.figure):
+    if month_of_entry(entry) == month_of_entry(other) is not None or entry is other or entry.role != "level" or entry.doubt or not in_units_of(entry.figure, other.figure):
         return False
     lengths = {length_of(entry.when), length_of(other.when)} - {None}
     alike = _terms(entry.own) == _terms(other.own) and (not entry.is_cell or _terms(entry.frame) == _terms(other.frame))
@@ -171,6 +174,10 @@ def _named_ratio(words: Words) -> tuple[Words, Words] | None:
             rest = tuple(other for other in words if other is not word)
             # An adjusted margin is adjusted profit over plain revenue.
             return (*rest, metric_word(names[0])), (*(w for w in rest if w.kind in ("name", "plain", "han")), metric_word(names[1]))
+    for profit, margin in pairwise(words):
+        if profit.kind == "metric" and margin.term == "margin":
+            rest = tuple(word for word in words if word not in (profit, margin))
+            return (*rest, profit), (*(w for w in rest if w.kind in ("name", "plain", "han")), metric_word("revenue"))
     return None
 
 
@@ -186,6 +193,8 @@ def _spelt_ratio(text: str, assertion: Assertion) -> tuple[Words, Words] | None:
         span = figure.end, end
     elif figure.kind in ("multiple", "number") and (found := _RATIO_OF.search(text, start, figure.start)):
         span = found.end(), figure.start
+    elif figure.kind == "percent" and (found := _CHINESE_SHARE.search(text, start, figure.start)):
+        span = found.span(1)
     else:
         return None
     bottom = tuple(word for word in words if span[0] <= word.start < span[1])

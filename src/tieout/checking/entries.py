@@ -46,6 +46,7 @@ class Entry:
     is_cell: bool
     doubt: Word | None = None  # The word that makes it a forecast, a possibility or a denial.
     is_forecast: bool = False
+    is_base: bool = False
 
     @property
     def written(self) -> str:
@@ -98,6 +99,8 @@ def with_implied_metric(words: Sequence[Word]) -> tuple[Word, ...]:
         if all(found) and all(word.kind != "metric" or word in found for word in words):
             kept = (word for word in words if word not in found or word.kind in ("loss", "gain"))
             return (*kept, metric_word(metric, min(word.start for word in found if word)))
+    if not any(word.kind in ("metric", "plain", "han", "gain", "loss") for word in words):  # "Cash" alone is the balance.
+        return tuple(metric_word("cash", word.start) if word.term == "cash" else word for word in words)
     return tuple(words)
 
 
@@ -200,7 +203,7 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
             passage, figure, own, everything, (bag_of(own), bag_of(everything) | numbers, around), segment,
             assertion.role, assertion.direction, sign_in(sentence.text, assertion), when, assertion.since, False,
             doubt and doubt._replace(start=doubt.start + passage.start, end=doubt.end + passage.start),
-            is_forecast=bool(doubt and doubt.kind == "forecast"),
+            is_forecast=bool(doubt and doubt.kind == "forecast"), is_base=assertion.is_base,
         )  # fmt: skip
 
 
@@ -219,7 +222,7 @@ def _period_before(passage: Passage) -> When | None:
     text = passage.block.text
     earlier = [text[start:end] for start, end in sentences(text) if end <= passage.start][-3:]
     for sentence in (*reversed(earlier), passage.block.section):
-        if named := [when for when in whens_in(sentence) if when.year or when.day]:
+        if named := [when for when in whens_in(sentence) if when.year or when.day or when.closes]:
             return named[0]
     return None
 

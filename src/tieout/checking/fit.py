@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from tieout.checking.entries import HEADINGS, Entry
-from tieout.checking.words import Bag, Word, bag_of
+from tieout.checking.words import Bag, Word, bag_of, lexicon
 
 MARGIN = 0.5  # Fits this close are equally good.
 
 _WEIGHTS = {
     "metric": 3.0, "name": 2.0, "qualifier": 2.0, "plain": 1.5, "han": 0.75, "implied": 1.0, "absolute": 1.0,
-    "gain": 0.6, "loss": 0.6, "leaning": 0.6, "verb": 0.6, "filler": 0.15,
+    "gain": 0.6, "loss": 0.6, "leaning": 0.6, "verb": 0.6, "filler": 0.15, "slight": 0.3,
 }  # fmt: skip
 _STRICT = ("metric", "name", "qualifier", "absolute")
 _CONTENT = (*_STRICT, "plain", "han")
@@ -59,7 +59,14 @@ def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
         marked = [word for word in unnamed if word.kind in _STRICT]
         score -= min(2.0, _weight(marked) * 0.3) + min(1.2, _weight(unnamed) * 0.15) + 0.2 + bool(outside) * 0.6
         holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
+    holds = holds and not any(_is_opposed(word, entry, named) for word in words)
     return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds, _weight([w for w in words if w.kind in _CONTENT and w.within(entry.bags[0])]))
+
+
+def _is_opposed(word: Word, entry: Entry, named: Bag) -> bool:
+    """Whether the source has "per year" where the claim has "per month", or the like."""
+    opposites = lexicon().opposites.get(word.term)
+    return bool(opposites and not word.within(entry.bags[0]) and (opposites & entry.bags[0]) - named)
 
 
 def _weight(words: Sequence[Word]) -> float:
@@ -95,9 +102,13 @@ def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], 
         return False
     if any(_is_beside(word, words) for word in missing):  # "Cloud revenue" is not "revenue".
         return False
+    if any(not word.within(entry.bags[0]) and _is_beside(word, entry.frame, by_term=True) for word in words if word.kind in ("plain", "qualifier") and _is_beside(word, words)):
+        return False  # The word describes another figure of the sentence.
     claimed = _metrics(words)
     return not (claimed and _metrics(unnamed) and not any(word.within(entry.bags[0]) for word in claimed))
 
 
-def _is_beside(word: Word, words: Sequence[Word]) -> bool:
-    return any(0 <= metric.start - word.end <= 1 for metric in _metrics(words))
+def _is_beside(word: Word, words: Sequence[Word], *, by_term: bool = False) -> bool:
+    """Whether the word stands just before a line item's name."""
+    ends = [other.end for other in words if other.term == word.term] if by_term else [word.end]
+    return any(0 <= metric.start - end <= 1 for metric in _metrics(words) for end in ends)

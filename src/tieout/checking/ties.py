@@ -7,6 +7,7 @@ from typing import Literal
 
 from tieout.checking.amounts import Agreement, bound_of, compare, in_units_of, tolerance_of
 from tieout.checking.assertions import Assertion
+from tieout.checking.conflicts import Worded, aligned, swapped
 from tieout.checking.derivations import Derivation, before_and_after, derivations, is_combined
 from tieout.checking.entries import Entry
 from tieout.checking.fit import Fit
@@ -15,6 +16,7 @@ from tieout.checking.phrasing import amount, described, period
 from tieout.checking.signs import sign_in
 from tieout.checking.timing import is_dated, last_month, length_of, month_of_entry
 from tieout.checking.words import written
+from tieout.evidence.numbers import Figure
 
 _FUTURE = re.compile(r"\bwill\b|将")
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
@@ -38,7 +40,7 @@ def tie(lookup: Lookup, assertion: Assertion) -> Tie:
     alike = [fit for fit in comparable if _agreement(lookup, assertion, fit.entry) == "same"]
     rivals = [fit for fit in current if fit not in alike and _agreement(lookup, assertion, fit.entry) == "differs"]
     if agreeing := [fit for fit in alike if fit in current and unbeaten(fit, rivals)]:
-        return _with_direction(lookup, assertion, agreeing, best)
+        return _misplaced(lookup, assertion, agreeing) or _with_direction(lookup, assertion, agreeing, best)
     computed = derivations(lookup, assertion)
     if proof := next((d for d in computed if _recomputes(lookup, assertion, d) == "same"), None):
         formula = _worked(assertion, proof)
@@ -84,6 +86,8 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
     found = compare(
         entry.figure.value * factor, entry.figure.precision * factor, claimed, tolerance_of(lookup.text, claimed), bound
     )
+    if found == "differs" and _lacks_its_scale(entry, claimed):
+        return "too coarse"
     if found == "same" and source_bound * bound < 0:
         return "differs"
     if assertion.role == "change":
@@ -92,6 +96,11 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
         sign = sign_in(lookup.text, assertion)
         is_opposed = sign * entry.sign < 0 or (claimed.value < 0 < entry.figure.value and entry.sign >= 0)
     return "differs" if is_opposed and claimed.value else found
+
+
+def _lacks_its_scale(entry: Entry, claimed: Figure) -> bool:
+    """A table whose "in millions" was not found cannot show that a claim's scale is wrong."""
+    return entry.is_cell and entry.figure.scale == 1 and abs(claimed.value) > 300 * abs(entry.figure.value) and not entry.passage.block.scale_note
 
 
 def _claimed_direction(assertion: Assertion) -> int:
@@ -105,19 +114,31 @@ def _recomputes(lookup: Lookup, assertion: Assertion, derivation: Derivation) ->
     if derivation.is_change:
         # A loss that widens is a profit that falls.
         wanted = _claimed_direction(assertion) * (-1 if are_losses and sign > 0 else 1)
-        is_opposed = wanted * value < 0 or (sign < 0 and all(fit.entry.sign > 0 for fit in derivation.operands))
+        is_opposed = (wanted * value < 0 and not (are_losses and sign == 0)) or (sign < 0 and all(fit.entry.sign > 0 for fit in derivation.operands))
     else:
         is_opposed = (value < 0 or (are_losses and "+" in derivation.formula)) != (sign < 0) and (value < 0 or sign * derivation.operands[0].entry.sign < 0)
     tolerance = tolerance_of(lookup.text, claimed)
     found = compare(value, 0, claimed, tolerance, bound_of(lookup.text, claimed))
     if found == "differs" and abs(abs(value) - abs(claimed.value)) <= tolerance + derivation.uncertainty:
         found = "too coarse"
+    if found == "differs" and "/" not in derivation.formula and any(_lacks_its_scale(f.entry, claimed) for f in derivation.operands):
+        return "too coarse"
     return "differs" if is_opposed else found
 
 
 def _worked(assertion: Assertion, derivation: Derivation) -> str:
     scale = 1 if "/" in derivation.formula else min(fit.entry.figure.scale for fit in derivation.operands)
     return f"{derivation.shown} = {amount(derivation.value(), assertion.figure, scale)}"
+
+
+def _misplaced(lookup: Lookup, assertion: Assertion, agreeing: list[Fit]) -> Tie | None:
+    """The right figure, in a sentence whose parties the claim has changed round."""
+    claim = Worded(lookup.text, assertion.words)
+    conflicts = []
+    for entry in (fit.entry for fit in agreeing):
+        source = Worded(entry.passage.text, entry.frame)
+        conflicts.append(None if entry.is_cell else swapped(claim, source, aligned(claim, source)))
+    return Tie("unsettled", conflicts[0].reason, (agreeing[0].entry,)) if conflicts[0] and all(conflicts) else None
 
 
 def _with_direction(lookup: Lookup, assertion: Assertion, agreeing: list[Fit], best: list[Fit]) -> Tie:

@@ -1,28 +1,41 @@
-"""Whether a passage says what a statement in prose says: the same things, in the same relation, told the same way."""
+"""Whether the sources say what a statement in prose says: the same things, joined in the same way."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice
-from typing import Literal
+from functools import lru_cache
+from itertools import groupby, islice, pairwise
+from typing import Literal, NamedTuple
 
 from tieout.checking.abbreviations import spelt_out
 from tieout.checking.assertions import number_word
+from tieout.checking.conflicts import Conflict, Worded, conflict_between, substitution
 from tieout.checking.entries import label_words, sentence_of
 from tieout.checking.lookup import Lookup
 from tieout.checking.sources import Passage
-from tieout.checking.words import DIRECTIONS, Bag, Word, bag_of, lexicon, written
+from tieout.checking.words import DIRECTIONS, Bag, Word, bag_of, written
 from tieout.evidence.fiscal import When
+from tieout.evidence.sentences import Span
 
-import os
-T = dict(eval(os.environ.get("T", "{}")))
 _ANCHORS = 6
-_NEIGHBOURS = T.get("nb", 12)  # Sentences on each side of the main one, from which the rest of the support may come.
-_COVERED, _COVERED_IN_ONE = T.get("cov", 0.8), T.get("one", 0.5)
-_COVERED_HAN, _COVERED_HAN_IN_ONE = T.get("zcov", 0.7), T.get("zone", 0.4)
-_WEIGHTS = {"name": 1.0, "metric": 1.5, "han": 0.5, "filler": T.get("fill", 0.5), "leaning": 0.5, "negation": 0, "hedge": 0, "forecast": 0}
-_PASSIVE = re.compile(r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won) by\b|被|由(?!于)")
-_BREAK = re.compile(r"[;:；，。]|, (?:but|and|while|whereas|although|which)\b|\b(?:but|whereas|although|however)\b", re.I)
+_NEIGHBOURS = 12  # Sentences on each side of the main one, from which the rest of the support may come.
+_LINK = 5  # Words that are neighbours in the claim must be this near in the source to count as joined.
+_ROOT = 5  # Letters.
+_WEIGHTS = {"slight": 0.25, "metric": 1.5, "han": 0.5, "filler": 0.5, "leaning": 0.5, "negation": 0, "hedge": 0, "forecast": 0}
+_ESSENTIAL = ("name", "metric", "absolute", "qualifier", *DIRECTIONS)
+_LEAST_WEIGHT = 1.5
+
+
+class _Bar(NamedTuple):
+    """What a statement must reach, as shares of its words' weight. Chinese is matched by character, so needs more."""
+
+    found: float
+    in_main_sentence: float
+    joined: float
+    longest_gap: float  # A weight, not a share.
+    found_in_each_clause: float = 0.6
+
+
+_BAR, _CHINESE_BAR = _Bar(0.65, 0.4, 0.3, 1.5), _Bar(0.75, 0.6, 0.5, 3)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,158 +44,151 @@ class Reading:
     outcome: Literal["supported", "contradicted", "doubtful", "open"]
     reason: str
     passages: tuple[Passage, ...] = ()
-    coverage: float = 0
 
 
-def read_against(lookup: Lookup, words: Sequence[Word], whens: Sequence[When], near: Sequence[Passage] = ()) -> Reading:
-    """`near` holds the passages that support the rest of the sentence, which are tried first."""
-    sources = lookup.sources
-    numbers = list(islice(sources.about(words, places=lookup.places), _ANCHORS))
-    numbers += (sources.passages.index(passage) for passage in near)
-    readings = [_read(lookup, words, whens, number) for number in dict.fromkeys(numbers)]
-    best = max(readings, key=lambda reading: (round(reading.coverage, 2), reading.outcome == "supported"), default=None)
-    if best is None or best.coverage < 0.25:
-        return Reading("open", "No passage about this was found.")
-    return best
+@dataclass(frozen=True, slots=True)
+class _Support:
+    """What one sentence, with help from those near it, offers for one clause."""
+
+    words: tuple[Word, ...]
+    passages: tuple[Passage, ...]  # The main sentence first.
+    nearby: Sequence[Passage]
+    elsewhere: tuple[Word, ...]  # Not in the main sentence.
+    lacking: tuple[Word, ...]  # Not in any.
+    conflict: Conflict | None
+
+    @property
+    def rank(self) -> tuple[float, bool]:
+        return -_weight(self.elsewhere) - _weight(self.lacking), self.conflict is None
+
+
+def read_against(lookup: Lookup, clauses: Sequence[Span]) -> Reading:
+    """`clauses` are the parts of the sentence that state no figure."""
+    parts = [[word for word in lookup.words if start <= word.start < end] for start, end in clauses]
+    supports = [_best_support(lookup, words) or _Support(tuple(words), (), (), tuple(words), tuple(words), None) for words in parts]
+    words = [word for support in supports for word in support.words]
+    lacking = [word for support in supports for word in support.lacking]
+    if _weight(lacking) >= 0.75 * _weight(words):
+        return Reading("open", f"No passage was found about {written(lookup.text, words)}.")
+    if conflicting := next((s for s in supports if s.conflict and _weight(s.elsewhere) <= _weight(s.words) / 2), None):
+        return _conflicting(conflicting)
+    passages = tuple(dict.fromkeys(passage for support in supports for passage in support.passages))
+    nearby = [passage for support in supports for passage in support.nearby]
+    for when in lookup.whens:
+        if any(start <= when.start < end for start, end in clauses) and not _is_dated_alike(when, nearby):
+            return Reading("doubtful", f"The passage does not give the date “{lookup.text[when.start : when.end]}”.", passages)
+    if shortfall := _shortfall(lookup.text, supports):
+        return Reading("open", shortfall, passages)
+    return Reading("supported", "The passage says the same.", passages)
+
+
+def _conflicting(support: _Support) -> Reading:
+    """Only a sentence that is plainly about the same thing can contradict."""
+    assert support.conflict
+    differing = [word for word in support.elsewhere if word.kind not in (*DIRECTIONS, "slight", "filler")]
+    is_sure = support.conflict.rules_out and _weight(differing) <= min(1, _weight(support.words) / 4)
+    return Reading("contradicted" if is_sure else "doubtful", support.conflict.reason, support.passages[:1])
+
+
+def _shortfall(text: str, supports: Sequence[_Support]) -> str | None:
+    """Why the words that were found do not amount to support."""
+    words = [word for support in supports for word in support.words]
+    lacking = [word for support in supports for word in support.lacking]
+    bar = _CHINESE_BAR if any(word.kind == "han" for word in words) else _BAR
+    if _weight(words) < _LEAST_WEIGHT:
+        return "It says too little to be checked."
+    if (
+        any(word.kind in _ESSENTIAL for word in lacking)
+        or _weight(lacking) > (1 - bar.found) * _weight(words)
+        or any(_longest_gap(support) > bar.longest_gap for support in supports)
+        or any(_weight(s.lacking) > (1 - bar.found_in_each_clause) * _weight(s.words) >= 0.8 for s in supports)
+    ):
+        return f"Nothing in the nearest passage supports {written(text, lacking)}."
+    elsewhere = sum(_weight(support.elsewhere) for support in supports)
+    if elsewhere > (1 - bar.in_main_sentence) * _weight(words) or _joined(supports) < bar.joined:
+        return "Its words are in the source, but are not joined there as the claim joins them."
+    swaps = (substitution(Worded(text, s.words), _worded(s.passages[0]), s.lacking) for s in supports if s.passages)
+    return next((swap.reason for swap in swaps if swap), None)
 
 
 def _weight(words: Sequence[Word]) -> float:
     return sum(_WEIGHTS.get(word.kind, 1.0) for word in words)
 
 
-def _words_of(passage: Passage) -> tuple[Word, ...]:
+@lru_cache(maxsize=4096)
+def _worded(passage: Passage) -> Worded:
     sentence = sentence_of(passage)
-    numbers = (number_word(assertion.figure) for assertion in sentence.assertions)
-    return spelt_out((*sentence.words, *numbers), passage.source.abbreviations)
+    words = sorted((*sentence.words, *(number_word(a.figure) for a in sentence.assertions)), key=lambda w: w.start)
+    return Worded(sentence.text, spelt_out(words, passage.source.abbreviations))
 
 
+@lru_cache(maxsize=4096)
 def _bag(passage: Passage) -> Bag:
-    words = _words_of(passage)
-    return bag_of(words) | {word.kind for word in words if word.kind in DIRECTIONS}
+    words = _worded(passage).words
+    roots = {f"{word.term[:length]}-" for word in words for length in range(_ROOT, len(word.term)) if word.term.isalpha()}
+    return bag_of(words) | roots | {word.kind for word in words if word.kind in DIRECTIONS}
 
 
 def _is_in(word: Word, bag: Bag) -> bool:
-    return word.within(bag) or (word.kind in DIRECTIONS and word.kind in bag)
+    """Beyond its own terms, "Libyan" is supported by "Libya" and the reverse, and "rose" by "grew"."""
+    is_derived = f"{word.term}-" in bag or any(word.term[:length] in bag for length in range(max(_ROOT, len(word.term) - 3), len(word.term)))
+    return word.within(bag) or (word.term.isalpha() and is_derived) or (word.kind in DIRECTIONS and word.kind in bag)
 
 
-def _read(lookup: Lookup, claimed: Sequence[Word], whens: Sequence[When], number: int) -> Reading:
-    anchor = lookup.sources.passages[number]
+def _best_support(lookup: Lookup, words: Sequence[Word]) -> _Support | None:
+    numbers = islice(lookup.sources.about(words, places=lookup.places), _ANCHORS)
+    return max((_support(lookup, words, number) for number in numbers), key=lambda found: found.rank, default=None)
+
+
+def _support(lookup: Lookup, claimed: Sequence[Word], number: int) -> _Support:
+    everything = lookup.sources.passages
+    anchor = everything[number]
+    words = spelt_out(claimed, anchor.source.abbreviations)
     company = lookup.company_words(anchor.source)
-    words = [w for w in spelt_out(claimed, anchor.source.abbreviations) if _WEIGHTS.get(w.kind, 1)]
-    chosen, rest = [anchor], [word for word in words if not _is_in(word, _bag(anchor))]
-    rest = [word for word in rest if word.start not in company]
-    in_one = 1 - _weight(rest) / (_weight(words) or 1)
+    elsewhere = [w for w in words if _WEIGHTS.get(w.kind, 1) and w.start not in company and not _is_in(w, _bag(anchor))]
     heading = bag_of(label_words(anchor.source, anchor.block.section))
-    rest = [word for word in rest if not word.within(heading)]
-    nearby = [p for p in lookup.sources.passages[max(0, number - _NEIGHBOURS) : number + _NEIGHBOURS + 1] if p.source is anchor.source]
-    for _ in range(T.get("more", 2)):
-        bags = {passage: _bag(passage) for passage in nearby}
-        extra = max(nearby, key=lambda passage: _weight([word for word in rest if _is_in(word, bags[passage])]))
-        if found := [word for word in rest if _is_in(word, bags[extra])]:
-            chosen.append(extra)
-            rest = [word for word in rest if word not in found]
-    coverage = 1 - _weight(rest) / (_weight(words) or 1)
-    is_han = any(word.kind == "han" for word in words)
-    needed, needed_in_one = (_COVERED_HAN, _COVERED_HAN_IN_ONE) if is_han else (_COVERED, _COVERED_IN_ONE)
-    passages, rank = tuple(chosen), (coverage + in_one) / 2
-    if conflict := _conflict(lookup.text, claimed, anchor):
-        is_sure = conflict[0] and in_one >= 0.75 and not [w for w in rest if w.kind == "name"]
-        return Reading("contradicted" if is_sure else "doubtful" if in_one >= needed_in_one else "open", conflict[1], (anchor,), rank + 0.05 * is_sure)
-    lacking = f"Nothing in the nearest passage supports {written(lookup.text, rest)}."
-    if any(word.kind in ("name", "metric", "absolute", *DIRECTIONS) for word in rest if not (is_han and T.get("zlax") and word.kind != "name")):
-        return Reading("open", lacking, passages, rank)
-    if absent := next((when for when in whens if not any(_names(p, when) for p in nearby)), None):
-        return Reading("doubtful", f"The passage does not give the date “{lookup.text[absent.start : absent.end]}”.", passages, rank)
-    if coverage < needed or _weight(words) < T.get("least", 1.5):
-        return Reading("open", lacking if rest else "It says too little to be checked.", passages, rank)
-    if in_one < needed_in_one:
-        return Reading("open", "Its words are in the source, but no one sentence joins them.", passages, rank)
-    if T.get("sub", 1) and (swap := _substitution(words, rest if T.get("sub", 1) == 1 else [w for w in words if not _is_in(w, _bag(anchor)) and w.start not in company and (w.kind == "name" or w in rest)], anchor)):
-        return Reading("open", f"Where the claim has {written(lookup.text, [swap[0]])}, the source has {written(anchor.text, [swap[1]])}.", passages, rank)
-    return Reading("supported", "The passage says the same.", passages, rank)
+    lacking = [word for word in elsewhere if not word.within(heading)]
+    around = everything[max(0, number - _NEIGHBOURS) : number + _NEIGHBOURS + 1]
+    nearby = [p for p in around if p.source is anchor.source and (not lookup.places or p.is_at(lookup.places))]
+    passages = [anchor]
+    while lacking and len(passages) < 3:
+        extra = max(nearby, key=lambda passage: _weight([word for word in lacking if _is_in(word, _bag(passage))]))
+        left = [word for word in lacking if not _is_in(word, _bag(extra))]
+        if left == lacking:
+            break
+        passages.append(extra)
+        lacking = left
+    conflict = conflict_between(Worded(lookup.text, words), _worded(anchor))
+    return _Support(words, tuple(passages), nearby, tuple(elsewhere), tuple(lacking), conflict)
 
 
-def _names(passage: Passage, when: When) -> bool:
-    """Whether the passage gives at least as much of a date as the claim does."""
-    if not when.year and not when.day:
-        return True
-    for stated in sentence_of(passage).whens:
-        year = stated.day.year if stated.day else stated.year
-        if when.day and stated.day:
-            if stated.day == when.day or (not when.exact and (year, stated.day.month) == (when.day.year, when.day.month)):
-                return True
-        elif not when.day and year == when.year and when.closes in (None, stated.closes):
-            return True
-    return False
+def _longest_gap(support: _Support) -> float:
+    """The weight of the longest stretch of the clause that nothing supports."""
+    stretches = groupby(support.words, key=lambda word: word in support.lacking)
+    return max((_weight(list(words)) for is_lacking, words in stretches if is_lacking), default=0)
 
 
-def _aligned(claimed: Sequence[Word], anchor: Passage) -> list[tuple[Word, Word]]:
-    """Each of the claim's words with the source's word that supports it: of several, the one nearest the others."""
-    stated = _words_of(anchor)
-    options = [(word, [s for s in stated if word.within(frozenset(s.offers))]) for word in claimed if _WEIGHTS.get(word.kind, 1)]
-    sure = sorted(found[0].start for _, found in options if len(found) == 1)
-    middle = sure[len(sure) // 2] if sure else 0
-    return [(word, min(found, key=lambda s: abs(s.start - middle))) for word, found in options if found]
+def _joined(supports: Sequence[_Support]) -> float:
+    """The share of neighbouring words in the claim that are neighbours in a source sentence too."""
+    links = []
+    for support in supports:
+        for pair in pairwise(word for word in support.words if _WEIGHTS.get(word.kind, 1)):
+            links.append(any(_are_near(*pair, _worded(passage).words) for passage in support.passages))
+    return sum(links) / len(links) if links else 0
 
 
-def _conflict(text: str, claimed: Sequence[Word], anchor: Passage) -> tuple[bool, str] | None:
-    """How the sentence differs from the claim in more than its words, and whether that rules the claim out."""
-    pairs = _aligned(claimed, anchor)
-    if not pairs:
-        return None
-    stated, source = _words_of(anchor), anchor.text
-    first, last = min(s.start for _, s in pairs), max(s.end for _, s in pairs)
-    edges = [0, *(found.end() for found in _BREAK.finditer(source)), len(source)]
-    clauses = [(a, b) for a, b in zip(edges, edges[1:], strict=False) if any(a <= s.start < b for _, s in pairs)]
-    told = [word for word in stated if any(a <= word.start < b for a, b in clauses)]
-
-    def of_kind(words: Sequence[Word], *kinds: str) -> list[Word]:
-        return [word for word in words if word.kind in kinds]
-
-    denials = [word for word in of_kind(told, "negation") if word.start < last]
-    if bool(denials) != bool(of_kind(claimed, "negation")):
-        reason = f"The source denies it: {written(source, denials)}." if denials else "The source affirms what the claim denies."
-        return len(denials) < 2, reason
-    moves = {DIRECTIONS[word.kind] for word in of_kind(told, *DIRECTIONS)}
-    for word in of_kind(claimed, *DIRECTIONS):
-        if moves == {-DIRECTIONS[word.kind]}:
-            return True, f"The source has {written(source, of_kind(told, *DIRECTIONS))} where the claim has {written(text, [word])}."
-    bag, own = bag_of(stated), bag_of(claimed)
-    for word in claimed:
-        opposite = next((s for s in told if s.term in lexicon().opposites.get(word.term, ()) and not s.within(own)), None)
-        if opposite and not word.within(bag):
-            return True, f"The source has {written(source, [opposite])} where the claim has {written(text, [word])}."
-    doubts = [word for word in of_kind(told, "hedge", "forecast") if word.start < last]
-    if doubts and not of_kind(claimed, "hedge", "forecast"):
-        return False, f"The source is less sure: it says {written(source, doubts)}."
-    if swapped := _swapped(text, pairs, source):
-        return False, f"{written(text, swapped).replace(', ', ' and ')} stand the other way round in the source."
-    return None if first < last else None
+def _are_near(first: Word, second: Word, stated: Sequence[Word]) -> bool:
+    here, there = ([n for n, s in enumerate(stated) if word.within(frozenset(s.offers)) or s.kind == word.kind in DIRECTIONS] for word in (first, second))
+    return any(abs(a - b) <= _LINK for a in here for b in there)
 
 
-def _swapped(text: str, pairs: list[tuple[Word, Word]], source: str) -> list[Word] | None:
-    """Two names on either side of one verb, which the source has on the other sides of it."""
-    is_turned = bool(_PASSIVE.search(text)) != bool(_PASSIVE.search(source))
-    names = [pair for pair in pairs if pair[0].kind == "name"]
-    for (a, at_a), (b, at_b) in combinations(names, 2):
-        between = [(w, s) for w, s in pairs if a.start < w.start < b.start and w.kind not in ("name", "filler")]
-        low, high = sorted((at_a.start, at_b.start))
-        if any(low < s.start < high for _, s in between) and at_a.start > at_b.start and not is_turned:
-            return [a, b]
-    return None
-
-
-def _substitution(words: Sequence[Word], lacking: Sequence[Word], anchor: Passage) -> tuple[Word, Word] | None:
-    """A word of the claim in whose very place, between the same neighbours, the source has another."""
-    stated, own = _words_of(anchor), bag_of(words)
-    for index, word in enumerate(words):
-        if word not in lacking or word.kind in ("filler", "han"):
-            continue
-        before, after = words[index - 1] if index else None, words[index + 1] if index + 1 < len(words) else None
-        for place, other in enumerate(stated):
-            if other.within(own) or other.kind in ("filler", "hedge", "forecast"):
-                continue
-            left, right = stated[place - 1] if place else None, stated[place + 1] if place + 1 < len(stated) else None
-            if all(a is None or (b is not None and a.within(frozenset(b.offers))) for a, b in ((before, left), (after, right))):
-                return word, other
-    return None
+def _is_dated_alike(when: When, passages: Sequence[Passage]) -> bool:
+    """Whether the passages give at least as much of a date as the claim does."""
+    stated = [found for passage in passages for found in sentence_of(passage).whens]
+    years = {found.day.year if found.day else found.year for found in stated}
+    if not when.day:
+        return not when.year or (when.year in years and (not when.closes or any(s.closes == when.closes or s.day for s in stated)))
+    days = {(found.day.month, found.day.day) if found.day and found.exact else found.month_day for found in stated}
+    if when.exact:
+        return when.day.year in years and (when.day.month, when.day.day) in days
+    return any(found.day and (found.day.year, found.day.month) == (when.day.year, when.day.month) for found in stated)

@@ -89,11 +89,12 @@ def _forms(word: str) -> list[str]:
     """The regular inflections of one English word."""
     if not re.fullmatch(r"[a-z]+", word):
         return []
-    if len(word) < 3:
+    if len(word) < 3 or word in ("not", "the", "can", "her", "may", "will", "but", "its", "who", "for"):
         return [word]
     stems = (word, word[:-1] if word.endswith("e") else word + word[-1])
+    plural = f"{word}es" if word.endswith(("s", "sh", "ch", "o")) else f"{word}s"
     spelt_with_i = [word[:-1] + ending for ending in ("ies", "ied")] if word.endswith("y") else []
-    return [word, f"{word}s", *(stem + ending for stem in stems for ending in ("es", "ed", "ing")), *spelt_with_i]
+    return [word, plural, *(stem + ending for stem in stems for ending in ("ed", "ing")), *spelt_with_i]
 
 
 def words_in(text: str, skipped: Sequence[Span] = ()) -> list[Word]:
@@ -118,9 +119,11 @@ def _kind_in_place(text: str, token: Token, kind: str) -> str:
         return kind
     if kind in (*DIRECTIONS, "absolute", "hedge", "forecast") and re.match(r" [A-Z][a-z]", after) and not text.istitle():
         return "name"
+    if kind in ("plain", "slight") and token.start == 0 and re.match(r" [A-Z][a-z]|['’]s\b", after):
+        return "name"
     if kind == "filler" and re.match(r" (?:segment|division|unit)", after):
         return "name"
-    describes_a_noun = token.start == 0 and text[1 : token.end].islower() and re.match(r" [a-z]{4,}(?<![sd])\b", after)
+    describes_a_noun = token.start == 0 and text[1 : token.end].islower() and re.match(r" [a-z]{4,}(?<![sd])\b(?<!said|sold|paid|took|will|must|have|were|also|does)", after)
     return "plain" if kind == "name" and describes_a_noun else kind
 
 

@@ -41,8 +41,9 @@ _PART = re.compile(
 _MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比]", re.I)
 _JOINS = re.compile(r"(?:[\s,'’-]|\b(?:of|the|its|for|in|fiscal|ended|ending|on|at|as)\b|的)*", re.I)
 _RUNS_TO = re.compile(r" (?:to|through) ")
-_YEAR_ENDED = re.compile(r"(?:\byears?|twelve months|5[23] weeks) end(?:ed|ing|s)?:?(?: on)?\s+", re.I)
-_REPORTED = re.compile(r"(?:period|year|quarter|months|weeks) ended:?\s+", re.I)
+_YEAR_ENDED = re.compile(r"(?:\byears?|twelve months|5[23] weeks|(?:fiscal |FY)\d+) end(?:ed|ing|s)?:?(?: on| in)?\s+", re.I)
+_YEAR_ENDS_IN = re.compile(r"(?:财年|财政年度|会计年度)[^。；]{0,24}?(\d\d?)月[23]\d日|(\d\d?)月[23]\d日止?的?\d*(?:财年|财政年度)")
+_REPORTED = re.compile(r"(?:period|year|quarter|months|weeks|fiscal \d+) ended:?\s+", re.I)
 _FISCAL_YEAR = re.compile(r"\b(?:fiscal(?: year)? |FY ?)(20\d\d)", re.I)
 
 
@@ -190,6 +191,7 @@ def calendar_of(document: Document) -> Calendar:
         if len(text) > _SAMPLE_CHARACTERS:
             break
     closings = Counter(month for found in _YEAR_ENDED.finditer(text) if (month := _month_at(text, found.end())))
+    closings.update(month for found in _YEAR_ENDS_IN.finditer(text) if 0 < (month := int(found[1] or found[2])) < 13)
     reported = (next(dates_in(text[found.end() : found.end() + 20]), None) for found in _REPORTED.finditer(text))
     days = [mention.day for mention in reported if mention and mention.day and mention.start == 0]
     calendar = Calendar(closings.most_common(1)[0][0] if closings else 12, latest=max(days[:12], default=None))

@@ -3,7 +3,8 @@
 import re
 from itertools import groupby
 
-from tieout.readers.pieces import Piece, Reading, decode, in_columns, whole
+from tieout.readers.pieces import Piece, Reading, decode, whole
+from tieout.readers.ragged import lined_up
 from tieout.readers.text import text_pieces
 
 _RULE = re.compile(r"[\s|:]*[-=][-=\s|:]*")
@@ -16,9 +17,9 @@ def read(data: bytes) -> Reading:
         if role == "heading":
             pieces += (Piece(whole(line.strip("# ")), "heading") for line in lines)
         elif role == "row":
-            rows = [re.split(r"(?<!\\)\|", line.strip().removeprefix("|")) for line in lines]
+            rows = [re.split(r"(?<!\\)\|", line.strip().removeprefix("|").removesuffix("|")) for line in lines]
             cells = [[cell.strip(" *_") for cell in row] for row in rows]
-            pieces += (Piece(in_columns(row), "row", opens_table=n == 0) for n, row in enumerate(cells))
+            pieces += (Piece(row, "row", opens_table=n == 0) for n, row in enumerate(lined_up(cells)))
         else:
             pieces += text_pieces("\n".join(lines))
     return Reading(pieces)
