@@ -6,11 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, KeysView, Mapping, Sequence
 
 _SATURATION = 1.2
-_LENGTH_WEIGHT = 0.5  # Less than the usual 0.75, since the clause that matters is often a long one.
 
 
 class Bm25:
-    def __init__(self, passages: Iterable[Sequence[str]]) -> None:
+    def __init__(self, passages: Iterable[Sequence[str]], length_weight: float = 0.5) -> None:
+        """By default length counts for less than the usual 0.75, since the clause that matters is often long."""
         # A passage is listed once per occurrence: counting can wait for the few terms that are asked for.
         self._postings: defaultdict[str, list[int]] = defaultdict(list)
         lengths = []
@@ -19,7 +19,7 @@ class Bm25:
             for term in terms:
                 self._postings[term].append(number)
         mean = sum(lengths) / len(lengths) if any(lengths) else 1
-        self._damping = [_SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / mean) for length in lengths]
+        self._damping = [_SATURATION * (1 - length_weight + length_weight * length / mean) for length in lengths]
 
     @property
     def terms(self) -> KeysView[str]:

@@ -17,9 +17,10 @@ Form = Literal["annual report", "quarterly report", "current report", "earnings 
 _COVER_CHARACTERS = 2_500
 _TITLE_CHARACTERS = 400
 _FORMS: dict[Form, str] = {
-    "annual report": r"10-?K|20-?F|40-?F|annual (?:report|filing)|(?<!半)年度?报告?(?!表)",
+    "annual report": r"10-K|(?-i:10K)|10k(?= filing| report|\W*$)|[24]0-?F"
+    r"|annual (?:report|filing)|(?<!半)年度?报告?(?!表)",
     "quarterly report": r"10-?Q|(?:quarterly|interim|half-year(?:ly)?) (?:report|filing)|(?:季|半年)度?报告?(?!表)",
-    "current report": r"[68]-?K(?= filing| dated| report| filed|\W*$|\W+(?:19|20)\d\d)|(?<=form )[68]-?K|(?-i:8-K)",
+    "current report": r"8k(?= filing| report| dated|\W*$)|[68]-K|(?-i:8K)",
     "earnings call": r"(?:earnings|conference) call|业绩说明会|电话会",
     "earnings release": r"(?:earnings|results|press) (?:release|announcement|report)|业绩(?:快报|公告)",
 }
@@ -29,7 +30,7 @@ _FORM_NAMES = {
 }
 _COVER_FORM = re.compile(r"^.{0,120}?\bFORM\s(?:10-[KQ]|[68]-K|[24]0-F)\b|^Form (?:10-[KQ]|[68]-K|[24]0-F)\b", re.M)
 _ANNOUNCES_RESULTS = re.compile(
-    r"\b(?:reports?|reported|announce[sd])\b[^.]{0,90}?\b(?:results|earnings|quarter|full[- ]year)\b", re.I
+    r"\b(?:reports|reported|announce[sd])\b[^.\n]{0,90}?\b(?:results|earnings|sales|revenues?|income)\b", re.I
 )
 _EVENT = re.compile(r"date of report[^\d]{0,80}", re.I)
 _FILE_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -56,8 +57,8 @@ def filing_of(document: Document) -> Filing | None:
     cover = opening_of(document, 2 * _COVER_CHARACTERS)
     if not (form := _form(name, cover[:_COVER_CHARACTERS])):
         return None
-    calendar = calendar_of(document)
-    if form == "current report":
+    calendar, named_quarter = calendar_of(document), _quarter(whens_in(name))
+    if form == "current report" and not named_quarter:
         event = _EVENT.search(cover)
         days = (*_days(cover[event.start() : event.end() + 30] if event else ""), *_days(name))
         return Filing(form, calendar, days[0].year if days else _year_in(name), None, days)
@@ -71,7 +72,7 @@ def filing_of(document: Document) -> Filing | None:
     # Whoever named the file wrote the year as those who search it will. A date in the name is only when it came out.
     if not _days(name):
         year = _year_in(name) or year
-    quarter = 4 if form == "annual report" else _quarter(whens_in(name)) or quarter
+    quarter = 4 if form == "annual report" else named_quarter or quarter
     return Filing(form, calendar, year, quarter, days)
 
 

@@ -11,11 +11,17 @@ from tieout.retrieval.names import CHINESE_LEGAL_NAME, LEGAL_NAME, PROPER_NAME, 
 _OPENING_CHARACTERS = 20_000
 _COVER_CHARACTERS = 5_000
 _REGISTRANT = re.compile(r"\(\s*exact name of", re.I)
+_ON_FORM = re.compile(r"securities and exchange commission", re.I)
 _LISTING = re.compile(r"[(\[](?i:NYSE|Nasdaq|LSE|TSX|ASX|HKEX|OTC)[\w ]{0,24}: ?([A-Z\d]{1,6})\b")
 _SYMBOL_ROW = re.compile(
     r"(?im:(?:common|ordinary) (?:stock|shares?)).{0,80}?\s([A-Z]{1,5})\s+(?i:the )?(?i:new york|nasdaq|nyse)"
 )
 _SYMBOL = re.compile(r"symbol:? [\"“]?([A-Z]{1,5})\b|(?:证券|股票|公司)(?:简称|代码)[:：\s]+([一-鿿]{2,6}|\d{5,6})")
+_DEFINITION = re.compile(r"\([^()]{0,80}[“\"][^()]{1,120}\)")
+_FILED_AS = re.compile(r"([A-Za-z][A-Za-z&_ -]+?)[_ -]*(?:FY|Q[1-4][_ -]?)?(?:19|20)\d\d(?!\d)")
+_KIND_OF_FILE = re.compile(
+    r"annual|quarter|report|filing|form|result|earnings|financial|^(?:doc|file|scan|FY|AR)$", re.I
+)
 _ANNOUNCER = re.compile(rf"^({PROPER_NAME}),? (?i:reports|announces)\b", re.M)
 _NOT_THE_NAME = re.compile(
     r".*(?:\d{3}|_{3}|\b(?i:between|by|to|for|from|with|dear|report|statements?|agreement|10-[KQ])\b"
@@ -33,10 +39,11 @@ _NOT_A_COMPANY = re.compile(
 class Identity:
     company: str | None = None
     symbols: tuple[str, ...] = ()  # Tickers, and the short name under which a Chinese company is listed.
+    nicknames: tuple[str, ...] = ()  # In lower case: what the document, or the name of its file, calls it.
 
     def mentions(self, text: str) -> list[tuple[int, int]]:
         """The spans of `text` that name the company: in full, shortened, by its initials or by its ticker."""
-        return spans_naming(self.company, self.symbols, text) if self.company else []
+        return spans_naming(self.company, text, self.symbols, self.nicknames) if self.company else []
 
 
 def identity_of(document: Document) -> Identity:
@@ -54,9 +61,25 @@ def identity_of(document: Document) -> Identity:
     symbols = [found[1] for found in _SYMBOL_ROW.finditer(cover)]
     symbols += [found[1] or found[2] for found in _SYMBOL.finditer(opening)]
     for found in _LISTING.finditer(cover):  # A release may give a partner's ticker too.
-        if spans_naming(company, (), cover[max(0, found.start() - len(company) - 12) : found.start()]):
+        if spans_naming(company, cover[max(0, found.start() - len(company) - 12) : found.start()]):
             symbols.append(found[1])
-    return Identity(company, tuple(dict.fromkeys(symbols)))
+    nicknames = _defined_names(company, opening)
+    filed_as = _FILED_AS.match(PurePosixPath(document.file).name)
+    if filed_as and _ON_FORM.search(cover) and not _KIND_OF_FILE.search(filed_as[1]):
+        nicknames.append("".join(core_words(filed_as[1])))  # The company may since have been renamed.
+    return Identity(company, tuple(dict.fromkeys(symbols)), tuple(dict.fromkeys(map(str.casefold, nicknames))))
+
+
+def _defined_names(company: str, opening: str) -> list[str]:
+    """As in: The Mabel Thorne Company (“Thorne” or the “Company”)."""
+    words = {word.casefold() for word in core_words(company)}
+    return [
+        term
+        for found in _DEFINITION.finditer(opening)
+        for term in re.findall(r"[“\"](\w+)[,.]?[”\"]", found[0])
+        if term.casefold() in words and not is_ordinary(term)
+        if spans_naming(company, opening[max(0, found.start() - len(company) - 40) : found.start()])
+    ]
 
 
 def opening_of(document: Document, characters: int) -> str:
@@ -93,7 +116,7 @@ def _most_named(opening: str, file: str) -> str | None:
     found += [] if opening.isascii() else CHINESE_LEGAL_NAME.findall(opening)
     names = Counter(name for name in found if not _NOT_A_COMPANY.search(name))
     title = PurePosixPath(file).stem.replace("_", " ")
-    return max(names, key=lambda name: (bool(spans_naming(name, (), title)), names[name]), default=None)
+    return max(names, key=lambda name: (bool(spans_naming(name, title)), names[name]), default=None)
 
 
 def _announcer(cover: str) -> str | None:
@@ -103,7 +126,7 @@ def _announcer(cover: str) -> str | None:
 
 def _named_by_file(file: str, opening: str) -> str | None:
     """The words before the year in a name such as "acme_2023.pdf", if the text too writes them as a name."""
-    stem = re.match(r"([A-Za-z][A-Za-z&_ -]+?)[_ -]*(?:FY|Q[1-4][_ -]?)?(?:19|20)\d\d(?!\d)", PurePosixPath(file).name)
+    stem = _FILED_AS.match(PurePosixPath(file).name)
     letters = re.findall(r"[A-Za-z]", stem[1]) if stem else []
     if len(letters) < 3:
         return None

@@ -1,7 +1,8 @@
 """Ranking. A block scores by its own words, by those of its page, and by how well its file suits the query."""
 
+import re
 from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
@@ -13,8 +14,11 @@ from tieout.retrieval.scope import Catalogue, Scope
 
 MAX_QUERY_CHARACTERS = 2_000
 
-_BLOCK_SHARE = 0.4  # The rest of the score for matching words is the page's.
+_BLOCK_SHARE = 0.5  # The rest of the score for matching words is the page's.
 _STATEMENT_BONUS = 0.8
+_BOILERPLATE = 0.75
+_WITHOUT_AMOUNT = 0.8
+_AMOUNT = re.compile(r"[$€£¥] ?\d|\d(?: ?%|,\d{3}|\.\d| (?:[mb]illion|percent)|[万亿元])|\t\(?\d{1,3}\b")
 _SHORTEST_OPENING = 5  # Letters.
 _SCOPES_KEPT = 8
 
@@ -53,7 +57,7 @@ class Index:
     def _rank(self, text: str, scope: Scope) -> Ranking:
         shelf = self._shelf(tuple(scope.fits))
         query = shelf.completed(read_query(text, scope.spent))
-        matches = sorted(shelf.matches(query, scope.fits), key=lambda match: -match.score)
+        matches = sorted(shelf.matches(query, scope.fits, self._catalogue.reports), key=lambda match: -match.score)
         return Ranking(matches, query.weights, tuple(self._documents[n].file for n in scope.fits), scope.named)
 
 
@@ -63,7 +67,7 @@ class _Shelf:
     def __init__(self, files: Mapping[int, Sequence[Page]]) -> None:
         self._pages = [(file, page) for file, pages in files.items() for page in pages]
         self._blocks = [(number, block) for number, (_, page) in enumerate(self._pages) for block in page.blocks]
-        self._by_page = Bm25(page.terms for _, page in self._pages)
+        self._by_page = Bm25((page.terms for _, page in self._pages), length_weight=0.75)
         self._by_block = Bm25(terms for _, page in self._pages for terms in page.block_terms)
 
     def completed(self, query: Query) -> Query:
@@ -86,7 +90,7 @@ class _Shelf:
     def _words(self) -> list[str]:
         return sorted(filter(str.isalpha, self._by_page.terms))
 
-    def matches(self, query: Query, fits: Mapping[int, float]) -> Iterator[Match]:
+    def matches(self, query: Query, fits: Mapping[int, float], reports: Container[int]) -> Iterator[Match]:
         pages, blocks = _shares(self._by_page.scores(query.weights)), _shares(self._by_block.scores(query.weights))
         for place in sorted(blocks):
             number, block = self._blocks[place]
@@ -96,6 +100,10 @@ class _Shelf:
                 score += _STATEMENT_BONUS * max(
                     sure * query.statements.get(s, 0) for s, sure in page.statements.items()
                 )
+            if page.is_boilerplate and not query.asks_terms and file in reports:
+                score *= _BOILERPLATE
+            if query.asks_amount and not _AMOUNT.search(page.document.blocks[block].text):
+                score *= _WITHOUT_AMOUNT
             yield Match(page, block, score * fits[file], blocks[place])
 
 

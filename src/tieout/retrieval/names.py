@@ -19,6 +19,7 @@ _WORD = re.compile(r"[^\W_一-鿿]+")
 _JOINED = re.compile(r"[-’'.]|\.? ?[&+]? ?")
 _LINKS = frozenset(["and", "of", "the"])
 _MOST_WORDS = 7
+_SHORTEST_UNCAPITALISED = 4  # Letters.
 _AMOUNT_OPENINGS = ("$", "€", "£", "¥", *(f"{digit}." for digit in range(10)))  # A name may look like "$5M".
 _CHINESE_PLACE = re.compile(
     r"^(?:[一-鿿]{2,3}[省市]|中国|北京|上海|天津|重庆|深圳|广州|杭州|南京|苏州|成都|武汉|西安|宁波|青岛|厦门|合肥|香港|内蒙古|黑龙江"
@@ -52,15 +53,17 @@ def is_ordinary(word: str) -> bool:
     return word.casefold() in _ORDINARY
 
 
-def spans_naming(name: str, symbols: tuple[str, ...], text: str) -> list[tuple[int, int]]:
-    """Where `text` names the company. `symbols` are its tickers and the short names that it declares."""
+def spans_naming(
+    name: str, text: str, symbols: tuple[str, ...] = (), nicknames: tuple[str, ...] = ()
+) -> list[tuple[int, int]]:
+    """Where `text` names the company. `symbols` are matched as written, and `nicknames` wherever capitalised."""
     spans = [found.span() for found in re.finditer(_chinese_forms(name, symbols), text)] if not text.isascii() else []
     words = list(_WORD.finditer(text))
     taken = 0
     for first, word in enumerate(words):
         if word.start() < taken or text.endswith(_AMOUNT_OPENINGS, 0, word.start()):
             continue
-        ends = [end for end, written in _runs(text, words, first) if _names(name, symbols, written)]
+        ends = [end for end, written in _runs(text, words, first) if _names(name, symbols, nicknames, written)]
         if ends:
             ending = re.match(rf"(?i:\.com)?(?:(?:,| &)? {_LEGAL_FORM})*", text[ends[-1] :])
             taken = ends[-1] + (ending.end() if ending else 0)
@@ -81,12 +84,12 @@ def _runs(text: str, words: list[re.Match[str]], first: int) -> Iterator[tuple[i
             return
 
 
-def _names(name: str, symbols: tuple[str, ...], written: str) -> bool:
+def _names(name: str, symbols: tuple[str, ...], nicknames: tuple[str, ...], written: str) -> bool:
     spelt, abbreviated = _forms(name)
     folded = written.casefold()
     if folded in spelt:
-        return not (written.islower() and is_ordinary(folded))
-    if written in symbols and len(written) > 1:
+        return not (written.islower() and (is_ordinary(folded) or len(folded) < _SHORTEST_UNCAPITALISED))
+    if len(written) > 1 and (written in symbols or (folded in nicknames and not written.islower())):
         return True
     return folded in abbreviated and (written.isupper() or (len(written) > 2 and not written.islower()))
 
@@ -106,6 +109,8 @@ def _forms(name: str) -> tuple[frozenset[str], frozenset[str]]:
         spelt.add(words[0][:-2])
     initials = "".join(word[0] for word in words)
     abbreviated = {initials} if len(words) > 1 else set()
+    if capitals := re.match(r"[A-Z]{3,}(?=[a-z])", cased[0]):  # Initials that run into the first word.
+        abbreviated.add(capitals[0].casefold())
     if len(words) > 1:
         abbreviated |= {words[0][:a] + words[1][:b] for a in (2, 3, 4) for b in (2, 3)}
         if len(words) == 2 and re.search(r"&| and ", _ENDING.sub("", name), re.I):

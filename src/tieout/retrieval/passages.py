@@ -12,11 +12,18 @@ from tieout.retrieval.terms import METRIC, Token, tokens, with_metrics
 from tieout.retrieval.vocabulary import vocabulary
 
 _PAGE_CHARACTERS = 3_000  # Where a format has no pages, this much text stands in for one.
-_LONGEST_TITLE = 140  # Characters.
+_LONGEST_LINE = 200  # Characters.
 _FEWEST_LINE_ITEMS = 3  # Fewer, and the title is an entry in a table of contents or a mention in a note.
-_TOP_OF_PAGE = 8  # Blocks.
+_TOP_OF_PAGE, _FOOT_OF_PAGE = 8, 3  # Blocks.
+_HEDGED = 0.01  # A share of the terms.
 _NEARBY = 5  # Pages.
-_EXTRACT = 0.4  # How surely a page shows a statement, where it seems to show only an extract.
+_READS_AS_PROSE = re.compile(
+    r"^[a-z]|\b(?:is|are|was|were|our|we|within|included)\b|(?:\b[a-z]+|s|Sheet|Income)\.$|。$"
+)
+
+# How surely a page shows a statement, where one that opens with the title is 1.
+_RUN_ON = 0.7
+_EXTRACT = 0.4
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,19 +35,15 @@ class Page:
     terms: list[str]
     block_terms: list[list[str]]  # Each with those of its heading and column headers.
     statements: dict[str, float]  # The financial statements that it shows, and how surely.
+    is_boilerplate: bool  # Of risk factors, disclaimers or a contract's clauses.
 
 
 def terms_of(found: list[Token]) -> list[str]:
-    """The words, the line items that they name, and each pair of neighbours, which is how Chinese words are found."""
-    stop_words = vocabulary().stop_words
+    """The words, the line items that they name, and each pair of Chinese characters, which stands in for a word."""
     words = [token.term for token in found]
-    pairs = [
-        f"{first} {second}"
-        for first, second in pairwise(words)
-        if (is_chinese(first) and is_chinese(second))
-        or (first not in stop_words and second not in stop_words and first[0] > "9" and second[0] > "9")
-    ]
-    return words + pairs + [token.term for token in with_metrics(found) if token.term[0] == METRIC]
+    if not "".join(words).isascii():
+        words += [one + two for one, two in pairwise(words) if is_chinese(one) and is_chinese(two)]
+    return words + [token.term for token in with_metrics(found) if token.term[0] == METRIC]
 
 
 def is_chinese(term: str) -> bool:
@@ -56,16 +59,20 @@ _label_terms = lru_cache(maxsize=4096)(terms_in)  # A heading or a header recurs
 
 def pages_of(document: Document) -> list[Page]:
     pages = [_page(document, numbers) for numbers in _stretches(document.blocks)]
-    # The statements themselves stand together. A summary or a note that borrows a title stands alone.
-    nearby = {
-        at: len({name for near in pages[max(0, at - _NEARBY) : at + _NEARBY + 1] for name in near.statements})
-        for at, page in enumerate(pages)
-        if page.statements
-    }
-    for at, count in nearby.items():
-        if count < max(nearby.values()):
-            pages[at] = replace(pages[at], statements=dict.fromkeys(pages[at].statements, _EXTRACT))
+    for at in _extracts(pages):
+        pages[at] = replace(pages[at], statements=dict.fromkeys(pages[at].statements, _EXTRACT))
     return pages
+
+
+def _extracts(pages: Sequence[Page]) -> list[int]:
+    """The statements themselves stand together. A summary or a note that borrows a title stands apart."""
+    runs: list[list[int]] = []
+    for at in (at for at, page in enumerate(pages) if page.statements):
+        if not runs or at - runs[-1][-1] > _NEARBY:
+            runs.append([])
+        runs[-1].append(at)
+    kinds = [len({name for at in run for name in pages[at].statements}) for run in runs]
+    return [at for run, count in zip(runs, kinds, strict=True) if count < max(kinds) for at in run]
 
 
 def _page(document: Document, numbers: range) -> Page:
@@ -77,7 +84,9 @@ def _page(document: Document, numbers: range) -> Page:
     ]
     # A table that runs on from the page before brings its heading and headers with it.
     terms = [term for terms in (in_context[0], *own[1:]) for term in terms]
-    return Page(document, numbers, terms, in_context, _statements(blocks, own))
+    hedges = sum(map(vocabulary().hedging_words.__contains__, terms))
+    above = document.blocks[max(0, numbers.start - _FOOT_OF_PAGE) : numbers.start]
+    return Page(document, numbers, terms, in_context, _statements(above, blocks, own), hedges > _HEDGED * len(terms))
 
 
 def _stretches(blocks: Sequence[Block]) -> Iterator[range]:
@@ -100,21 +109,22 @@ def _breaks_before(block: Block, length: int) -> bool:
     return length > _PAGE_CHARACTERS or bool(_titled(block))
 
 
-def _statements(blocks: Sequence[Block], terms: Sequence[list[str]]) -> dict[str, float]:
+def _statements(above: Sequence[Block], blocks: Sequence[Block], terms: Sequence[list[str]]) -> dict[str, float]:
+    """`above` are the last lines of the page before, where a title may have been left behind."""
     statement_of = vocabulary().statement_of
     shown: dict[str, float] = {}
-    for at, block in enumerate(blocks):
-        if (statement := _titled(block)) and statement not in shown:
-            rows = (row for below, row in zip(blocks[at:], terms[at:], strict=True) if below.kind == "row")
+    for at, block in enumerate([*above, *blocks], -len(above)):
+        if statement := _titled(block):
+            rows = (terms[n] for n in range(max(0, at), len(blocks)) if len(blocks[n].text) <= _LONGEST_LINE)
             items = {term for row in rows for term in row if statement_of.get(term) == statement}
             if len(items) >= _FEWEST_LINE_ITEMS:
-                shown[statement] = 1.0 if at < _TOP_OF_PAGE else _EXTRACT
+                shown[statement] = max(shown.get(statement, 0), 1.0 if 0 <= at < _TOP_OF_PAGE else _RUN_ON)
     return shown
 
 
 def _titled(block: Block) -> str | None:
     """The statement that the block is the title of."""
-    if len(block.text) > _LONGEST_TITLE or block.text.endswith((".", "。")):
+    if len(block.text) > _LONGEST_LINE or _READS_AS_PROSE.search(block.text):
         return None
     found = _titles().search("".join(block.text.casefold().split()))  # Spaced capitals split words anywhere.
     return found.lastgroup if found else None

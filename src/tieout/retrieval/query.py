@@ -11,22 +11,25 @@ from tieout.retrieval.terms import METRIC, Token, tokens
 from tieout.retrieval.vocabulary import vocabulary
 
 # What a term counts for, where a word of the question counts for 1.
-_PAIR = 0.3
-_CHINESE_CHARACTER = 0.5
+_PART_OF_A_WORD = 0.4  # One Chinese character, or a pair that takes in a particle.
 _ASKING_WORD = 0.2
-_PERIOD = 0.3
+_PERIOD = 0.5
 _ASIDE = 0.3  # A word in a sentence that stands beside the question, such as "Round to one decimal place."
 _INPUT_OF_A_MEASURE = 0.5
-_OTHER_WORDING = 0.4
+_OTHER_WORDING = 0.5
 
 # How surely a statement holds the answer, where naming it counts for 1.
+_HOLDS_THE_INPUTS = 0.9
 _HOLDS_A_LINE_ITEM = 0.6
+_HOLDS_WHAT_IS_EXPLAINED = 0.3
 
 
 @dataclass(frozen=True)
 class Query:
     weights: dict[str, float]
     statements: dict[str, float]
+    asks_amount: bool = False
+    asks_terms: bool = False  # Of risks, or of what a contract provides.
 
 
 def read_query(text: str, spent: Sequence[Span] = ()) -> Query:
@@ -34,18 +37,25 @@ def read_query(text: str, spent: Sequence[Span] = ()) -> Query:
     words, text = vocabulary(), narrow(text)
     found = [token for token in tokens(text) if not _within(token, spent)]
     weights = _own_weights(text, found)
-    for inputs in words.measures.among(found):
-        _widen(weights, inputs, _INPUT_OF_A_MEASURE)
+    inputs = ", ".join(words.measures.among(found))
+    _widen(weights, inputs, _INPUT_OF_A_MEASURE)
     for wording in words.subjects.among(found):
         _widen(weights, wording, _OTHER_WORDING)
     if not weights:  # Nothing but a name or stop words: look for those.
         return Query(dict.fromkeys(terms_in(text), 1.0), {})
-    statements = {words.statement_of[term]: _HOLDS_A_LINE_ITEM for term in weights if term in words.statement_of}
+    statements = _holding(weights, _HOLDS_A_LINE_ITEM) | _holding(terms_in(inputs), _HOLDS_THE_INPUTS)
+    asks_amount = bool(statements or words.asks_amount.among(found))
     questions = _questions(text)
     if statements and (why := words.asks_why.among([token for token in found if _within(token, questions)])):
         _widen(weights, why[0], _OTHER_WORDING)
-        statements = {}
-    return Query(weights, statements | dict.fromkeys(words.statements.among(found), 1.0))
+        statements = dict.fromkeys(statements, _HOLDS_WHAT_IS_EXPLAINED)
+    statements |= dict.fromkeys(words.statements.among(found), 1.0)
+    return Query(weights, statements, asks_amount, bool(words.asks_terms.among(found)))
+
+
+def _holding(terms: Iterable[str], sureness: float) -> dict[str, float]:
+    statement_of = vocabulary().statement_of
+    return {statement_of[term]: sureness for term in terms if term in statement_of}
 
 
 def _own_weights(text: str, found: list[Token]) -> dict[str, float]:
@@ -81,13 +91,11 @@ def _raise(weights: dict[str, float], terms: Iterable[str], share: float) -> Non
 
 def _worth(term: str) -> float:
     words = vocabulary()
-    if " " in term:
-        if is_chinese(term):
-            return 1 if words.stop_words.isdisjoint(term.split()) else _PAIR
-        return _PAIR * min(map(_worth, term.split()))
     if term in words.stop_words:
         return 0
-    return _CHINESE_CHARACTER if is_chinese(term) else _ASKING_WORD if term in words.asking_words else 1
+    if is_chinese(term):
+        return 1 if len(term) > 1 and words.stop_words.isdisjoint(term) else _PART_OF_A_WORD
+    return _ASKING_WORD if term in words.asking_words else 1
 
 
 def _within(token: Token, spans: Iterable[Span]) -> bool:

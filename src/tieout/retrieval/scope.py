@@ -19,7 +19,7 @@ _PERIOD_UNKNOWN = 0.85
 _SAME_YEAR = 0.75
 _HOLDS_COMPARATIVES = 0.65
 _ANOTHER_PERIOD_NAMED = 0.75  # A share of the fit, for a period other than the main one.
-_OLDER = 0.9  # Where no period is named, the latest report is the likeliest.
+_OLDER = 0.8  # Where no period is named, the latest report is the likeliest.
 _DAYS_TO_FILE = 7
 _AS_OF = re.compile(r"\bas (?:of|at) (?:the )?$|截至$", re.I)
 
@@ -44,6 +44,11 @@ class Catalogue:
     @cached_property
     def _filings(self) -> list[Filing | None]:
         return [filing_of(document) for document in self._documents]
+
+    @cached_property
+    def reports(self) -> frozenset[int]:
+        """The documents that are a company's filings or releases."""
+        return frozenset(number for number, filing in enumerate(self._filings) if filing)
 
     def scope(self, query: str) -> Scope:
         """Never empty while there are documents: a name or period that no file answers to narrows nothing."""
@@ -128,7 +133,8 @@ def _fit(filing: Filing, when: When, looks_ahead: bool) -> float:
             return _PERIOD_UNKNOWN if when.exact else 1
         return _PERIOD_UNKNOWN if looks_ahead else _SAME_YEAR
     if later == -1 and filing.quarter == 4:
-        return 1 if looks_ahead else _HOLDS_COMPARATIVES if filing.calendar.last_month <= 3 else 0
+        # A year that ends early in 2024 is "2023" to some and "2024" to others.
+        return 1 if looks_ahead else _SAME_YEAR if filing.calendar.last_month <= 3 else 0
     return _HOLDS_COMPARATIVES if later == 1 or (later == 2 and filing.form == "annual report") else 0
 
 

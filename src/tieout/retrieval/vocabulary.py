@@ -28,6 +28,9 @@ class Phrases:
 class Vocabulary:
     stop_words: frozenset[str]
     asking_words: frozenset[str]
+    hedging_words: frozenset[str]
+    asks_amount: Phrases
+    asks_terms: Phrases
     asks_why: Phrases
     looks_ahead: Phrases
     statements: Phrases
@@ -44,6 +47,9 @@ def vocabulary() -> Vocabulary:
     return Vocabulary(
         stop_words=frozenset(map(stem, data["stop_words"].split())),
         asking_words=frozenset(map(stem, data["asking_words"].split())),
+        hedging_words=frozenset(map(stem, data["hedging_words"].split())),
+        asks_amount=Phrases({data["asks_amount"]: ""}),
+        asks_terms=Phrases({data["asks_terms"]: ""}),
         asks_why=Phrases({data["asks_why"]: data["explaining_words"]}),
         looks_ahead=Phrases({data["looks_ahead"]: ""}),
         statements=Phrases({statement["names"]: name for name, statement in statements}),
