@@ -3,12 +3,14 @@
 import re
 from dataclasses import replace
 from functools import lru_cache
+from math import copysign
 
 from tieout.evidence import units
 from tieout.evidence.document import Block, Cell, Conventions, Document
 from tieout.evidence.numbers import Figure, figures_in, tidy
 from tieout.evidence.numerals import narrow
-from tieout.evidence.periods import Period, period_in
+from tieout.evidence.periods import Period, period_in, span_in
+from tieout.evidence.scales import Setting, meaning_of
 from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
@@ -16,23 +18,25 @@ _VALUE = re.compile(
     r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿]?元)?\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
-_UNSCALED = re.compile(
-    r"\bper\b|/\s?(?:k?W|h|GPU|share|mo)|\bnumber of|\bcount\b|headcount|employees|\bEPS\b"
-    r"|^(?:total )?(?:GPUs|servers|racks)$|utili[sz]ation|\bratio\b|\bDSCR"
-    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|每|数量",
-    re.I,
-)
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 # Numbers in these columns point elsewhere. "Line" may also head a total, so the value must look like a pointer too.
 _NOTE_COLUMN = re.compile(r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I)
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
-_PER_SHARE = re.compile(r"^(?!.*(?:except|shares)).*\bper (?:\w+ )?share", re.I)
-_FOOTNOTE = re.compile(r"(?<=[\d)%])\s?(?:[⁰¹²³⁴-⁹⁽⁾]+|\([1-9a-z]\))$")
+_FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
+_MARKS = re.compile(
+    r"\s?⁽\w{1,2}⁾,?|(?<![\s(]m)(?<!ft)[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*|\s?⁽[\w,]+⁾|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?)+(?=:?$)|[*†‡]+$"
+)
+_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?[(⁽]\w[)⁾]|[*¹²³⁴-⁹])?")
+_NO_VALUE = re.compile(r"[*#†%$]+|n\.?[/.]?[am]\.?\s?%?|[⁰¹²³⁴-⁹⁽⁾]+|\([a-z]\)", re.I)
+_UNDATED = re.compile(r"(?<!level )[1-9]|change|%", re.I)
+_NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
+_SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
 _DOTTED_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
+@lru_cache(maxsize=16384)
 def is_value(text: str) -> bool:
     """Whether a cell holds just a number, or a dash in place of one."""
     return (
@@ -40,76 +44,125 @@ def is_value(text: str) -> bool:
     )
 
 
+def is_year(text: str) -> bool:
+    return bool(_YEAR.fullmatch(text))
+
+
 def figures_of(document: Document, block: Block) -> list[Figure]:
     if block.kind != "row":
         return _prose_figures(block.text, block.scale_note, document.conventions)
     caption = document.tables[block.table].caption if block.table is not None else ""
+    conventions = document.conventions
     figures: list[Figure] = []
     texts = [block.text[cell.start : cell.end] for cell in block.cells]
     numeric = [is_value(text) for text in texts]
     label: list[str] = []
-    note = "" if _PER_SHARE.search(block.section) else block.scale_note
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
-        row_label = " ".join(label) or (texts[-1] if numeric[index] and not numeric[-1] else "")
-        if _NOTE_COLUMN.fullmatch(cell.header) and _POINTER.fullmatch(text):
+        row_label = unmarked(" ".join(label) or (texts[-1] if numeric[index] and not numeric[-1] else ""))
+        column = unmarked(cell.header)
+        if _NOTE_COLUMN.fullmatch(column) and _POINTER.fullmatch(text):
             continue
-        if numeric[index]:
+        if index == 0 and is_year(text) and not period_in(column):  # It names its row, or dates those below.
+            label = [text]
+        elif numeric[index]:
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")
-            found = _cell_figures(text, cell, f"{row_label} {unit_cell}", note, document.conventions)
-            period = _cell_period(cell.header, row_label, caption, document.conventions.day_first)
-            if period and text.strip("$€£ ") in ("-", "–", "—"):  # Nil, which must not be mistaken for "not stated".
+            period = _cell_period(column, row_label, caption, conventions.day_first)
+            if period and _is_nil(text, column):
                 found = [Figure(0, len(text), "number", 0.0)]
-            found = [replace(figure, period=period, alone=True) for figure in found]
+            else:
+                setting = Setting(f"{row_label} {unit_cell}".strip(), column, block.section, block.scale_note)
+                found = _cell_figures(text, cell, setting, conventions)
+            figures += (_placed(figure, cell, period, row_label, column, alone=True) for figure in found)
         else:
-            found = _prose_figures(text, "", document.conventions)
-            found = [replace(figure, alone=figure.end - figure.start == len(text)) for figure in found]
             follows_value = bool(figures) and figures[-1].alone and numeric[index - 1]
-            label = [text] if follows_value and not _is_unit(text) else [*label, text]
-        figures += (
-            replace(f, start=f.start + cell.start, end=f.end + cell.start, label=row_label, column=cell.header)
-            for f in found
-        )
+            figures += (
+                _placed(figure, cell, figure.period, row_label, column, alone=figure.end - figure.start == len(text))
+                for figure in _label_figures(text, conventions)
+            )
+            if not _NO_VALUE.fullmatch(text):
+                label = [text] if follows_value and not _is_unit(text) and not block.page else [*label, text]
     return figures
 
 
+def _is_nil(text: str, column: str) -> bool:
+    """A dash is zero, not "not stated". Among the movements between two balances it marks a column left alone."""
+    return text.strip("$€£ ") in ("-", "–", "—") and not span_in(column)
+
+
+def _placed(figure: Figure, cell: Cell, period: Period | None, label: str, column: str, *, alone: bool) -> Figure:
+    start, end = figure.start + cell.start, figure.end + cell.start
+    return replace(figure, start=start, end=end, period=period, label=label, column=column, alone=alone)
+
+
+@lru_cache(maxsize=4096)
+def unmarked(text: str) -> str:
+    """A label without its footnote marks."""
+    return _MARKS.sub("", text).strip() or text
+
+
+@lru_cache(maxsize=4096)
+def _label_figures(text: str, conventions: Conventions) -> tuple[Figure, ...]:
+    marks = [mark.span() for mark in _MARKS.finditer(text)]
+    figures = _prose_figures(text, "", conventions)
+    return tuple(figure for figure in figures if not any(start <= figure.start < end for start, end in marks))
+
+
+@lru_cache(maxsize=4096)
 def _is_unit(text: str) -> bool:
     short = len(text.split()) <= 4 and not re.search(r"[1-9]", text) and not is_value(text)
     return short and bool(units.measure_in(text) or units.currency_in(text))
 
 
-def _cell_figures(text: str, cell: Cell, label: str, note: str, conventions: Conventions) -> list[Figure]:
-    plain = re.sub(
-        r"(?<=\d) (?=\d{3}\b)", "'", _FOOTNOTE.sub("", narrow(text))
-    )  # Within one cell, spaces can only group digits.
-    found = figures_in(plain, Conventions(conventions.currency) if cell.number is not None else conventions)
+@lru_cache(maxsize=16384)
+def _written(text: str, conventions: Conventions) -> tuple[Figure, ...]:
+    """What a cell says by itself."""
+    # Within one cell, spaces can only group digits.
+    plain = re.sub(r"(?<=\d) (?=\d{3}\b)", "'", _FOOTNOTE.sub("", narrow(text)))
+    found = figures_in(plain.replace("(", " ").replace(")", "").strip(), conventions)
     if len(found) != 1:
-        return found
-    figure = replace(found[0], start=0, end=len(text))
-    value = abs(figure.value) if cell.number is None else tidy(abs(cell.number))
-    negative = figure.value < 0 or ("(" in plain and ")" in plain) or plain.startswith("-") or plain.endswith("-")
-    figure = replace(figure, value=-value if negative else value)
+        return tuple(figures_in(plain, conventions))
+    negative = found[0].value < 0 or ("(" in plain and ")" in plain) or plain.startswith("-") or plain.endswith("-")
+    return (replace(found[0], start=0, end=len(text), value=abs(found[0].value) * (-1 if negative else 1)),)
+
+
+def _cell_figures(text: str, cell: Cell, setting: Setting, conventions: Conventions) -> list[Figure]:
+    found = _written(text, Conventions(conventions.currency) if cell.number is not None else conventions)
+    if len(found) != 1:
+        return list(found)
+    figure = found[0]
+    if cell.number is not None:
+        figure = replace(figure, value=copysign(tidy(cell.number), figure.value))
     if figure.kind not in ("number", "money"):
         return [figure]
-    own = (cell.unit, label, cell.header)
-    currencies = [code for code in (figure.unit, *map(units.currency_in, own)) if code]
-    if not currencies and (measure := next(filter(None, map(units.measure_in, own)), None)):
-        return [replace(figure, kind=measure[0], unit=measure[1])]
-    scale = units.MONEY_SCALES.get(cell.unit.lower()) or next(filter(None, map(units.scale_in, own)), None)
-    if not scale and not _UNSCALED.search(label.strip()) and not _UNSCALED.search(cell.header):
-        scale = units.scale_in(note)
-        currencies += filter(None, [units.currency_in(note)])
-    if currencies:
+    meaning = meaning_of(setting, cell.unit, figure.unit)
+    if meaning.measure:
+        return [replace(figure, kind=meaning.measure[0], unit=meaning.measure[1])]
+    if meaning.currencies:
         dollar = conventions.currency if conventions.currency in units.DOLLARS else units.DOLLAR
-        figure = replace(figure, kind="money", unit=next((c for c in currencies if c != units.DOLLAR), dollar))
-    return [figure.scaled(scale) if scale and figure.scale == 1 else figure]
+        figure = replace(figure, kind="money", unit=next((c for c in meaning.currencies if c != units.DOLLAR), dollar))
+    scales = meaning.scale and figure.scale == 1 and abs(figure.value) * meaning.scale < meaning.ceiling
+    return [figure.scaled(meaning.scale) if meaning.scale and scales else figure]
+
+
+@lru_cache(maxsize=4096)
+def _column_period(header: str, caption: str, day_first: bool | None) -> Period | None:
+    return span_in(header, day_first=day_first) or period_in(header, caption, day_first=day_first)
 
 
 @lru_cache(maxsize=4096)
 def _cell_period(header: str, label: str, caption: str, day_first: bool | None) -> Period | None:
-    period = period_in(header, caption, day_first=day_first) or period_in(label, day_first=day_first)
-    if period or re.search(r"[1-9]|change|%", header, re.I) or not _DATES_A_TABLE.search(caption):
+    period = _column_period(header, caption, day_first)
+    if not period and not _NAMES_A_DEBT.search(label):
+        period = _column_period(label, header, day_first)
+    if period or _UNDATED.search(header) or not _DATES_A_TABLE.search(caption):
         return period
-    return period_in(caption, day_first=day_first)
+    return _caption_period(caption, day_first)
+
+
+@lru_cache(maxsize=1024)
+def _caption_period(caption: str, day_first: bool | None) -> Period | None:
+    """A caption that lists several years does not say which of them a figure is for."""
+    return None if _SEVERAL_YEARS.search(caption) else period_in(caption, day_first=day_first)
 
 
 def _prose_figures(text: str, note: str, conventions: Conventions) -> list[Figure]:

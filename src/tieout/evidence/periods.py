@@ -4,7 +4,8 @@ import calendar
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from datetime import date
+from datetime import date, timedelta
+from functools import lru_cache
 
 from tieout.evidence.numerals import CHINESE, ORDINAL, from_chinese, from_english, from_ordinal, narrow
 
@@ -44,11 +45,23 @@ _YEAR_ALONE = re.compile(
     r"(?P<mark>[AEFBP]\b)?"
 )
 _FORECAST = re.compile(
-    r"\b(?:forecast|budget|project(?:ed|ion)|plan|estimate[ds]?|guidance|outlook|target|pro forma)\b|预测|预计|预算",
+    r"\b(?:forecast|budget|project(?:ed|ion)|(?<!pension )(?<!benefit )plan|estimate[ds]?|guidance|outlook|target"
+    r"|pro forma)\b(?! (?:fair|useful|benefit|assets))|预测|预计|预算",
     re.I,
 )
-_CLOSES = re.compile(r"\b(?:ended|ending|end|at|of|to)\s$", re.I)
+_CLOSES = re.compile(r"\b(?:ended|ending|end|at|as of|to)\s$", re.I)
 _SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|mo|week)s?\b|\b(\d{1,2})M\b", re.I)
+_PERIOD_WORD = re.compile(
+    r"\b(?:ended|ending|as (?:of|at)|fiscal|quarters?|year[- ]to[- ]date|[YQ]TD|(?:full|half)[- ]year"
+    r"|(?:three|six|nine|twelve|\d\d)[- ](?:months|weeks))\b",
+    re.I,
+)
+_PERIOD_FILLER = re.compile(
+    r"\([^()]*\)|\b(?:for|the|at|years?|period|first|second|third|fourth|balances?|activity)\b", re.I
+)
+_UNTIL = re.compile(r"\s?(?:[-–—]|to|through)\s?")
+_WITHIN_A_YEAR = re.compile(rf"({_MONTH}) ({_DAY}){_UNTIL.pattern}(?:({_MONTH}) )?({_DAY}), ({_YEAR})", re.I)
+_DAYS_IN_A_MONTH = 30.44
 _NAMED_SPANS = (
     (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
     (re.compile(r"\bhalf\b|\bH[12]\b|\b[12]H\b|半年", re.I), 6),
@@ -134,14 +147,42 @@ def period_in(text: str, context: str = "", *, day_first: bool | None = None) ->
     return Period(number, _year_end(number, [*mentions, *_closing_dates(context)]), months, forecast)
 
 
+@lru_cache(maxsize=4096)
+def names_period(text: str) -> bool:
+    """Whether `text` holds any part of a period's name: a year, a day or a length."""
+    return bool(_YEAR_ALONE.search(text) or _PERIOD_WORD.search(text) or _DATE.search(narrow(text)))
+
+
+@lru_cache(maxsize=4096)
+def is_period(text: str) -> bool:
+    """Whether `text` names a period and next to nothing else, unlike "Notes due 2031"."""
+    if len(text) > 80 or not (_YEAR_ALONE.search(text) or re.search("ended", text, re.I)):
+        return False
+    rest = _PERIOD_FILLER.sub("", _PERIOD_WORD.sub("", _YEAR_ALONE.sub("", _DATE.sub("", text))))
+    return not re.search(r"\w", rest)
+
+
+@lru_cache(maxsize=4096)
+def span_in(text: str, *, day_first: bool | None = None) -> Period | None:
+    """The period from one day to another, as in "April 1, 2023 – June 30, 2023"."""
+    text = _WITHIN_A_YEAR.sub(lambda m: f"{m[1]} {m[2]}, {m[5]} to {m[3] or m[1]} {m[4]}, {m[5]}", text)
+    days = [mention for mention in dates_in(text, day_first=day_first) if mention.days == 1]
+    if len(days) != 2 or not (days[0].day and days[1].day and _UNTIL.fullmatch(text, days[0].end, days[1].start)):
+        return None
+    months = round((days[1].day - days[0].day).days / _DAYS_IN_A_MONTH)
+    return Period(days[1].day.year, days[1].day, months) if months > 0 else None
+
+
 def _closing_dates(context: str) -> Iterator[DateMention]:
     """The dates in a caption that end a period, unlike the date of a signature above it."""
     return (m for m in dates_in(context) if m.start == 0 or _CLOSES.search(context, max(0, m.start - 12), m.start))
 
 
 def _year_end(year: int, mentions: list[DateMention]) -> date | None:
-    for mention in mentions:
+    for mention in sorted(mentions, key=lambda mention: not (mention.day and mention.day.year == year)):
         exact = mention.day if mention.days == 1 else None
+        if exact and exact.year != year and (exact + timedelta(1)).day != 1:
+            continue  # A year of 52 or 53 weeks ends on another day each time.
         if month_day := mention.month_day or (exact and (exact.month, exact.day)):
             month, day = month_day
             return date(year, month, max(1, min(day, calendar.monthrange(year, month)[1])))

@@ -1,118 +1,74 @@
-"""Positioned runs of text to paragraphs and table rows. Runs keep the file's order, so quotes stay unbroken."""
+"""A page's runs to pieces: tables of figures by where their cells stand, and the rest in the file's order."""
 
 import re
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from statistics import median
+from itertools import groupby
 
-from tieout.evidence.figures import is_value
 from tieout.evidence.units import scale_in
-from tieout.readers.pieces import Piece, Slot, clean, join_lines
+from tieout.readers.columns import Column, Rules
+from tieout.readers.flow import flow
+from tieout.readers.grids import grids_in
+from tieout.readers.headers import headed
+from tieout.readers.pieces import Piece
+from tieout.readers.rows import pieces_of
+from tieout.readers.runs import Run
 
-_MARKER = re.compile(r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]")
-_NEW_CLAUSE = re.compile(r"(?:[•▪●]|\d{1,2}\.(?:\d{1,2}\.?)*\s[A-Z“\"(一-鿿]|\([a-z]\)\s[A-Z])")
 _MARGIN_PIECES = 2
+_OFTEN = 12  # Pages. A running header may cover just one part of a long file.
+_PROSE_CHARACTERS = 30  # A run this long is more than a cell of a header.
+_BREAKS_TABLE = 100  # Characters. A title or a running header between two parts of a table is shorter.
 
 
-@dataclass(frozen=True, slots=True)
-class Run:
-    text: str
-    left: float
-    right: float
-    top: float
-    bottom: float
+@dataclass
+class Layout:
+    """Lays out a file's pages in turn, since a table may run on from one to the next."""
+
+    open_columns: tuple[Column, ...] = ()  # Of the last table, until prose follows it.
+
+    def page(self, runs: list[Run], rules: Rules, number: int) -> list[Piece]:
+        regions = _regions(runs)
+        pieces = [piece for region in regions for piece in self._region(region, rules, number)]
+        if not any(piece.role == "cells" for piece in pieces):
+            self.open_columns = ()
+        return pieces
+
+    def _region(self, runs: list[Run], rules: Rules, page: int) -> Iterator[Piece]:
+        left, right = min(run.left for run in runs), max(run.right for run in runs)
+        grids = grids_in(runs)
+        taken = {order for grid in grids for order in grid.orders}
+        stretches = [list(group) for in_grid, group in groupby(runs, lambda run: run.order in taken) if not in_grid]
+        text = [placed for stretch in stretches for placed in flow(stretch, page, left, right)]
+        for grid in grids:
+            above = [piece for first, piece in text if first.middle > grid.top]
+            text = [(first, piece) for first, piece in text if first.middle <= grid.top]
+            yield from self._text(above)
+            self.open_columns = headed(grid, rules, self.open_columns)
+            yield from pieces_of(grid, self.open_columns, page)
+        yield from self._text([piece for _, piece in text])
+
+    def _text(self, pieces: list[Piece]) -> list[Piece]:
+        if any(len(piece.text) > _BREAKS_TABLE or piece.text.endswith(":") for piece in pieces):
+            self.open_columns = ()
+        return pieces
 
 
-Stack = list[Run]  # The lines of one cell or paragraph.
-Row = list[Stack]
-
-
-def lay_out(runs: list[Run], page: int) -> list[Piece]:
+def _regions(runs: list[Run]) -> list[list[Run]]:
+    """The page whole, or in parts where it is set in two columns, so that no row reaches across the gutter."""
     if not runs:
         return []
-    line_height = median(run.top - run.bottom for run in runs)
     left, right = min(run.left for run in runs), max(run.right for run in runs)
-    rows: list[Row] = []
-    for run, following in zip(runs, [*runs[1:], None], strict=True):
-        row = rows[-1] if rows else None
-        if row and _beside(row, run):
-            _add_cell(rows, run)
-        elif row and _wraps(row, run, following, line_height, full_line=right - 0.2 * (right - left)):
-            row[-1].append(run)
-        else:
-            rows.append([[run]])
-    return [_piece(rows, index, page, left) for index in range(len(rows))]
-
-
-def _beside(row: Row, run: Run) -> bool:
-    top, bottom = max(cell[0].top for cell in row), min(cell[-1].bottom for cell in row)
-    return run.left > row[-1][-1].right and run.top > bottom and run.bottom < top
-
-
-def _add_cell(rows: list[Row], run: Run) -> None:
-    row = rows[-1]
-    if len(row) == 1 and len(row[0]) == 1 and _MARKER.fullmatch(row[0][0].text) and not is_value(run.text):
-        row[0][0] = replace(run, text=f"{row[0][0].text} {run.text}")
-        return
-    # A cell that starts higher than the line before it shows that the lines above were one wrapped first cell.
-    while len(row) == 1 and len(rows) > 1 and len(rows[-2]) == 1:
-        above = rows[-2][0]
-        if run.top <= above[-1].bottom or above[-1].bottom < row[0][0].bottom or any(r.right > run.left for r in above):
-            break
-        row[0][:0] = above
-        del rows[-2]
-    row.append([run])
-
-
-def _wraps(row: Row, run: Run, following: Run | None, line_height: float, full_line: float) -> bool:
-    """Whether `run` is the next line of the cell or paragraph before it."""
-    last = row[-1][-1]
-    gap = last.bottom - run.top
-    if not -line_height / 2 < gap < line_height * 1.05 or run.left > last.right or run.right < last.left:
-        return False
-    if len(row) > 1:
-        return run.left > max(line.right for line in row[-2]) and not (is_value(last.text) and is_value(run.text))
-    if run.text[0].islower() or (last.text.endswith(",") and _is_year(run.text)):
-        return True
-    starts_row = following and following.left > run.right and abs(following.bottom - run.bottom) < line_height / 2
-    ended = last.text.endswith((".", ":", "。", "："))
-    if starts_row or (ended and (_NEW_CLAUSE.match(run.text) or gap > line_height * 0.75)):
-        return False
-    return last.right > full_line or (len(row[0]) > 1 and not ended and last.right > row[0][0].right * 0.85)
-
-
-def _piece(rows: list[Row], index: int, page: int, margin: float) -> Piece:
-    row = rows[index]
-    slots = tuple(
-        Slot(
-            clean(re.sub(r"(?<=\w-)\n", "", join_lines([run.text for run in cell]))),
-            min(run.left for run in cell),
-            max(run.right for run in cell),
-        )
-        for cell in row
-    )
-    if len(row) > 1:
-        return Piece(slots, "row", page)
-    # A short line among rows is a sub-heading of their table; one set over its columns is a header.
-    short = len(row[0]) <= 3 and len(slots[0].text) < 200 and not slots[0].text.endswith(".")
-    below = next((later for later in rows[index + 1 : index + 5] if len(later) > 1), None)
-    if short and below and slots[0].left > margin + 150 and slots[0].right > below[1][0].left and not _titled(slots[0]):
-        return Piece(slots, "row", page)
-    is_corner = short and below and index and len(rows[index - 1]) > 1 and scale_in(slots[0].text)
-    if is_corner and not any(is_value(cell[0].text) for cell in rows[index - 1]):  # It parts two rows of headers.
-        return Piece((replace(slots[0], left=0),), "row", page)
-    among_rows = any(len(earlier) > 1 for earlier in rows[max(0, index - 4) : index])
-    if short and below and among_rows and any(is_value(cell[0].text) and not _is_year(cell[0].text) for cell in below):
-        return Piece((replace(slots[0], left=0),), "row", page)
-    return Piece(slots, "text", page)
-
-
-def _titled(slot: Slot) -> bool:
-    return not re.search(r"ended|ending|as (?:of|at)|months|quarter|year|\d", slot.text, re.I)
-
-
-def _is_year(text: str) -> bool:
-    return bool(re.fullmatch(r"(?:19|20)\d\d", text))
+    for at in range(1, len(runs)):
+        last, gutter = runs[at - 1], left + 0.48 * (right - left)
+        if runs[at].top - last.top < 4 * last.height or runs[at].left < gutter:
+            continue
+        start = next((n + 1 for n in range(at - 1, -1, -1) if runs[n].right > gutter + 0.04 * (right - left)), 0)
+        end = next((n for n in range(at, len(runs)) if runs[n].left < gutter), len(runs))
+        sides = [runs[start:at], runs[at:end]]
+        if all(sum(len(run.text) > _PROSE_CHARACTERS for run in side) >= 3 for side in sides):
+            return [*filter(None, [runs[:start], *sides]), *_regions(runs[end:])]
+    return [runs]
 
 
 def mark_margins(pages: list[list[Piece]]) -> list[Piece]:
@@ -125,11 +81,22 @@ def mark_margins(pages: list[list[Piece]]) -> list[Piece]:
         return re.sub(r"\d+", "#", piece.text) if len(piece.slots) <= 3 else piece.text
 
     seen = Counter(text for pieces in pages for text in {shape(pieces[n]) for n in edges(pieces)})
+    running = {
+        text
+        for text, count in seen.items()
+        if len(text) < 200 and count > max(1, min(len(pages) / 2, _OFTEN if _is_distinct(text) else len(pages)))
+    }
     marked = []
     for pieces in pages:
         at_edge = edges(pieces)
         for n, piece in enumerate(pieces):
-            repeated = n in at_edge and len(piece.text) < 200 and seen[shape(piece)] > max(1, len(pages) / 2)
-            numbered = n in at_edge and re.search(r"(?:^|\s)Page \d+(?: of \d+)?$", piece.slots[-1].text)
-            marked.append(replace(piece, role="margin") if repeated or numbered else piece)
+            if piece.role not in ("header", "cells") and (n in at_edge or len(piece.slots) == 2):
+                numbered = n in at_edge and re.search(r"(?:^|\s)Page \d+(?: of \d+)?$", piece.slots[-1].text)
+                piece = replace(piece, role="margin") if numbered or shape(piece) in running else piece
+            marked.append(piece)
     return marked
+
+
+def _is_distinct(text: str) -> bool:
+    """Whether a line that opens many pages must be a running header. A scale note may open as many."""
+    return (len(text) > 15 or text == "#") and not scale_in(text)

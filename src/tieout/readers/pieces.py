@@ -22,12 +22,14 @@ class Slot:
     number: float | None = None
     unit: str = ""
     header: str = ""  # Set only where the format itself says what the cell is of.
+    column: int | None = None  # Set only in a table of figures on a page.
 
 
 @dataclass(frozen=True, slots=True)
 class Piece:
     slots: tuple[Slot, ...]
-    role: Literal["text", "heading", "row", "margin"] = "text"
+    role: Literal["text", "heading", "row", "header", "cells", "margin"] = "text"
+    """A `row` may yet prove a header. A reader that has told them apart gives `header` and `cells` instead."""
     page: int | None = None
     slide: int | None = None
     sheet: str | None = None

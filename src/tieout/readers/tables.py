@@ -11,8 +11,9 @@ from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece, Slot
 
 _PREFIX = re.compile(r"[A-Z]{0,2}[$€£¥]\s?\(?|\(")
-_SUFFIX = re.compile(r"\)?\s?%\)?|\)")
+_SUFFIX = re.compile(r"(?:\)?\s?%\)?|\))[⁰¹²³⁴-⁹⁽⁾a-z]{0,4}(?<![a-z])|bps")
 _PERIOD_CELL = re.compile(r"(?:19|20)\d\d(?:\s?\(\w+\)|\*)?|(?:Year|Yr|Y|Month|M)\s?\d{1,2}")
+_BARE = re.compile(r"[-(]?\s?\d{1,3}(?:\.\d+)?\s?\)?")
 _LONGEST_HEADER = 60  # Characters. A longer cell is prose, as in a term sheet's second column.
 _MOST_HEADER_ROWS = 4
 
@@ -22,7 +23,7 @@ def mend(slots: Sequence[Slot]) -> tuple[Slot, ...]:
     mended: list[Slot] = []
     for slot in (part for whole in slots for part in _parted(whole)):
         last = mended[-1] if mended else None
-        if last and not slot.ref and _belong_together(last.text, slot.text):
+        if last and not slot.ref and belong_together(last.text, slot.text):
             mended[-1] = replace(last, text=f"{last.text} {slot.text}", right=slot.right)
         else:
             mended.append(slot)
@@ -34,7 +35,7 @@ def _parted(slot: Slot) -> list[Slot]:
     if "$" not in slot.text[1:] or slot.ref:
         return [slot]
     texts = re.split(r" (?=\$)", slot.text)
-    if not all(is_value(text) or text == "$" for text in texts):
+    if not all(is_value(text) or text in ("$", "%") for text in texts):
         return [slot]
     width = (slot.right - slot.left) / len(texts)
     if texts[-1] == "$" and len(texts) == 2:
@@ -42,14 +43,17 @@ def _parted(slot: Slot) -> list[Slot]:
     return [Slot(text, slot.left + n * width, slot.left + (n + 1) * width) for n, text in enumerate(texts)]
 
 
-def _belong_together(first: str, second: str) -> bool:
+def belong_together(first: str, second: str) -> bool:
     if _PREFIX.fullmatch(first):
-        return is_value(second)
+        return is_value(second) or second == "("
     return bool(_SUFFIX.fullmatch(second)) and is_value(first)
 
 
 def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
     """Each row with its cells' headers filled in, and whether it is itself a header."""
+    if rows[0].role != "row":
+        yield from ((row, row.role == "header") for row in rows)
+        return
     headers: list[Sequence[Slot]] = []
     in_body = False
     label_edge = min((row.slots[0].right for row in rows if _has_values(row)), default=0)
@@ -67,6 +71,25 @@ def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
                 for s, at in zip(row.slots, aligned, strict=True)
             )
             yield replace(row, slots=slots), False
+
+
+def with_percents(rows: Sequence[Piece]) -> list[Piece]:
+    """Typeset tables print "%" on a column's first row only, as they do "$". Give it to the bare numbers below."""
+    signs: dict[int, str] = {}  # "%" for a column that opened with one, until it holds a sum.
+    result = []
+    for row in rows:
+        slots = list(row.slots)
+        for n, slot in enumerate(slots):
+            if slot.column is None or not re.search(r"\d|%", slot.text) or not is_value(slot.text):
+                continue
+            if "%" in slot.text:
+                signs.setdefault(slot.column, "%")
+            elif signs.setdefault(slot.column, "") and _BARE.fullmatch(slot.text):
+                slots[n] = replace(slot, unit="%")
+            else:
+                signs[slot.column] = ""
+        result.append(replace(row, slots=tuple(slots)) if "%" in signs.values() else row)
+    return result
 
 
 def _has_values(row: Piece) -> bool:
