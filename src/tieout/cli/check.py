@@ -104,9 +104,10 @@ def _findings(result: "CheckedClaims", *, by_id: bool = False) -> Iterator["Line
         for claim in claims[:most]:
             yield f"  {claim.id if by_id else claim.place}: {claim.statement}", style
             yield f"      {claim.reason}"
-            if claim.source_says:
-                where = "; ".join(dict.fromkeys(places[item] for item in claim.evidence))
-                yield f"      Source says: {claim.source_says}{'' if by_id else f' ({where})'}"
+            if claim.source_says and claim.source_says not in claim.reason:
+                yield f"      The source says: {claim.source_says}"
+            if verdict == "contradicted" and not by_id:
+                yield f"      In {'; '.join(dict.fromkeys(places[item] for item in claim.evidence))}"
         if most and len(claims) > most:
             yield f"  and {len(claims) - most} more, which --json lists"
         yield ""

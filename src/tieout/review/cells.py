@@ -15,6 +15,7 @@ _HAN_SCALE_WORDS = {1e3: "千", 1e4: "万", 1e6: "百万", 1e7: "千万", 1e8: "
 _HAN_CURRENCIES = {"CNY": "元", "USD": "美元", "$": "美元", "EUR": "欧元", "HKD": "港元", "GBP": "英镑", "JPY": "日元"}
 _SIGNS = {"$": "$", "EUR": "€", "GBP": "£"}
 _UNITS = {"%": "%", "x": "x", "points": " percentage points", "bps": " basis points"}
+_OTHER_SIGN = ("loss", "losses", "deficit", "decrease", "used in", "expense", "benefit")
 _HAN = re.compile("[一-鿿]")
 _SAYS_NOTHING = re.compile(
     r"(?:values?|amounts?|figures?|details?|terms?|data|results?|descriptions?|comments?|summary|position|actual|reported"
@@ -86,7 +87,7 @@ def _in_english(figure: Figure) -> str:
     amount = f"{_digits(figure, scale)} {_SCALE_WORDS.get(scale, '')}".strip()
     sign, unit = "-" * (figure.value < 0), figure.unit or ""
     if figure.kind == "money":
-        return f"{sign}{_SIGNS.get(unit, f'{unit} ')}{amount}".strip()
+        return f"{sign}{_SIGNS[unit]}{amount}" if unit in _SIGNS else f"{unit} {sign}{amount}".strip()
     return f"{sign}{amount}{_UNITS.get(unit, f' {unit}')}".strip()
 
 
@@ -105,9 +106,11 @@ def _digits(figure: Figure, scale: float) -> str:
 
 
 def _without_units(label: str) -> str:
-    """The value carries its unit, and a second "in millions" would only mislead."""
+    """The value carries its unit and sign, so the "(in millions)" or "(loss)" of a label would only mislead."""
 
     def is_unit(words: str) -> bool:
+        if words.casefold() in _OTHER_SIGN:
+            return True
         is_short = len(words.split()) <= 3 and not re.search(r"per|/|of|[1-9]", words)
         return bool(units.scale_in(words)) or (is_short and bool(units.currency_in(words) or units.measure_in(words)))
 

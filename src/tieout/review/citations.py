@@ -36,6 +36,7 @@ _MARK = re.compile(
     r"|<sup>\[?(?P<tagged>[\d, ]+)\]?</sup>|(?P<raised>[⁰¹²³⁴-⁹]+)"
     r"|(?:(?<=[a-z%)”][.,])|(?<=[。%]))(?P<run_on>\d{1,2})(?=\s|$)"  # A PDF's superscript reads as a plain digit.
 )
+_BARE_URL = re.compile(rf"<?({URL.pattern})>?", re.I)
 _INTRODUCED = re.compile(rf"{SOURCE_LABEL}|(?i:see(?: also)?|cf\.|per|according to) |[详参]?见|根?据")
 _AUTHOR_AND_YEAR = re.compile(r"(?!Q\d|[FC]Y|Fiscal)[A-Z][\w&.’' -]{1,40}[a-z.A-Z], (?:19|20)\d\d[a-z]?")
 _DESCRIBES = re.compile(
@@ -64,7 +65,7 @@ def mentions_in(text: str, notes: Mapping[str, str], shelf: Shelf) -> list[Menti
         *_bracketed(text, notes, shelf),
         *_links(text, notes),
         *_marks(text, notes),
-        *(Mention(*url.span(), (url[0],)) for url in URL.finditer(text)),
+        *(Mention(*url.span(), (url[1],)) for url in _BARE_URL.finditer(text)),
     ):
         if not any(other.start < mention.end and mention.start < other.end for other in found):
             found.append(mention)

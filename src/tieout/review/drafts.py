@@ -68,9 +68,17 @@ def _read(name: str, suffix: str, data: bytes) -> Draft:
     return Draft(
         source=Source(file=name, status="partial" if problems else "read", reason="; ".join(problems) or None),
         version=hashlib.sha256(data).hexdigest(),
-        pieces=tuple(replace(p, slots=mend(p.slots)) for p in (_rejoined(pieces) if suffix == ".pdf" else pieces)),
+        pieces=tuple(map(_mended, _rejoined(pieces) if suffix == ".pdf" else pieces)),
         lines=tuple(lines),
     )
+
+
+def is_row(piece: Piece) -> bool:
+    return piece.role in ("row", "header", "cells")
+
+
+def _mended(piece: Piece) -> Piece:
+    return replace(piece, slots=mend(piece.slots)) if piece.role == "row" else piece
 
 
 def _check_length(characters: int) -> None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from tieout.readers.pieces import Piece
 from tieout.review.citations import SOURCE_LABEL, unlinked
+from tieout.review.drafts import is_row
 from tieout.review.references import has_pages, is_surely_a_source, names_a_document
 from tieout.review.screening import has_verb, states_an_amount
 
@@ -47,7 +48,7 @@ def entries_in(pieces: Sequence[Piece]) -> dict[int, Entry]:
         if label:
             name = unicodedata.normalize("NFKC", label[label.lastindex or 0]).casefold()
             entries[index] = Entry(name, body, words if is_reference else "")
-        elif is_listed and is_reference and (piece.role != "row" or not states_an_amount(words)):
+        elif is_listed and is_reference and not (is_row(piece) and states_an_amount(words)):
             count += text.startswith("• ")  # Word numbers a list as it displays it, and stores no digits.
             entries[index] = Entry(str(count) if text.startswith("• ") else "", 0, words.removeprefix("• "))
     return entries

@@ -10,7 +10,7 @@ from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece
 from tieout.reports.checked import Passage, PassageKind, Position, Stretch
 from tieout.review.citations import LINK, SOURCE_LABEL, unlinked
-from tieout.review.drafts import Draft
+from tieout.review.drafts import Draft, is_row
 from tieout.review.markdown import CODE
 from tieout.review.notes import Entry, notes_near
 from tieout.review.paragraphs import enter_aside, enter_prose
@@ -51,7 +51,7 @@ class Outline:
                 page, self.sheet.notes = _page(piece), notes_near(piece, pieces, self.entries)
                 if piece.slide:
                     self._open_section(None)
-            if end - start > 1 or (piece.role == "row" and any(is_value(slot.text) for slot in piece.slots)):
+            if end - start > 1 or (is_row(piece) and any(is_value(slot.text) for slot in piece.slots)):
                 self._table(start, end)
             else:
                 self._paragraph(start)
@@ -62,11 +62,11 @@ class Outline:
         """Tables whole, and everything else a piece at a time."""
         pieces, start = self.draft.pieces, 0
         in_table = [
-            piece.role == "row" and n not in self.entries and not _SOURCE_LINE.match(piece.text)
+            is_row(piece) and n not in self.entries and not _SOURCE_LINE.match(piece.text)
             for n, piece in enumerate(pieces)
         ]
         for end in range(1, len(pieces) + 1):
-            if end == len(pieces) or not (in_table[end - 1] and in_table[end]) or pieces[end].opens_table:
+            if end == len(pieces) or not (in_table[end - 1] and in_table[end] and _goes_on(*pieces[end - 1 : end + 1])):
                 yield start, end
                 start = end
 
@@ -196,6 +196,10 @@ class Outline:
         paragraph = None if line or piece.page or piece.slide or row else self.paragraphs
         table = self.tables if row else None
         return Position(line=line, page=piece.page, slide=piece.slide, paragraph=paragraph, table=table, row=row)
+
+
+def _goes_on(last: Piece, row: Piece) -> bool:
+    return not row.opens_table and (last.role == "row") == (row.role == "row")
 
 
 def _is_fragment(text: str) -> bool:

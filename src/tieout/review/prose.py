@@ -9,7 +9,7 @@ from tieout.evidence.sentences import sentences
 from tieout.review.citations import LINK, Mention
 
 _MARKDOWN = re.compile(
-    r"\\(?P<escaped>[^\w\s]|_)|(?P<entity>&#?\w+;)|(?P<gap><br\s?/?>)|~~[^~]+~~|`+|<(?=http)|(?<=[\w/])>(?![\s\d$]*\d)"
+    r"\\(?P<escaped>[^\w\s]|_)|(?P<entity>&#?\w+;)|(?P<gap><br\s?/?>)|~~[^~]+~~|`+"
     r"|</?(?:[biup]|em|strong|su[bp]|span|div|small|mark|center|font|a)(?: [^<>]*)?>"
     r"|(?<![\d*])\*+(?=[^\s*])|(?<=[^\s*])\*+(?![\d*])|(?<=\d)\*\*(?=\d)|(?<!\w)_+(?=\S)|(?<=[^\s_])_+(?!\w)"
 )

@@ -7,7 +7,7 @@ from tieout.evidence.numerals import CHINESE, from_chinese, narrow
 from tieout.retrieval.filings import forms_in
 
 URL = re.compile(r"\b(?:https?://|www\.)[^\s<>，。；）]*[^\s<>，。；）.,;)]", re.I)
-FILE_ENDING = re.compile(r"\w\.(?:pdf|docx?|xls[xm]?|pptx?|[ct]sv|eml|msg|x?html?|md|markdown|txt)(?![A-Za-z\d])", re.I)
+FILE_ENDING = re.compile(r"\S\.(?:pdf|docx?|xls[xm]?|pptx?|[ct]sv|eml|msg|x?html?|md|markdown|txt)(?![A-Za-z\d])", re.I)
 SAME_AS_BEFORE = re.compile(r"\b(?:ibid|id\.|op\.? cit)|同上", re.I)
 # These are never anything but a source.
 PUBLICATION = re.compile(

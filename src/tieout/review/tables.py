@@ -55,7 +55,8 @@ def enter_table(
     corners = [row.slots[0].text for row in rows if row.is_header and row.slots[0].left < _label_edge(rows)]
     note = next(filter(scale_in, corners), around.scale_note)
     context = [*around.context, *(corner for corner in corners if not scale_in(corner) or "(" in corner[1:])]
-    table = _Table(sheet, replace(around, scale_note=note, context=tuple(context)), {})
+    over_numbers = {slot.header for row in rows for slot in row.slots[1:] if is_value(slot.text)}
+    table = _Table(sheet, replace(around, scale_note=note, context=tuple(context)), {}, over_numbers)
     widest = max((row.slots for row in rows), key=len)
     return tuple(_laid_out(row.slots, table.cells(row), widest, on_a_page=bool(pieces[0].page)) for row in rows)
 
@@ -88,6 +89,7 @@ class _Table:
     sheet: Worksheet
     around: Surroundings
     column_references: dict[str, tuple[str, ...]]
+    over_numbers: set[str]  # Such headers are set to the right, as their columns are.
     group: str = ""
     above: str = ""
 
@@ -95,7 +97,10 @@ class _Table:
         if row.is_header:
             self.group = ""
             self.column_references |= {s.text: p.whole().references for s, p in zip(row.slots, row.prose, strict=True)}
-            return [Cell(stretches=self._label(row, n), is_header=True) for n in range(len(row.slots))]
+            return [
+                Cell(stretches=self._label(row, n), is_header=True, is_number=slot.text in self.over_numbers)
+                for n, slot in enumerate(row.slots)
+            ]
         if len(row.slots) == 1 and not is_value(row.slots[0].text):
             self.group = row.slots[0].text[:_LONGEST_LABEL]
             return [Cell(stretches=self._label(row, 0), is_header=True)]
