@@ -35,7 +35,7 @@ def in_units_of(source: Figure, claimed: Figure) -> float | None:
     if "number" in (source.kind, claimed.kind) and source.kind != claimed.kind:
         # A table's column may drop its currency or unit, and a writer may too. Neither drops a percent sign.
         other = claimed if source.kind == "number" else source
-        return 1 if other.kind != "percent" and (source.alone or source.kind != "number") else None
+        return 1 if other.kind != "percent" and (source.alone or source.kind != "number") and (other.kind == "money" or source.scale == 1) else None
     if source.kind != claimed.kind:
         return None
     if source.kind == "money":

@@ -21,7 +21,7 @@ _CLAUSE_BREAK = re.compile(
     r"|[，,](?=主要|因|由于|系|但|而|其中|原因)"
 )
 _NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and |，|, (?=\w+ing\b)")
-_COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|较|比|对比|相比|上年|去年"
+_COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|(?:under|below|above) the|较|比|对比|相比|上年|去年"
 _PARTING = re.compile(rf"[,，、(:]|\b(?:and|or|including|of which|with|plus)\b|(?<![A-Za-z])(?:{_COMPARES})|[和及与]")
 _HEDGE = r"(?:(?:about|approximately|approx\.|around|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
 _LEVEL = re.compile(rf"(?:\b(?:to|at|from|reach\w*|versus|vs\.?|against|with|than)|[至到]|[降增升]为){_HEDGE}$", re.I)
@@ -93,7 +93,7 @@ def _overlap(when: When, figure: Figure) -> bool:
 def _is_label(text: str, figure: Figure) -> bool:
     written = text[figure.start : figure.end]
     if figure.kind == "duration":
-        return "-" in written or text[figure.end : figure.end + 1] == "期"
+        return "-" in written or text.endswith("the ", 0, figure.start) or text[figure.end : figure.end + 1] == "期"
     if figure.kind != "number" or figure.scale != 1:
         return False
     in_a_name = re.search(r"\S [A-Z][A-Za-z]+ $", text[max(0, figure.start - 24) : figure.start]) and written.isdigit()
@@ -135,7 +135,10 @@ def _assertions(sentence: Sentence, clause: Span, figures: list[Figure], lead: A
     cuts = [clause[0], *(_cut(sentence, a, b) for a, b in pairwise(figures)), clause[1]]
     found = [_assertion(sentence, figure, *span) for figure, span in zip(figures, pairwise(cuts), strict=True)]
     found = [replace(assertion, clause=clause) for assertion in found]
-    if _RESPECTIVELY.search(sentence.text, *clause) and (paired := _paired(sentence, found)):
+    if lead is None and re.match(r"which\b", sentence.text[clause[0] :]):  # "Costs, which include rent, were $5".
+        found[0] = replace(found[0], words=(*sentence.words_between(0, clause[0]), *found[0].words))
+    lists_periods = any(_LISTED.fullmatch(sentence.text, a.end, b.start) for a, b in pairwise(sentence.whens))
+    if (lists_periods or _RESPECTIVELY.search(sentence.text, *clause)) and (paired := _paired(sentence, found)):
         return paired
     return _with_comparisons(_with_periods(sentence, _with_subjects(found, lead), lead))
 
@@ -213,12 +216,13 @@ def _periods(text: str, whens: list[When], *, is_change: bool, is_base: bool) ->
     if is_change and len(dated) > 1:
         since, *_, main = sorted(dated, key=lambda when: (when.day.year if when.day else when.year, when.day or 0 if all(w.day for w in dated) else when.closes or 12))
         main, since = (completed(a, When(months=b.months, closes=b.closes)) for a, b in ((main, since), (since, main)))
-    elif dated and is_change and re.search(r"(?:from|than|versus|vs\.?|against|compared \w+|over|since|on|below|above|较|比)(?: in| at)?(?: the)? ?$", text[: dated[0].start]) and not re.search("over the $", text[: dated[0].start]):
+    elif dated and is_change and re.search(r"(?:from|than|versus|vs\.?|against|compared \w+|since|\bon|below|above|较|比)(?: in| at)?(?: the)? ?$", text[: dated[0].start]):
         since = dated[0]
     elif dated:
         main = dated[0]
     for when in loose:
-        main = completed(main, when) if main else when
+        is_other = main and main.months and when.months not in (None, main.months)
+        main = completed(when, When(year=main.year)) if main and is_other else completed(main, when) if main else when
     if relative and (is_base or not (is_change or main)):
         return (completed(main, relative) if main and not dated else main or relative), None
     return main, since or relative
@@ -243,9 +247,7 @@ def _with_subjects(found: list[Assertion], lead: Assertion | None) -> list[Asser
             borrowed = [w for w in borrowed if w.kind not in ("loss", "gain") or not any(o.kind in ("loss", "gain") for o in own)]
         elif not any(word.kind == "metric" for word in own):
             # In "revenue was $5 million in Europe and $3 million in Asia", only what precedes the first is shared.
-            borrowed = [w for w in earlier.words if w.kind == "metric" and earlier.figure.kind == assertion.figure.kind]
-            borrowed = borrowed or [w for w in earlier.words if w.kind == "metric" and assertion.role == "change"]
-            borrowed = [word._replace(kind="implied") for word in borrowed]
+            borrowed = [word._replace(kind="implied") for word in earlier.words if word.kind in ("metric", "implied")]
         else:
             borrowed = []
         result.append(replace(assertion, words=(*borrowed, *assertion.words)))

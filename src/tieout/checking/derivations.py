@@ -69,7 +69,7 @@ def derivations(lookup: Lookup, assertion: Assertion) -> list[Derivation]:
     for derive in (_changes, _ratios, _combinations, _totals_over_time):
         options = [option for option in derive(lookup, assertion) if _computes(option)]
         best = max((_score(option) for option in options), default=0)
-        found += (option for option in options if _score(option) >= best - MARGIN)
+        found += sorted((option for option in options if _score(option) >= best - MARGIN), key=_score, reverse=True)
     return found
 
 
@@ -86,7 +86,9 @@ def _computes(derivation: Derivation) -> bool:
 
 
 def _score(derivation: Derivation) -> float:
-    return sum(fit.score for fit in derivation.operands) / len(derivation.operands)
+    tables = {(fit.entry.passage.source, fit.entry.passage.block.table) for fit in derivation.operands if fit.entry.is_cell}
+    are_together = len(tables) == 1 and all(fit.entry.is_cell for fit in derivation.operands)
+    return sum(fit.score for fit in derivation.operands) / len(derivation.operands) + MARGIN * are_together
 
 
 def operands(lookup: Lookup, words: Sequence[Word], when: When | None, like: Figure | None = None) -> list[Fit]:
@@ -97,7 +99,7 @@ def operands(lookup: Lookup, words: Sequence[Word], when: When | None, like: Fig
         return bool(is_kind) and entry.role == "level" and not entry.doubt and not entry.is_forecast
 
     by_value: dict[tuple[float, int | None], Fit] = {}
-    for fit in leading(in_period(lookup.fits(words), when, wanted)):
+    for fit in leading(in_period(lookup.fits(words), when, wanted), 2 * MARGIN):
         by_value.setdefault((abs(fit.entry.figure.value), length_of(fit.entry.when)), fit)
     return list(by_value.values())[:_MOST_CANDIDATES]
 
@@ -185,7 +187,7 @@ def _spelt_ratio(text: str, assertion: Assertion) -> tuple[Words, Words] | None:
     figure, words = assertion.figure, assertion.words
     start, end = assertion.clause
     if figure.kind == "percent" and re.match(r" (?:share )?of\b", text[figure.end :]):
-        came = re.compile(r"\b(?:came|comes?|was|were|is|went|from)\b|$").search(text, figure.end, end)
+        came = re.compile(r"\b(?:came|comes?|was|were|is|went|from|as|into|on)\b|$").search(text, figure.end, end)
         span = figure.end, came.start() if came else end
     elif figure.kind == "percent" and (found := _SHARE_OF.search(text, start, figure.start)):
         span = found.end(), figure.start
@@ -231,7 +233,7 @@ def _combinations(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
         if len(filled) != len(sides) or len(sides) > 4:
             continue
         shared = [_sharing(side, assertion.words) for side in sides]
-        for chosen in product(*(operands(lookup, side, assertion.when, figure)[:2] for side in shared)):
+        for chosen in product(*(operands(lookup, side, assertion.when, figure)[:3] for side in shared)):
             if _go_together(chosen):
                 yield Derivation(formula, chosen, is_change=formula == "a - b" and assertion.role == "change")
 

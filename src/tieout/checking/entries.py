@@ -58,8 +58,7 @@ class Entry:
 
 
 def entries_of(passage: Passage) -> list[Entry]:
-    block = passage.block
-    figures = [f for f in _figures(passage.source, passage.index) if passage.start <= f.start < passage.end]
+    block, figures = passage.block, _figures(passage)
     if block.kind != "row":
         return list(_prose_entries(passage, figures))
     values = [figure for figure in figures if figure.alone and figure.kind != "date"]
@@ -74,16 +73,21 @@ def entries_of(passage: Passage) -> list[Entry]:
 
 
 @lru_cache(maxsize=512)
-def _figures(source: Source, index: int) -> list[Figure]:
-    return figures_of(source.document, source.document.blocks[index])
+def _figures(passage: Passage) -> list[Figure]:
+    """Spans are within the block. Of a paragraph, only the one sentence is parsed."""
+    block, document = passage.block, passage.source.document
+    if block.kind == "row":
+        return [figure for figure in figures_of(document, block) if passage.start <= figure.start < passage.end]
+    return [_moved(figure, passage.start) for figure in figures_of(document, replace(block, text=passage.text))]
+
+
+def _moved(figure: Figure, by: int) -> Figure:
+    return replace(figure, start=figure.start + by, end=figure.end + by) if by else figure
 
 
 @lru_cache(maxsize=4096)
 def sentence_of(passage: Passage) -> Sentence:
-    figures = (f for f in _figures(passage.source, passage.index) if passage.start <= f.start < passage.end)
-    return read_sentence(
-        passage.text, [replace(f, start=f.start - passage.start, end=f.end - passage.start) for f in figures]
-    )
+    return read_sentence(passage.text, [_moved(figure, -passage.start) for figure in _figures(passage)])
 
 
 @lru_cache(maxsize=8192)
@@ -99,7 +103,7 @@ def with_implied_metric(words: Sequence[Word]) -> tuple[Word, ...]:
         if all(found) and all(word.kind != "metric" or word in found for word in words):
             kept = (word for word in words if word not in found or word.kind in ("loss", "gain"))
             return (*kept, metric_word(metric, min(word.start for word in found if word)))
-    if not any(word.kind in ("metric", "plain", "han", "gain", "loss") for word in words):  # "Cash" alone is the balance.
+    if not any(word.kind in ("metric", "plain", "han", "gain", "loss", "name", "verb") for word in words):  # "Cash" alone is the balance.
         return tuple(metric_word("cash", word.start) if word.term == "cash" else word for word in words)
     return tuple(words)
 
@@ -122,7 +126,7 @@ def _cell_entry(passage: Passage, figure: Figure) -> Entry:
         own, own_bag = _as_ratio(own, own_bag, is_of_revenue=bool(_OF_REVENUE.search(f"{label} {column} {block.section}")))
     segment = label_words(source, source.segment_headings[passage.index])
     around = bag_of((*label_words(source, passage.caption), *segment, *label_words(source, block.sheet or "")))
-    is_change = bool(_CHANGE.search(column)) or (figure.kind == "percent" and bool(_CHANGE.search(f"{label} {block.section}")))
+    is_change = bool(_CHANGE.search(column)) or (figure.kind == "percent" and bool(_CHANGE.search(f"{label} {block.section}")) and not _CASH_EFFECT.search(block.section))
     is_change = is_change or bool(re.match(r"(?:net|total) \(?(?:in|de)crease|(?:net )?change in", label, re.I))
     is_cash_effect = bool(_CASH_EFFECT.search(block.section)) and not label.lower().startswith(("net cash", "cash"))
     when = _cell_when(figure)
@@ -169,7 +173,7 @@ def _cell_when(figure: Figure) -> When | None:
 
 def _compared(passage: Passage, figure: Figure) -> When | None:
     """A column of changes has no period of its own: it is that of the later of the two columns before it."""
-    before = [f for f in _figures(passage.source, passage.index) if f.start < figure.start and f.alone and f.period]
+    before = [f for f in _figures(passage) if f.start < figure.start and f.alone and f.period]
     latest = max(before[-2:], key=lambda f: (f.period.year, str(f.period.end)) if f.period else (), default=None)
     return _cell_when(latest) if latest else None
 
@@ -181,18 +185,18 @@ def _heading_when(passage: Passage) -> When | None:
 
 
 def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entry]:
-    if not figures:
+    if all(figure.kind == "date" for figure in figures):
         return
     source, block, sentence = passage.source, passage.block, sentence_of(passage)
     everything = spelt_out(sentence.words, source.abbreviations)
     label = label_words(source, f"{figures[0].label} {figures[0].column}")
     segment = label_words(source, source.segment_headings[passage.index])
-    earlier = block.text[max(0, passage.start - 600) : passage.start]
-    around = bag_of((*label_words(source, block.section), *label_words(source, earlier), *segment, *_lead_in(passage)))
+    earlier = block.text[max(0, passage.start - 400) : passage.start]
+    around = bag_of((*label_words(source, block.section), *spelt_out(words_in(earlier), source.abbreviations), *segment, *_lead_in(passage)))
     numbers = bag_of(number_word(assertion.figure) for assertion in sentence.assertions)
     for assertion in sentence.assertions:
         own = (*label, *with_implied_metric(spelt_out(assertion.words, source.abbreviations)))
-        figure = replace(assertion.figure, start=assertion.figure.start + passage.start, end=assertion.figure.end + passage.start)
+        figure = _moved(assertion.figure, passage.start)
         leading = [w for w in sentence.words_between(assertion.clause[0], assertion.figure.start)]
         doubt = next((w for w in leading if w.kind in ("forecast", "hedge") or (w.kind == "negation" and w in assertion.words)), None)
         when = assertion.when

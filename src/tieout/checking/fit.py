@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
+from typing import NamedTuple
 
 from tieout.checking.entries import HEADINGS, Entry
 from tieout.checking.words import Bag, Word, bag_of, lexicon
@@ -35,8 +37,13 @@ class Fit:
         return self.holds and not self.missing and not self.unnamed and self.named > 0
 
 
-def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
-    """`company` holds the words of the company's own name, which neither side need repeat."""
+class Description(NamedTuple):
+    words: Sequence[Word]
+    named: Bag  # What they offer, with the company's own name, which a claim need not repeat.
+
+
+def fit_of(description: Description, entry: Entry) -> Fit:
+    words, named = description
     reach = _CELL_REACH if entry.is_cell else _PROSE_REACH
     score, missing, anchored = 0.0, [], False
     for word in words:
@@ -46,13 +53,12 @@ def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
             anchored = anchored or (place < 2 and word.kind in (*_CONTENT, "implied", "gain", "loss"))
         elif word.kind in _CONTENT:
             missing.append(word)
-    named = bag_of(words) | company
     unnamed = [word for word in entry.own if word.kind in _CONTENT and not (word.within(named) or word.is_hinted(named))]
     outside = [word for word in entry.segment if word.kind in _CONTENT and not word.within(named)]
     if entry.is_cell:
         framing = [w for w in entry.frame if w.kind in _CONTENT and not w.within(named) and not w.is_hinted(named)]
         framing = [word for word in framing if word.term not in HEADINGS]
-        score += 0.4 * bool(_STATEMENT.search(entry.passage.caption)) - 2 * any(w.kind == "negation" for w in entry.own)
+        score += 0.4 * _is_statement(entry.passage.caption) - 2 * any(w.kind == "negation" for w in entry.own)
         score -= _weight(unnamed) * 0.6 + min(1.5, _weight(framing) * 0.3) + bool(outside)
         holds = not missing and _names_the_cell(words, entry, unnamed, framing, anchored=anchored)
     else:
@@ -61,6 +67,12 @@ def fit_of(words: Sequence[Word], entry: Entry, company: Bag) -> Fit:
         holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
     holds = holds and not any(_is_opposed(word, entry, named) for word in words)
     return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds, _weight([w for w in words if w.kind in _CONTENT and w.within(entry.bags[0])]))
+
+
+@lru_cache(maxsize=1024)
+def _is_statement(caption: str) -> bool:
+    """A company's own figure is the one in its main statements."""
+    return bool(_STATEMENT.search(caption))
 
 
 def _is_opposed(word: Word, entry: Entry, named: Bag) -> bool:
@@ -85,7 +97,8 @@ def _names_the_cell(
         return False
     if not label and not anchored:  # A total is known by its table's title, and a row such as "Land" by its one word.
         is_total = all(word.kind == "leaning" or word.term in ("合 计", "consolid") for word in entry.own)
-        return any(word.kind in _CONTENT for word in words) if is_total else not entry.bags[0].isdisjoint(bag_of(words))
+        is_titled = any(word.kind in _CONTENT for word in words) and not _metrics(framing)
+        return is_titled if is_total else not entry.bags[0].isdisjoint(bag_of(words))
     if any(word.kind == "qualifier" for word in framing if word.term != "other"):
         return False
     other_metrics = _metrics(framing)

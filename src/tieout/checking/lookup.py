@@ -1,23 +1,24 @@
 """Finding a figure by what it is a figure of, and never by its value alone."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
 from tieout.checking.abbreviations import spelt_out
 from tieout.checking.assertions import Sentence
 from tieout.checking.entries import Entry, entries_of, label_words, with_implied_metric
 from tieout.checking.findings import Place
-from tieout.checking.fit import MARGIN, Fit, fit_of
+from tieout.checking.fit import MARGIN, Description, Fit, fit_of
 from tieout.checking.sources import Passage, Source, Sources
 from tieout.checking.timing import is_dated, is_in_period, month_of_entry
 from tieout.checking.words import Word, bag_of
 from tieout.evidence.fiscal import When
 
-_ROWS, _SENTENCES = 70, 30  # How many of each are read for one look-up.
-_MOST_SCANNED = 3_000
+_ROWS, _SENTENCES = 36, 12  # How many of each are read for one look-up.
+_MOST_SCANNED = 400
+_WEAKEST = 0.35  # Of the best score.
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
-_HOLDS_A_FIGURE = re.compile(r"\d|[万亿元成]|percent|illion|dollar", re.I)
+_HOLDS_A_FIGURE = re.compile(r"\d|[万亿元成]|percent|illion|dollar")
 
 
 class Lookup:
@@ -42,22 +43,29 @@ class Lookup:
             self._fits[tuple(words)] = sorted(self._fitted(words), key=lambda fit: -fit.score)
         return self._fits[tuple(words)]
 
-    def _fitted(self, words: Sequence[Word]) -> list[Fit]:
-        numbers = islice(self.sources.about((*words, *with_implied_metric(words)), _DIGITS.findall(self.text), self.places), _MOST_SCANNED)
-        passages = [p for number in numbers if _HOLDS_A_FIGURE.search((p := self.sources.passages[number]).text)]
-        rows = islice((passage for passage in passages if passage.block.kind == "row"), _ROWS)
-        prose = islice((passage for passage in passages if passage.block.kind != "row"), _SENTENCES)
-        by_source: dict[Source, tuple[Word, ...]] = {}
-        fits = []
-        for passage in (*rows, *prose):
+    def _fitted(self, words: Sequence[Word]) -> Iterator[Fit]:
+        asked: dict[Source, Description] = {}
+        for passage in self._candidates(words):
             source = passage.source
-            if source not in by_source:
-                by_source[source] = with_implied_metric(self.words_for(source, words))
+            if source not in asked:
+                own = with_implied_metric(self.words_for(source, words))
+                asked[source] = Description(own, bag_of((*own, *label_words(source, source.identity.company or ""))))
             if passage not in self.read:
                 self.read[passage] = entries_of(passage)
-            company = bag_of(label_words(source, source.identity.company or ""))
-            fits += (fit_of(by_source[source], entry, company) for entry in self.read[passage])
-        return fits
+            yield from (fit_of(asked[source], entry) for entry in self.read[passage])
+
+    def _candidates(self, words: Sequence[Word]) -> Iterator[Passage]:
+        """The rows and the sentences with figures that best match the words. Each kind is ranked against its own."""
+        ours = [w._replace(kind="company") if w.start in self.company_words(self.sources.all[0]) else w for w in words]
+        ranked = self.sources.about((*ours, *with_implied_metric(ours)), _DIGITS.findall(self.text), self.places)
+        room, best = {True: _ROWS, False: _SENTENCES}, dict[bool, float]()
+        for number, score in islice(ranked, _MOST_SCANNED):
+            passage = self.sources.passages[number]
+            is_row = passage.block.kind == "row"
+            if room[is_row] and score >= _WEAKEST * best.get(is_row, 0) and _HOLDS_A_FIGURE.search(passage.text):
+                best.setdefault(is_row, score)
+                room[is_row] -= 1
+                yield passage
 
     def words_for(self, source: Source, words: Sequence[Word]) -> tuple[Word, ...]:
         """The words as they bear on one document: its own company's name is taken as read."""
@@ -96,10 +104,10 @@ def _series(fit: Fit) -> object:
     return entry.passage.source, content, entry.is_forecast
 
 
-def leading(fits: Sequence[Fit]) -> list[Fit]:
+def leading(fits: Sequence[Fit], margin: float = MARGIN) -> list[Fit]:
     """The fits that hold, and that no other clearly beats."""
     holding = [fit for fit in fits if fit.holds]
-    return [fit for fit in holding if fit.score >= holding[0].score - MARGIN]
+    return [fit for fit in holding if fit.score >= holding[0].score - margin]
 
 
 def unbeaten(fit: Fit, fits: Sequence[Fit]) -> bool:

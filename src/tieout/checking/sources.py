@@ -5,10 +5,11 @@ from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from operator import itemgetter
 
 from tieout.checking.abbreviations import Abbreviations, abbreviations_in
 from tieout.checking.findings import Place
-from tieout.checking.words import Word, lexicon, words_in
+from tieout.checking.words import DIRECTIONS, Word, lexicon, words_in
 from tieout.evidence.document import Block, Document
 from tieout.evidence.fiscal import Calendar, calendar_of
 from tieout.evidence.numerals import narrow
@@ -16,7 +17,7 @@ from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
 from tieout.retrieval.bm25 import Bm25
 from tieout.retrieval.identity import Identity, identity_of
-from tieout.retrieval.terms import tokens, with_metrics
+from tieout.retrieval.terms import metrics_among, stems
 
 _BY_SEGMENT = re.compile(r"segment|division|geograph|region|revenue|sales|分部|分产品|分地区", re.I)
 _ENDS_A_SEGMENT = re.compile(r"(?:note|item) \d|\d+\. |liquidity|consolidated|critical|corporate|total", re.I)
@@ -107,30 +108,30 @@ class Sources:
         self._index = Bm25(map(_terms_of, self.passages))
 
     @cached_property
+    def _abbreviations(self) -> set[tuple[str, frozenset[str]]]:
+        defined = (item for source in self.all for item in source.abbreviations.items())
+        return {(short, frozenset(word.term for word in full)) for short, full in defined}
+
+    @cached_property
     def main_identity(self) -> Identity:
         """The company that most of the documents are about."""
         named = Counter(source.identity.company for source in self.all if source.identity.company)
         return Identity(named.most_common(1)[0][0] if named else None)
 
-    def rarity(self, word: Word) -> float:
-        return self._index.rarity(word.term)
-
-    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place] = ()) -> Iterator[int]:
-        """The numbers of the passages that share terms with the words, best first."""
+    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place] = ()) -> Iterator[tuple[int, float]]:
+        """The passages that share terms with the words, as (number, score), best first."""
         weights = dict.fromkeys(digits, 1.0)
         for word in words:
-            weight = 0.3 if word.kind in ("filler", "leaning", "up", "down") else 1.0
+            weight = 0.3 if word.kind in ("filler", "slight", "leaning", "company", "verb", *DIRECTIONS) else 1.0
             weights |= dict.fromkeys(lexicon().spellings.get(word.term, ()), weight / 2)
             weights |= dict.fromkeys((term.lstrip("~") for term in word.offers[1:]), weight / 3)
             weights |= dict.fromkeys((key for key in word.keys if key[0] == "@"), weight)
             weights[word.term] = weight * (2 if word.term.startswith("@") else 1)
-        for source in self.all:
-            for short, full in source.abbreviations.items():
-                if sum(word.term in weights for word in full) > len(full) / 2:
-                    weights[short] = 2
-        scores = self._index.scores(weights)
-        ranked = sorted(scores, key=lambda number: (-scores[number], number))
-        return (number for number in ranked if not places or self.passages[number].is_at(places))
+        for short, full in self._abbreviations:
+            if len(full & weights.keys()) > len(full) / 2:
+                weights[short] = 2
+        ranked = sorted(self._index.scores(weights).items(), key=itemgetter(1), reverse=True)
+        return (found for found in ranked if not places or self.passages[found[0]].is_at(places))
 
 
 def _passages(source: Source) -> Iterator[Passage]:
@@ -142,17 +143,18 @@ def _passages(source: Source) -> Iterator[Passage]:
 
 
 def _terms_of(passage: Passage) -> list[str]:
-    block = passage.block
+    block, segment = passage.block, passage.source.segment_headings[passage.index]
     if block.kind != "row" or not block.cells:
-        return [*_terms.__wrapped__(passage.text), *_terms(passage.source.segment_headings[passage.index])]
-    label = _terms(block.text[: block.cells[0].end])
+        return [*_terms(passage.text), *_repeated_terms(segment)]
+    label = _repeated_terms(block.text[: block.cells[0].end])
     headers = " ".join(dict.fromkeys(cell.header for cell in block.cells))
-    around = (headers, block.section, passage.caption[:160], passage.source.segment_headings[passage.index])
-    context = {term for text in around for term in _terms(text)}
-    return [*label, *label, *_terms.__wrapped__(block.text[block.cells[0].end :]), *context]
+    context = {term for text in (headers, block.section, passage.caption[:160], segment) for term in _repeated_terms(text)}
+    return [*label, *label, *stems(narrow(block.text[block.cells[0].end :])), *context]
 
 
-@lru_cache(maxsize=4096)
-def _terms(text: str) -> tuple[str, ...]:
-    stems = tokens(narrow(text))
-    return (*(token.term for token in stems), *(token.term for token in with_metrics(stems) if token.term[0] == "@"))
+def _terms(text: str) -> list[str]:
+    found = stems(narrow(text))
+    return found + metrics_among(found)
+
+
+_repeated_terms = lru_cache(maxsize=4096)(_terms)

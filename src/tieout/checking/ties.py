@@ -15,7 +15,7 @@ from tieout.checking.lookup import Lookup, in_period, leading, unbeaten
 from tieout.checking.phrasing import amount, described, period
 from tieout.checking.signs import sign_in
 from tieout.checking.timing import is_dated, last_month, length_of, month_of_entry
-from tieout.checking.words import written
+from tieout.checking.words import DIRECTIONS, written
 from tieout.evidence.numbers import Figure
 
 _FUTURE = re.compile(r"\bwill\b|将")
@@ -155,10 +155,10 @@ def _with_direction(lookup: Lookup, assertion: Assertion, agreeing: list[Fit], b
         if move * assertion.direction >= 0 or sign_in(lookup.text, assertion) < 0:
             return found
         return Tie("differs", f"Its own figures show a {'rise' if move > 0 else 'fall'}.", (entry,), says=described(entry))
-    if any(fit.entry.direction == assertion.direction for fit in agreeing):
+    if any(_directions(fit.entry) == {assertion.direction} for fit in agreeing):
         return found
     for then, now in before_and_after(lookup, assertion, assertion.figure):
-        if _agreement(lookup, assertion, now.entry) == "same":
+        if _agreement(lookup, assertion, now.entry) == "same" and (now.entry.is_cell or then.entry.passage == now.entry.passage):
             move = Derivation("b - a", (then, now)).value()
             move *= -1 if then.entry.sign == now.entry.sign < 0 < sign_in(lookup.text, assertion) else 1
             if move * assertion.direction > 0:
@@ -168,6 +168,11 @@ def _with_direction(lookup: Lookup, assertion: Assertion, agreeing: list[Fit], b
     if entry.direction == -assertion.direction:
         return Tie("differs", "The source has it moving the other way.", (entry,), says=entry.passage.text)
     return Tie("unworded", f"{found.reason} Nothing was found to show that it {'rose' if assertion.direction > 0 else 'fell'}.", (entry,))
+
+
+def _directions(entry: Entry) -> set[int]:
+    said = {DIRECTIONS[word.kind] for word in entry.frame if word.kind in DIRECTIONS and not entry.is_cell}
+    return {entry.direction} if entry.direction else said
 
 
 def _mismatch(

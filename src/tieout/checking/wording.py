@@ -137,7 +137,7 @@ def _is_in(word: Word, bag: Bag) -> bool:
 
 def _best_support(lookup: Lookup, words: Sequence[Word]) -> _Support | None:
     numbers = islice(lookup.sources.about(words, places=lookup.places), _ANCHORS)
-    return max((_support(lookup, words, number) for number in numbers), key=lambda found: found.rank, default=None)
+    return max((_support(lookup, words, number) for number, _ in numbers), key=lambda found: found.rank, default=None)
 
 
 def _support(lookup: Lookup, claimed: Sequence[Word], number: int) -> _Support:

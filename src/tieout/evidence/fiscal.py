@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from functools import lru_cache
 
 from tieout.evidence.document import Document
 from tieout.evidence.numerals import from_english, narrow
@@ -33,9 +34,9 @@ _PARTS = {
     r"|(?<=Q\d)['’ ]?[23]\d(?![\d%]|[.,]\d)|(?<=\d[QH])[23]\d\b",
 }
 _PART = re.compile(
-    "|".join(
-        rf"(?P<{name}>(?:(?<![A-Za-z\d])|(?=[一-鿿Q])|(?<=Q\d)|(?<=\d[QH]))(?:{part}))" for name, part in _PARTS.items()
-    ),
+    r"(?:\b(?=\w)|(?=[一-鿿Q])|(?<=[一-鿿])|(?<=Q\d)|(?<=\d[QH]))(?:"
+    + "|".join(f"(?P<{name}>{part})" for name, part in _PARTS.items())
+    + ")",
     re.I,
 )
 _MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比]", re.I)
@@ -91,10 +92,11 @@ def month_of(day: date) -> int:
     return day.year * 12 + day.month - (day.day <= 7)
 
 
-def whens_in(text: str) -> list[When]:
+@lru_cache(maxsize=4096)  # The same headers stand over every row.
+def whens_in(text: str) -> tuple[When, ...]:
     """Each period that `text` names, in order."""
     if not _MAY_NAME.search(text):
-        return []
+        return ()
     text = narrow(text)
     parts = [_part(match) for match in _PART.finditer(text)]
     for mention in dates_in(text):
@@ -110,7 +112,7 @@ def whens_in(text: str) -> list[When]:
             whens[-1] = completed(replace(whens[-1], end=part.end), part)
         else:
             whens.append(part)
-    return whens
+    return tuple(whens)
 
 
 def completed(when: When, other: When) -> When:
@@ -200,10 +202,9 @@ def calendar_of(document: Document) -> Calendar:
     if month and (not calendar.latest or month > month_of(calendar.latest)):  # A release names its quarter.
         return replace(calendar, latest=date(month // 12, month % 12 + 1, 1) - timedelta(days=1))
     years = Counter(_FISCAL_YEAR.findall(text))
-    if calendar.latest and calendar.last_month <= 3 and years:
-        return replace(
-            calendar, named_by_start=int(years.most_common(1)[0][0]) < calendar.year_of(month_of(calendar.latest))
-        )
+    if calendar.latest and calendar.last_month <= 3:
+        year = calendar.year_of(month_of(calendar.latest))
+        return replace(calendar, named_by_start=2 * years[str(year)] < years[str(year - 1)])
     return calendar
 
 

@@ -39,6 +39,11 @@ def tokens(text: str) -> list[Token]:
     return [Token(stem(match[0]), *match.span()) for match in _TOKEN.finditer(text)]
 
 
+def stems(text: str) -> list[str]:
+    """The terms of `tokens`, without their places, which take most of its time."""
+    return list(map(stem, _TOKEN.findall(text)))
+
+
 class Phrasebook:
     """Phrases, each with the term that stands for it."""
 
@@ -48,6 +53,17 @@ class Phrasebook:
             first, *rest = (token.term for token in tokens(phrase))
             self._terms.setdefault((first, *(word for word in rest if word not in _SKIPPED_IN_A_PHRASE)), term)
         self._openings = {key[:length] for key in self._terms for length in range(1, len(key) + 1)}
+
+    def held_by(self, terms: list[str]) -> list[str]:
+        """The terms of the phrases that stand among some stems, overlapping ones too."""
+        terms = [term for term in terms if term not in _SKIPPED_IN_A_PHRASE]
+        found = []
+        for start in [n for n, term in enumerate(terms) if (term,) in self._openings]:
+            end = start + 1
+            while end <= len(terms) and (key := tuple(terms[start:end])) in self._openings:
+                found += [self._terms[key]] if key in self._terms else []
+                end += 1
+        return found
 
     def merge(self, found: list[Token]) -> list[Token]:
         """The tokens, with each phrase as one. The longest wins: "cost of sales" is not "sales"."""
@@ -76,6 +92,10 @@ def metric_names() -> list[tuple[str, str]]:
 
 def with_metrics(found: list[Token]) -> list[Token]:
     return _metrics().merge(found)
+
+
+def metrics_among(terms: list[str]) -> list[str]:
+    return _metrics().held_by(terms)
 
 
 @cache
