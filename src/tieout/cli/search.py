@@ -50,14 +50,14 @@ def search(
 
 def _found(found: "Found") -> Iterator["Line"]:
     yield from _answer(found, found.sources)
-    yield from _unread(found.sources)
+    yield from _unread(found.sources, [found])
 
 
 def _results(results: "Results") -> Iterator["Line"]:
     for result in results.results:
         yield f"Query {result.id}", "bold underline"
         yield from _answer(result, results.sources)
-    yield from _unread(results.sources)
+    yield from _unread(results.sources, results.results)
 
 
 def _answer(answer: "Answer", sources: Sequence["Source"]) -> Iterator["Line"]:
@@ -82,8 +82,14 @@ def _place(hit: "Hit") -> str | None:
     return f"page {hit.page}" if hit.page else f"slide {hit.slide}" if hit.slide else None
 
 
-def _unread(sources: Sequence["Source"]) -> Iterator["Line"]:
-    unread = [source for source in sources if source.status != "read"]
+def _unread(sources: Sequence["Source"], answers: Sequence["Answer"]) -> Iterator["Line"]:
+    """What could have held an answer: any file that was not read at all, and the gaps in those that were searched."""
+    unread = [source for source in sources if source.status == "unreadable"]
+    unread += (
+        source
+        for source in sources
+        if source.status == "partial" and any(not a.narrowed or source.file in a.narrowed.files for a in answers)
+    )
     yield from ((f"Not read in full: {source.file}: {source.reason}", "yellow") for source in unread[:_FILES_SHOWN])
     if len(unread) > _FILES_SHOWN:
         yield f"and {len(unread) - _FILES_SHOWN} more, which --json lists", "yellow"

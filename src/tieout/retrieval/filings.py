@@ -1,6 +1,7 @@
 """What kind of company report a document is, and on which period."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
 from pathlib import PurePosixPath
@@ -100,7 +101,7 @@ def _headline_period(cover: str, calendar: Calendar) -> tuple[int | None, int]:
     return year, _quarter(whens[:4]) or 4
 
 
-def _quarter(whens: list[When]) -> int | None:
+def _quarter(whens: Sequence[When]) -> int | None:
     return next((-(-when.closes // 3) for when in whens if when.closes), None)
 
 

@@ -1,6 +1,7 @@
 """Ranking. A block scores by its own words, by those of its page, and by how well its file suits the query."""
 
 import re
+import threading
 from bisect import bisect_left
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -8,16 +9,17 @@ from functools import cache, cached_property, lru_cache
 
 from tieout.evidence.document import Document
 from tieout.retrieval.bm25 import Bm25
-from tieout.retrieval.passages import Page, pages_of
+from tieout.retrieval.passages import Page, pages_of, plain
 from tieout.retrieval.query import Query, read_query
 from tieout.retrieval.scope import Catalogue, Scope
 
 MAX_QUERY_CHARACTERS = 2_000
 
-_BLOCK_SHARE = 0.5  # The rest of the score for matching words is the page's.
-_STATEMENT_BONUS = 0.8
-_BOILERPLATE = 0.75
-_WITHOUT_AMOUNT = 0.8
+_LENGTH_WEIGHT = 0.75
+_BLOCK_SHARE = 0.45  # The rest of the score for matching words is the page's.
+_STATEMENT_BONUS = 0.8  # Where the best match for words scores 1.
+_BOILERPLATE = 0.75  # What is left of the score of a report's risk factors and exhibits.
+_WITHOUT_AMOUNT = 0.8  # And of a block with no figure, where the query asks for one.
 _AMOUNT = re.compile(r"[$€£¥] ?\d|\d(?: ?%|,\d{3}|\.\d| (?:[mb]illion|percent)|[万亿元])|\t\(?\d{1,3}\b")
 _SHORTEST_OPENING = 5  # Letters.
 _SCOPES_KEPT = 8
@@ -43,21 +45,23 @@ class Index:
     """A file is split into terms only once a query comes to it, so a narrowed search of a large folder is quick."""
 
     def __init__(self, documents: Sequence[Document]) -> None:
+        self._lock = threading.Lock()  # Experts search at once, and must not each build the same shelf.
         self._documents = [document for document in documents if document.blocks]
         self._catalogue = Catalogue(self._documents)
         self._pages = cache(lambda number: pages_of(self._documents[number]))
         self._shelf = lru_cache(_SCOPES_KEPT)(lambda numbers: _Shelf({n: self._pages(n) for n in numbers}))
 
     def search(self, text: str, *, narrow: bool = True) -> Ranking:
-        whole = Scope(dict.fromkeys(range(len(self._documents)), 1))
+        text, whole = plain(text), Scope(dict.fromkeys(range(len(self._documents)), 1))
         scope = self._catalogue.scope(text) if narrow else whole
         ranking = self._rank(text, scope)
         return ranking if ranking.matches or not scope.named else self._rank(text, whole)
 
     def _rank(self, text: str, scope: Scope) -> Ranking:
-        shelf = self._shelf(tuple(scope.fits))
+        with self._lock:
+            shelf, reports = self._shelf(tuple(scope.fits)), self._catalogue.reports
         query = shelf.completed(read_query(text, scope.spent))
-        matches = sorted(shelf.matches(query, scope.fits, self._catalogue.reports), key=lambda match: -match.score)
+        matches = sorted(shelf.matches(query, scope.fits, reports), key=lambda match: -match.score)
         return Ranking(matches, query.weights, tuple(self._documents[n].file for n in scope.fits), scope.named)
 
 
@@ -67,8 +71,8 @@ class _Shelf:
     def __init__(self, files: Mapping[int, Sequence[Page]]) -> None:
         self._pages = [(file, page) for file, pages in files.items() for page in pages]
         self._blocks = [(number, block) for number, (_, page) in enumerate(self._pages) for block in page.blocks]
-        self._by_page = Bm25((page.terms for _, page in self._pages), length_weight=0.75)
-        self._by_block = Bm25(terms for _, page in self._pages for terms in page.block_terms)
+        self._by_page = Bm25((page.terms for _, page in self._pages), _LENGTH_WEIGHT)
+        self._by_block = Bm25((terms for _, page in self._pages for terms in page.block_terms), _LENGTH_WEIGHT)
 
     def completed(self, query: Query) -> Query:
         """The query, with each word that no file holds, such as "terminat", standing for the terms that open alike."""
@@ -96,10 +100,8 @@ class _Shelf:
             number, block = self._blocks[place]
             file, page = self._pages[number]
             score = _BLOCK_SHARE * blocks[place] + (1 - _BLOCK_SHARE) * pages.get(number, 0)
-            if page.statements:
-                score += _STATEMENT_BONUS * max(
-                    sure * query.statements.get(s, 0) for s, sure in page.statements.items()
-                )
+            wanted = [sure * query.statements.get(name, 0) for name, sure in page.statements.items()]
+            score += _STATEMENT_BONUS * max(wanted, default=0)
             if page.is_boilerplate and not query.asks_terms and file in reports:
                 score *= _BOILERPLATE
             if query.asks_amount and not _AMOUNT.search(page.document.blocks[block].text):

@@ -1,13 +1,13 @@
 """A document as it is indexed: blocks with the words that give them meaning, gathered into pages."""
 
 import re
+import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
 from itertools import pairwise
 
 from tieout.evidence.document import Block, Document
-from tieout.evidence.numerals import narrow
 from tieout.retrieval.terms import METRIC, Token, tokens, with_metrics
 from tieout.retrieval.vocabulary import vocabulary
 
@@ -15,7 +15,7 @@ _PAGE_CHARACTERS = 3_000  # Where a format has no pages, this much text stands i
 _LONGEST_LINE = 200  # Characters.
 _FEWEST_LINE_ITEMS = 3  # Fewer, and the title is an entry in a table of contents or a mention in a note.
 _TOP_OF_PAGE, _FOOT_OF_PAGE = 8, 3  # Blocks.
-_HEDGED = 0.01  # A share of the terms.
+_HEDGED = 0.007  # A share of the terms.
 _NEARBY = 5  # Pages.
 _READS_AS_PROSE = re.compile(
     r"^[a-z]|\b(?:is|are|was|were|our|we|within|included)\b|(?:\b[a-z]+|s|Sheet|Income)\.$|。$"
@@ -39,19 +39,25 @@ class Page:
 
 
 def terms_of(found: list[Token]) -> list[str]:
-    """The words, the line items that they name, and each pair of Chinese characters, which stands in for a word."""
+    """The words, each pair of neighbours, and the line items named. In Chinese a pair stands in for a word."""
+    stop_words = vocabulary().stop_words
     words = [token.term for token in found]
-    if not "".join(words).isascii():
-        words += [one + two for one, two in pairwise(words) if is_chinese(one) and is_chinese(two)]
-    return words + [token.term for token in with_metrics(found) if token.term[0] == METRIC]
+    paired = [word if word.isalpha() and (word not in stop_words or is_chinese(word)) else "" for word in words]
+    pairs = [f"{one} {two}" for one, two in pairwise(paired) if one and two]
+    return words + pairs + [token.term for token in with_metrics(found) if token.term[0] == METRIC]
 
 
 def is_chinese(term: str) -> bool:
     return "一" <= term[0] <= "鿿"
 
 
+def plain(text: str) -> str:
+    """With ligatures and full-width characters as ordinary ones."""
+    return unicodedata.normalize("NFKC", text.replace("™", ""))  # It would become two more letters of the word.
+
+
 def terms_in(text: str) -> list[str]:
-    return terms_of(tokens(narrow(text)))
+    return terms_of(tokens(plain(text)))
 
 
 _label_terms = lru_cache(maxsize=4096)(terms_in)  # A heading or a header recurs in every block under it.

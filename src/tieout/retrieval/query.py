@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from tieout.evidence.fiscal import whens_in
-from tieout.evidence.numerals import narrow
 from tieout.evidence.sentences import Span, sentences
 from tieout.retrieval.passages import is_chinese, terms_in, terms_of
 from tieout.retrieval.terms import METRIC, Token, tokens
@@ -12,6 +11,7 @@ from tieout.retrieval.vocabulary import vocabulary
 
 # What a term counts for, where a word of the question counts for 1.
 _PART_OF_A_WORD = 0.4  # One Chinese character, or a pair that takes in a particle.
+_SIDE_BY_SIDE = 0.2  # On top of what the two words count for apart.
 _ASKING_WORD = 0.2
 _PERIOD = 0.5
 _ASIDE = 0.3  # A word in a sentence that stands beside the question, such as "Round to one decimal place."
@@ -34,9 +34,10 @@ class Query:
 
 def read_query(text: str, spent: Sequence[Span] = ()) -> Query:
     """`spent` are the stretches that have chosen the files, and so no longer tell passages apart."""
-    words, text = vocabulary(), narrow(text)
+    words = vocabulary()
     found = [token for token in tokens(text) if not _within(token, spent)]
-    weights = _own_weights(text, found)
+    questions = _questions(text)
+    weights = _own_weights(text, found, questions)
     inputs = ", ".join(words.measures.among(found))
     _widen(weights, inputs, _INPUT_OF_A_MEASURE)
     for wording in words.subjects.among(found):
@@ -45,7 +46,6 @@ def read_query(text: str, spent: Sequence[Span] = ()) -> Query:
         return Query(dict.fromkeys(terms_in(text), 1.0), {})
     statements = _holding(weights, _HOLDS_A_LINE_ITEM) | _holding(terms_in(inputs), _HOLDS_THE_INPUTS)
     asks_amount = bool(statements or words.asks_amount.among(found))
-    questions = _questions(text)
     if statements and (why := words.asks_why.among([token for token in found if _within(token, questions)])):
         _widen(weights, why[0], _OTHER_WORDING)
         statements = dict.fromkeys(statements, _HOLDS_WHAT_IS_EXPLAINED)
@@ -58,9 +58,8 @@ def _holding(terms: Iterable[str], sureness: float) -> dict[str, float]:
     return {statement_of[term]: sureness for term in terms if term in statement_of}
 
 
-def _own_weights(text: str, found: list[Token]) -> dict[str, float]:
+def _own_weights(text: str, found: list[Token], questions: Sequence[Span]) -> dict[str, float]:
     periods = [(when.start, when.end) for when in whens_in(text)]
-    questions = _questions(text)
     weights: dict[str, float] = {}
     for sentence in sentences(text):
         inside = [token for token in found if _within(token, [sentence])]
@@ -93,8 +92,13 @@ def _worth(term: str) -> float:
     words = vocabulary()
     if term in words.stop_words:
         return 0
+    if " " in term:
+        parts = term.split()
+        if all(map(is_chinese, parts)):
+            return 1 if words.stop_words.isdisjoint(parts) else _PART_OF_A_WORD
+        return _SIDE_BY_SIDE * min(map(_worth, parts))
     if is_chinese(term):
-        return 1 if len(term) > 1 and words.stop_words.isdisjoint(term) else _PART_OF_A_WORD
+        return _PART_OF_A_WORD
     return _ASKING_WORD if term in words.asking_words else 1
 
 
