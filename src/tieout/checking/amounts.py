@@ -6,28 +6,28 @@ from typing import Literal
 from tieout.evidence import units
 from tieout.evidence.numbers import Figure
 
-Agreement = Literal["same", "differs", "too coarse"]
+Agreement = Literal["same", "differs", "unclear"]
 
-_ABOVE = re.compile(r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|at least|upwards of)|(?<!不)超过?|逾|至少|不低于|不少于)\s?(?:人民币)?$")
-_BELOW = re.compile(r"(?:(?<!no )(?<!not )\b(?:less than|fewer than|under|below|up to|at most|no more than|not more than|not exceed)|不足|不到|不超过|最高)\s?(?:人民币)?$")
-_ROUGHLY = re.compile(r"(?:\b(?:some|close to)|大约|约为|接近)\s?(?:人民币)?$")
-_LOOSEST_BOUND = 0.25  # "Over $1 billion" is no fair account of $9 billion.
+_ABOVE = re.compile(r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|upwards of)|(?<!不)超过?|逾)\s?(?:人民币)?$")
+_BELOW = re.compile(r"(?:(?<!no )(?<!not )\b(?:less than|fewer than|under|below)|不足|不到)\s?(?:人民币)?$")
+_ROUGHLY = re.compile(r"(?:\b(?:some|near|close to)|大约|约为|接近)\s?(?:人民币)?$")
 
 
 def bound_of(text: str, figure: Figure) -> int:
     """1 for "more than", -1 for "less than", and 0 for a figure that is given as it is."""
     before = text[max(0, figure.start - 20) : figure.start]
-    return 1 if _ABOVE.search(before) or text[figure.end : figure.end + 1] in ("余", "多") else -bool(_BELOW.search(before))
+    is_above = _ABOVE.search(before) or text[figure.end : figure.end + 1] in ("余", "多")
+    return 1 if is_above else -bool(_BELOW.search(before))
 
 
-def tolerance_of(text: str, figure: Figure) -> float:
-    """Half of the last written digit. The closing zeros of "about 9,100" are not digits, but two always count."""
-    step = figure.precision
-    if figure.approximate or _ROUGHLY.search(text, max(0, figure.start - 12), figure.start):
-        has_decimals = figure.precision < figure.scale
-        while not has_decimals and abs(figure.value) >= step * 100 and round(abs(figure.value) / step) % 10 == 0:
+def step_of(text: str, figure: Figure) -> float:
+    """The size of the last digit that counts. In "about 9,100" the closing zeros do not, but two digits always do."""
+    step, is_bound = figure.precision, bound_of(text, figure)
+    if is_bound or figure.approximate or _ROUGHLY.search(text, max(0, figure.start - 12), figure.start):
+        is_whole = figure.precision >= figure.scale
+        while is_whole and abs(figure.value) >= step * (10 if is_bound else 100) and round(abs(figure.value) / step) % 10 == 0:
             step *= 10
-    return step * 0.5000001
+    return step
 
 
 def in_units_of(source: Figure, claimed: Figure) -> float | None:
@@ -44,12 +44,11 @@ def in_units_of(source: Figure, claimed: Figure) -> float | None:
     return 1 if source.unit == claimed.unit else units.conversion(source.unit or "", claimed.unit or "")
 
 
-def compare(value: float, precision: float, claimed: Figure, tolerance: float, bound: int = 0) -> Agreement:
-    """Sizes alone are compared. `precision` is the size of the source's last digit."""
-    gap = abs(value) - abs(claimed.value)
-    if bound:
-        holds = gap * bound >= 0
-        return "differs" if not holds else "same" if abs(gap) <= max(tolerance, _LOOSEST_BOUND * abs(claimed.value)) else "too coarse"
-    if abs(gap) <= tolerance:
+def compare(value: float, uncertainty: float, text: str, claimed: Figure) -> Agreement:
+    """Sizes alone are compared. `uncertainty` is how far the source's own rounding may have moved `value`."""
+    gap, step = abs(value) - abs(claimed.value), step_of(text, claimed)
+    if bound := bound_of(text, claimed):  # "Over $1 billion" is true of $9 billion, but is no account of it.
+        return "differs" if gap * bound < -uncertainty else "same" if 0 <= gap * bound < step else "unclear"
+    if abs(gap) <= step * 0.5000001:
         return "same"
-    return "too coarse" if abs(gap) <= precision / 2 + tolerance and precision > claimed.precision else "differs"
+    return "unclear" if abs(gap) < uncertainty + step / 2 else "differs"

@@ -20,14 +20,14 @@ _CLAUSE_BREAK = re.compile(
     r"|reflecting|as a result|owing to|thanks to|attributable to (?!.{0,40}holders))|led by|helped by|hurt by)\b)"
     r"|[，,](?=主要|因|由于|系|但|而|其中|原因)"
 )
-_NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and |，|, (?=\w+ing\b)")
+_NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and (?!\d|fiscal|FY|[A-Z][a-z]+ \d)|，|, (?=\w+ing\b)")
 _COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|(?:under|below|above) the|较|比|对比|相比|上年|去年"
 _PARTING = re.compile(rf"[,，、(:]|\b(?:and|or|including|of which|with|plus)\b|(?<![A-Za-z])(?:{_COMPARES})|[和及与]")
 _HEDGE = r"(?:(?:about|approximately|approx\.|around|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
 _LEVEL = re.compile(rf"(?:\b(?:to|at|from|reach\w*|versus|vs\.?|against|with|than)|[至到]|[降增升]为){_HEDGE}$", re.I)
 _BASE = re.compile(rf"(?<![A-Za-z])(?:{_COMPARES}|由|从)(?: to| with)?[^\d,，]{{0,30}}$|\((?:FY ?)?\d{{2,4}}: ?$", re.I)
 _SHRANK = re.compile(rf"\bcontract(?:ed|ing|s)(?: by)? {_HEDGE}$")
-_ADVANCED = re.compile(rf"\b(?:advanced|gained|added) {_HEDGE}$")
+_ADVANCED = re.compile(rf"\b(?:advanced|gained|added) (?:a net )?{_HEDGE}$")
 _DIRECTION_AFTER = re.compile(r"[\s)]*(?:[\w&/-]+ ){0,4}(?:increase|decrease|decline|growth|drop|rise|reduction|fall|jump|improvement)|[\s)]*(?:(?:an?|per) \w+ |year[- ]\w+[- ]year )?(?:higher|lower|more|less|fewer|above|below|greater|larger|smaller|short|ahead)\b")
 _INTERRUPTS = re.compile(r", (?!or |to |by |was |is |were )|\b(?:we|it|they) |\b(?:incurred|recorded|recognized|cost|led)\b")
 _RESPECTIVELY = re.compile(r"respectively|分别")
@@ -67,7 +67,7 @@ def read_sentence(text: str, figures: Sequence[Figure]) -> Sentence:
     undated = [f for f in figures if f.kind != "date" and not any(_overlap(when, f) for when in whens)]
     amounts = [figure for figure in undated if not _is_label(text, figure)]
     words = words_in(text, [(item.start, item.end) for item in (*whens, *undated)])
-    words += (number_word(figure) for figure in undated if figure not in amounts)
+    words += (number_word(f) for f in undated if f not in amounts and not _counts_periods(text, f))
     sentence = Sentence(text, tuple(sorted(words, key=lambda word: word.start)), tuple(_shared(text, whens)), (), ())
     assertions: list[Assertion] = []
     remarks = []
@@ -84,6 +84,11 @@ def number_word(figure: Figure) -> Word:
     value = figure.value * 12 if figure.unit == "years" else figure.value
     term = f"{value:g}"
     return Word("name", term, figure.start, figure.end, (term,), (term,))
+
+
+def _counts_periods(text: str, figure: Figure) -> bool:
+    """As in "over the three years from 2017", which adds nothing to the periods that it goes on to name."""
+    return figure.kind == "duration" and text.endswith("the ", 0, figure.start) and "-" not in text[figure.start : figure.end]
 
 
 def _overlap(when: When, figure: Figure) -> bool:
@@ -164,6 +169,9 @@ def _cut(sentence: Sentence, first: Figure, second: Figure) -> int:
     ]
     # "And" may join two names, as in "91% in the US and Canada and 89% elsewhere", so the last one is taken.
     marks = [found for found in partings if found[0] not in ("and", "or", "with")]
+    compares = [found for found in partings if re.match(_COMPARES, found[0])]
+    if compares and not any(word.kind == "metric" for word in sentence.words_between(first.end, compares[0].start())[1:]):
+        return compares[0].start()
     if partings:
         return (marks[0] if marks and marks[0].start() <= partings[0].start() + 30 else partings[-1]).start()
     turn = next((word for word in sentence.words_between(first.end, second.start) if word.kind in DIRECTIONS), None)
@@ -181,7 +189,7 @@ def _assertion(sentence: Sentence, figure: Figure, start: int, end: int) -> Asse
     leading = [word for word in moves if word.start < figure.start and _reaches(sentence, word, figure)]
     trailing = [word for word in moves if word.start > figure.start] if _DIRECTION_AFTER.match(text, figure.end) else []
     direction = _direction(leading[::-1] or trailing, words)
-    if verb := _SHRANK.search(before) or (figure.kind == "percent" and _ADVANCED.search(before)):
+    if verb := _SHRANK.search(before) or _ADVANCED.search(before):
         direction = -1 if verb.re is _SHRANK else 1
         words = tuple(word for word in words if word.start != start + verb.start())
     is_change = bool(trailing or verb or figure.unit in ("points", "bps") and leading) or (bool(leading) and not _LEVEL.search(before))

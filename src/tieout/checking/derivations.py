@@ -35,6 +35,7 @@ class Derivation:
     formula: str  # Over a, b, c and so on, in the order of `operands`.
     operands: tuple[Fit, ...]
     is_change: bool = False
+    leads: bool = False  # Whether no other operands answer clearly better to the claim's words.
 
     def value(self, nudges: Sequence[int] = ()) -> float:
         """`nudges` move each operand to the edge of its own rounding."""
@@ -69,7 +70,7 @@ def derivations(lookup: Lookup, assertion: Assertion) -> list[Derivation]:
     for derive in (_changes, _ratios, _combinations, _totals_over_time):
         options = [option for option in derive(lookup, assertion) if _computes(option)]
         best = max((_score(option) for option in options), default=0)
-        found += sorted((option for option in options if _score(option) >= best - MARGIN), key=_score, reverse=True)
+        found += (replace(option, leads=_score(option) >= best - MARGIN) for option in sorted(options, key=_score, reverse=True))
     return found
 
 
@@ -94,9 +95,11 @@ def _score(derivation: Derivation) -> float:
 def operands(lookup: Lookup, words: Sequence[Word], when: When | None, like: Figure | None = None) -> list[Fit]:
     """The figures that the words best name, one of each value. `like` says what kind is wanted, if not an amount."""
 
+    is_per_share = any(word.term in ("per share", "@eps") for word in words)
+
     def wanted(entry: Entry) -> bool:
         is_kind = in_units_of(entry.figure, like) if like else entry.figure.kind in ("money", "number", "power")
-        return bool(is_kind) and entry.role == "level" and not entry.doubt and not entry.is_forecast
+        return bool(is_kind) and entry.role == "level" and not entry.doubt and not entry.is_forecast and (not entry.is_per_share or is_per_share)
 
     by_value: dict[tuple[float, int | None], Fit] = {}
     for fit in leading(in_period(lookup.fits(words), when, wanted), 2 * MARGIN):

@@ -17,7 +17,7 @@ from tieout.evidence.quotes import Evidence
 from tieout.evidence.sentences import sentences
 
 _CHANGE = re.compile(
-    r"(?<!ex)change|increase|decrease|growth|variance|\b(?:yoy|y/y|qoq|vs|inc|dec)\b|better|同比|环比|增减|变动|增长|增幅", re.I
+    r"(?<!ex)change|increase|decrease|growth|variance|\b(?:yoy|y/y|qoq|inc|dec)\b|\d (?:vs\.?|versus|v\.) |better|同比|环比|增减|变动|增长|增幅", re.I
 )
 _CASH_EFFECT = re.compile(r"changes? in .*(?:assets|liabilities|working capital)|(?:increase|decrease)s?\)? in:?$", re.I)
 _OF_REVENUE = re.compile(r"(?:as )?(?:a )?(?:%|percent(?:age)?) (?:of|to) (?:total |net )*(?:revenues?|sales)", re.I)
@@ -27,6 +27,7 @@ HEADINGS = frozenset(
     f"@{name}"
     for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
 )
+_OUTLOOK = re.compile(r"guidance$|outlook$|^forecast|业绩预告|盈利预测", re.I)
 _MARGINS = {"@gross_profit": "gross_margin", "@operating_income": "operating_margin", "@net_income": "net_margin"}
 
 
@@ -51,6 +52,10 @@ class Entry:
     @property
     def written(self) -> str:
         return self.passage.block.text[self.figure.start : self.figure.end]
+
+    @property
+    def is_per_share(self) -> bool:
+        return not self.bags[0].isdisjoint(("per share", "@eps")) and self.figure.kind != "percent" and self.figure.scale == 1
 
     @property
     def evidence(self) -> Evidence:
@@ -192,9 +197,11 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
     label = label_words(source, f"{figures[0].label} {figures[0].column}")
     segment = label_words(source, source.segment_headings[passage.index])
     earlier = block.text[max(0, passage.start - 400) : passage.start]
-    around = bag_of((*label_words(source, block.section), *spelt_out(words_in(earlier), source.abbreviations), *segment, *_lead_in(passage)))
+    above = (*label_words(source, block.section), *_lead_in(passage))
+    around = bag_of((*above, *spelt_out(words_in(earlier), source.abbreviations), *segment))
+    is_outlook = any(word.kind == "forecast" for word in _lead_in(passage)) or bool(_OUTLOOK.search(block.section))
     numbers = bag_of(number_word(assertion.figure) for assertion in sentence.assertions)
-    for assertion in sentence.assertions:
+    for assertion in (assertion for assertion in sentence.assertions if assertion.words or label):
         own = (*label, *with_implied_metric(spelt_out(assertion.words, source.abbreviations)))
         figure = _moved(assertion.figure, passage.start)
         leading = [w for w in sentence.words_between(assertion.clause[0], assertion.figure.start)]
@@ -205,9 +212,9 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
             when = completed(when, When(year=inherited.year, day=None if when.closes else inherited.day, exact=inherited.exact, months=inherited.months, closes=inherited.closes)) if when and inherited else when or inherited
         yield Entry(
             passage, figure, own, everything, (bag_of(own), bag_of(everything) | numbers, around), segment,
-            assertion.role, assertion.direction, sign_in(sentence.text, assertion), when, assertion.since, False,
+            assertion.role, -1 if assertion.role == "change" and figure.value < 0 else assertion.direction, sign_in(sentence.text, assertion), when, assertion.since, False,
             doubt and doubt._replace(start=doubt.start + passage.start, end=doubt.end + passage.start),
-            is_forecast=bool(doubt and doubt.kind == "forecast"), is_base=assertion.is_base,
+            is_forecast=(is_outlook and not assertion.is_base) or bool(doubt and doubt.kind == "forecast"), is_base=assertion.is_base,
         )  # fmt: skip
 
 

@@ -3,10 +3,9 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import NamedTuple
 
-from tieout.checking.entries import HEADINGS, Entry
+from tieout.checking.entries import HEADINGS, Entry, label_words
 from tieout.checking.words import Bag, Word, bag_of, lexicon
 
 MARGIN = 0.5  # Fits this close are equally good.
@@ -18,7 +17,7 @@ _WEIGHTS = {
 _STRICT = ("metric", "name", "qualifier", "absolute")
 _CONTENT = (*_STRICT, "plain", "han")
 _CELL_REACH, _PROSE_REACH = (1, 0.95, 0.75), (1, 0.6, 0.5)  # The worth of a word in each of an entry's three bags.
-_STATEMENT = re.compile(r"balance sheets?|statements? of (?:\w+ )?(?:income|earnings|operations|cash|financial)|(?:income|cash flows?) statements?|负债表|利润表|流量表", re.I)
+_TOTAL = re.compile(r"(?<!of )\b(?:total|consolidated)\b|合计", re.I)
 _PARAPHRASE = 0.35  # The share of a claim's weight that a sentence may word differently. A table may word none.
 
 
@@ -58,8 +57,10 @@ def fit_of(description: Description, entry: Entry) -> Fit:
     if entry.is_cell:
         framing = [w for w in entry.frame if w.kind in _CONTENT and not w.within(named) and not w.is_hinted(named)]
         framing = [word for word in framing if word.term not in HEADINGS]
-        score += 0.4 * _is_statement(entry.passage.caption) - 2 * any(w.kind == "negation" for w in entry.own)
+        score += 0.4 * entry.passage.is_in_a_statement - 2 * any(w.kind == "negation" for w in entry.own)
         score -= _weight(unnamed) * 0.6 + min(1.5, _weight(framing) * 0.3) + bool(outside)
+        score += 0.6 * bool(_TOTAL.search(entry.figure.column))
+        outside += (word for word in framing if word in label_words(entry.passage.source, entry.figure.column))
         holds = not missing and _names_the_cell(words, entry, unnamed, framing, anchored=anchored)
     else:
         marked = [word for word in unnamed if word.kind in _STRICT]
@@ -67,12 +68,6 @@ def fit_of(description: Description, entry: Entry) -> Fit:
         holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
     holds = holds and not any(_is_opposed(word, entry, named) for word in words)
     return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds, _weight([w for w in words if w.kind in _CONTENT and w.within(entry.bags[0])]))
-
-
-@lru_cache(maxsize=1024)
-def _is_statement(caption: str) -> bool:
-    """A company's own figure is the one in its main statements."""
-    return bool(_STATEMENT.search(caption))
 
 
 def _is_opposed(word: Word, entry: Entry, named: Bag) -> bool:
@@ -103,7 +98,11 @@ def _names_the_cell(
         return False
     other_metrics = _metrics(framing)
     is_named_nearby = any(word.within(entry.bags[0] | entry.bags[1]) for word in _metrics(words))
-    return anchored and (not other_metrics or is_named_nearby or (not _metrics(words) and other_metrics[0].term == "@revenue"))
+    if not other_metrics or is_named_nearby or _metrics(words):
+        return anchored and (not other_metrics or is_named_nearby)
+    # With no line item named, a segment's figure is its revenue. Any other row is known by its label alone.
+    is_segment = frozenset(word.term for word in label) in entry.passage.source.segments or all(w.kind != "plain" for w in words)
+    return anchored and (other_metrics[0].term == "@revenue" or not is_segment)
 
 
 def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], unnamed: list[Word]) -> bool:

@@ -17,6 +17,7 @@ from tieout.evidence.fiscal import When
 _ROWS, _SENTENCES = 36, 12  # How many of each are read for one look-up.
 _MOST_SCANNED = 400
 _WEAKEST = 0.35  # Of the best score.
+_KINDS_OF_THING = ("drug", "famili", "franchis", "brand", "lineup", "portfolio", "oper", "product")
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _HOLDS_A_FIGURE = re.compile(r"\d|[万亿元成]|percent|illion|dollar")
 
@@ -129,7 +130,8 @@ def with_verbs_marked(text: str, words: Sequence[Word]) -> tuple[Word, ...]:
         describes_next = any(
             0 <= other.start - word.end <= 1 and other.kind in ("metric", "plain", "gain", "loss", "filler") for other in words[index + 1 : index + 2]
         )
-        if is_past and not describes_next:
+        follows_a_name = index and words[index - 1].kind == "name" and word.start - words[index - 1].end == 1
+        if (is_past and not describes_next) or (follows_a_name and word.term in _KINDS_OF_THING):
             marked[index] = word._replace(kind="verb")
     return tuple(marked)
 

@@ -21,6 +21,8 @@ from tieout.retrieval.terms import metrics_among, stems
 
 _BY_SEGMENT = re.compile(r"segment|division|geograph|region|revenue|sales|分部|分产品|分地区", re.I)
 _ENDS_A_SEGMENT = re.compile(r"(?:note|item) \d|\d+\. |liquidity|consolidated|critical|corporate|total", re.I)
+_STATEMENT = re.compile(r"balance sheets?|statements? of (?:\w+ )?(?:income|earnings|operations|cash|financial)|(?:income|cash flows?) statements?|负债表|利润表|流量表", re.I)
+_MAIN = "!"  # Marks a term in a row of the main statements, where the company's own figures stand.
 _SEGMENT_PAGES = 2  # How far a segment's heading reaches past its own page.
 
 
@@ -93,6 +95,10 @@ class Passage:
     def caption(self) -> str:
         return "" if self.block.table is None else self.source.document.tables[self.block.table].caption
 
+    @property
+    def is_in_a_statement(self) -> bool:
+        return _is_statement(self.caption)
+
     def quoted(self, focus: int | None = None) -> Evidence:
         return cut(self.source.document, self.index, self.start, self.end, focus=focus)
 
@@ -126,12 +132,18 @@ class Sources:
             weights |= dict.fromkeys(lexicon().spellings.get(word.term, ()), weight / 2)
             weights |= dict.fromkeys((term.lstrip("~") for term in word.offers[1:]), weight / 3)
             weights |= dict.fromkeys((key for key in word.keys if key[0] == "@"), weight)
+            weights[word.term + _MAIN] = weight
             weights[word.term] = weight * (2 if word.term.startswith("@") else 1)
         for short, full in self._abbreviations:
             if len(full & weights.keys()) > len(full) / 2:
                 weights[short] = 2
         ranked = sorted(self._index.scores(weights).items(), key=itemgetter(1), reverse=True)
         return (found for found in ranked if not places or self.passages[found[0]].is_at(places))
+
+
+@lru_cache(maxsize=1024)
+def _is_statement(caption: str) -> bool:
+    return bool(_STATEMENT.search(caption))
 
 
 def _passages(source: Source) -> Iterator[Passage]:
@@ -149,7 +161,8 @@ def _terms_of(passage: Passage) -> list[str]:
     label = _repeated_terms(block.text[: block.cells[0].end])
     headers = " ".join(dict.fromkeys(cell.header for cell in block.cells))
     context = {term for text in (headers, block.section, passage.caption[:160], segment) for term in _repeated_terms(text)}
-    return [*label, *label, *stems(narrow(block.text[block.cells[0].end :])), *context]
+    main = [term + _MAIN for term in label if passage.is_in_a_statement]
+    return [*label, *label, *main, *stems(narrow(block.text[block.cells[0].end :])), *context]
 
 
 def _terms(text: str) -> list[str]:

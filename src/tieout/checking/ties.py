@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from tieout.checking.amounts import Agreement, bound_of, compare, in_units_of, tolerance_of
+from tieout.checking.amounts import Agreement, bound_of, compare, in_units_of
 from tieout.checking.assertions import Assertion
 from tieout.checking.conflicts import Worded, aligned, swapped
 from tieout.checking.derivations import Derivation, before_and_after, derivations, is_combined
@@ -19,6 +19,7 @@ from tieout.checking.words import DIRECTIONS, written
 from tieout.evidence.numbers import Figure
 
 _FUTURE = re.compile(r"\bwill\b|将")
+_DEAREST_SHARE = 1e6
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
 
 
@@ -42,7 +43,7 @@ def tie(lookup: Lookup, assertion: Assertion) -> Tie:
     if agreeing := [fit for fit in alike if fit in current and unbeaten(fit, rivals)]:
         return _misplaced(lookup, assertion, agreeing) or _with_direction(lookup, assertion, agreeing, best)
     computed = derivations(lookup, assertion)
-    if proof := next((d for d in computed if _recomputes(lookup, assertion, d) == "same"), None):
+    if proof := next((d for d in computed if d.leads and _recomputes(lookup, assertion, d) == "same"), None):
         formula = _worked(assertion, proof)
         return Tie("matches", f"Recomputed: {formula}.", tuple(fit.entry for fit in proof.operands), formula)
     return _mismatch(lookup, assertion, best, computed, alike, current) or _unsettled(lookup, assertion, best, alike, current)
@@ -50,6 +51,8 @@ def tie(lookup: Lookup, assertion: Assertion) -> Tie:
 
 def _is_comparable(entry: Entry, assertion: Assertion) -> bool:
     if entry.role != assertion.role or not in_units_of(entry.figure, assertion.figure):
+        return False
+    if entry.is_per_share and abs(assertion.figure.value) > _DEAREST_SHARE:
         return False
     if entry.role == "level":
         return True
@@ -83,14 +86,15 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
     claimed, factor = assertion.figure, in_units_of(entry.figure, assertion.figure) or 1
     bound = bound_of(lookup.text, claimed)
     source_bound = 0 if entry.is_cell else bound_of(entry.passage.block.text, entry.figure)
-    found = compare(
-        entry.figure.value * factor, entry.figure.precision * factor, claimed, tolerance_of(lookup.text, claimed), bound
-    )
+    rounding = entry.figure.precision * factor
+    found = compare(entry.figure.value * factor, rounding / 2 if rounding > claimed.precision else 0, lookup.text, claimed)
     if found == "differs" and _lacks_its_scale(entry, claimed):
-        return "too coarse"
+        return "unclear"
     if found == "same" and source_bound * bound < 0:
         return "differs"
     if assertion.role == "change":
+        if _claimed_direction(assertion) and not entry.direction:
+            return "unclear"
         is_opposed = _claimed_direction(assertion) * entry.direction < 0
     else:
         sign = sign_in(lookup.text, assertion)
@@ -117,12 +121,9 @@ def _recomputes(lookup: Lookup, assertion: Assertion, derivation: Derivation) ->
         is_opposed = (wanted * value < 0 and not (are_losses and sign == 0)) or (sign < 0 and all(fit.entry.sign > 0 for fit in derivation.operands))
     else:
         is_opposed = (value < 0 or (are_losses and "+" in derivation.formula)) != (sign < 0) and (value < 0 or sign * derivation.operands[0].entry.sign < 0)
-    tolerance = tolerance_of(lookup.text, claimed)
-    found = compare(value, 0, claimed, tolerance, bound_of(lookup.text, claimed))
-    if found == "differs" and abs(abs(value) - abs(claimed.value)) <= tolerance + derivation.uncertainty:
-        found = "too coarse"
+    found = compare(value, derivation.uncertainty, lookup.text, claimed)
     if found == "differs" and "/" not in derivation.formula and any(_lacks_its_scale(f.entry, claimed) for f in derivation.operands):
-        return "too coarse"
+        return "unclear"
     return "differs" if is_opposed else found
 
 
@@ -181,9 +182,9 @@ def _mismatch(
     """A contradiction needs a figure that is surely the one meant, and no near rival that has the claim's value."""
     verdicts = {_agreement(lookup, assertion, fit.entry) for fit in best} | {_recomputes(lookup, assertion, d) for d in computed}
     exact = next((fit for fit in best if fit.is_exact and _is_surely_then(assertion, fit.entry)), None)
-    proof = next((d for d in computed if all(fit.is_exact for fit in d.operands)), None)
+    proof = next((d for d in computed if d.leads and all(fit.is_exact for fit in d.operands)), None)
     score = exact.score if exact else proof.operands[0].score if proof else None
-    if score is None or "too coarse" in verdicts:
+    if score is None or verdicts != {"differs"}:
         return None
     if any(fit in current and (fit.score > score - _CLEAR_LEAD or (fit.named and not fit.missing and not _is_beside(fit, exact))) for fit in alike):
         return None

@@ -9,6 +9,9 @@ from tieout.evidence.fiscal import Calendar, When, month_of
 def last_month(when: When | None, calendar: Calendar) -> int | None:
     """The month in which a period ends. One with no year is taken to be in the year that the document reports."""
     when = when or When()
+    if calendar.latest and when.year and when.months and when.months < 12 and not (when.closes or when.day):
+        # A quarter that is dated only by its year ends when the document's own does.
+        when = replace(when, closes=(month_of(calendar.latest) - calendar.last_month - 1) % 12 + 1)
     month = calendar.last_month_of(when)
     if month is None and calendar.latest:
         month = month_of(calendar.latest)

@@ -16,8 +16,8 @@ _TOKEN = re.compile(
     r"[一-鿿]|(?:[^\W\d_一-鿿]\.){2,}|[^\W_一-鿿]+(?:(?:&|['’](?=[^\W\d_]{2}|t\b)|(?<=\d)[.,](?=\d))[^\W_一-鿿]+)*"
 )
 _STEMMER, _STEMMING = Stemmer.Stemmer("english"), threading.Lock()  # A stemmer is not thread-safe.
-# The stemmer would make these one with "sale", "receive", "secure" and "operating".
-_OWN_STEMS = {word: word.replace("ables", "able") for word in ("sales", "receivable", "receivables", "securities", "operational")}
+# The stemmer would make these one with "sale", "receive", "secure", "operating", "invest" and "earn".
+_OWN_STEMS = {word: word.replace("ables", "able") for word in ("sales", "receivable", "receivables", "securities", "operational", "investing", "earnings")}
 _SKIPPED_IN_A_PHRASE = frozenset(["and", "of", "the", "s", "的"])
 
 
