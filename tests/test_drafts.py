@@ -213,11 +213,14 @@ def test_tables_as_analysts_write_them(check, table, expected):
         ("{} [1, 2].\n\n## References\n\n1. Form 10-K, p. 5\n2. Lender deck", [(ACCOUNTS, (5,)), (DECK, ())]),
         ("{}.¹\n\n¹ Form 10-K, p. 5.", [(ACCOUNTS, (5,))]),
         ("It has mills (lender deck). {} (ibid., slide 2).", [(DECK, (2,))]),
-        ("According to the lender deck, {}.", [(DECK, ())]),
+        ("It is old. According to the lender deck, the company runs 14 mills.", [(DECK, ())]),
+        ("It has no debt (10-K). {} (p. 5).", [(ACCOUNTS, (5,))]),
+        ("It has no debt (10-K).\n\n{} (slide 2).", [(DECK, (2,))]),
+        ("{} [1].\n\n[1] Harrowgate Mills (2032). Annual report, March 3, 2032.", [(ACCOUNTS, ())]),
         ("From the accounts (10-K, p. 5):\n\n- {}.", [(ACCOUNTS, (5,))]),
         ("{}（来源：2031年度审计报告第3页）.", [("2031年度审计报告.md", ())]),
         ("{}（年报，第五页）.", [(ACCOUNTS, (5,))]),
-        ("{}.\n\nSource: company filings, our estimates.", []),
+        ("{}.\n\nSource: company filings, our estimates. Figures are rounded.", []),
     ],
 )
 def test_citations_lead_to_places(check, draft, expected):
@@ -305,6 +308,10 @@ def test_each_slide_numbers_its_own_notes_and_a_title_with_a_figure_is_a_claim(c
 def test_a_sentence_that_runs_over_a_page_is_one_claim(check):
     draft = pdf("Revenue was", NEW_PAGE, "$412.6 million in 2031.")
     assert statements(check(draft, "draft.pdf")) == [REVENUE]
+
+
+def test_a_sentence_may_open_with_an_amount_but_not_after_an_abbreviation(check):
+    assert statements(check("Sales rose (vs. $9m). $22m was held.")) == ["Sales rose (vs. $9m).", "$22m was held."]
 
 
 def test_chinese_sentences_end_at_their_own_stops(check):

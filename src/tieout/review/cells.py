@@ -49,7 +49,7 @@ class Labels:
 
 
 def row_label(label: str, above: str) -> str:
-    """ "% growth" under "Revenue" is revenue's growth."""
+    """The label, unless it only makes sense with the row above, as "% growth" does."""
     return f"{_without_units(above)} {label.replace('% ', '')}".strip() if _OF_THE_ROW_ABOVE.fullmatch(label) else label
 
 

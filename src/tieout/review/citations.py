@@ -28,6 +28,7 @@ SOURCE_LABEL = r"[*_]*(?:(?i:(?:data )?sources?)[*_]*\s?:|(?:资料|数据|信�
 NOT_LISTED = "\0"
 """Opens the reference of a mark such as "[7]" for which the draft has no note."""
 
+_MOST_CLAUSES, _LONGEST_RANGE = 5, 20
 _BRACKETS = re.compile(
     r"[(（](?P<round>(?:[^()（）]|[(（][^()（）]*[)）]){1,400})[)）]|[\[【](?P<square>[^\[\]【】]{1,200})[\]】](?![(\[])"
 )
@@ -44,7 +45,7 @@ _DESCRIBES = re.compile(
 )
 _ATTRIBUTION = re.compile(
     r"(?:\b(?:According to|Per|As (?:stated|reported|shown|disclosed) (?:in|on)) |(?<![一-鿿])根?据)"
-    r"(?P<opening>(?:[^,，。]|, (?=pp?\.|page|slide)){2,120}?)(?:显示|披露)?[,，] ?"
+    r"(?P<opening>(?:[^,，。]|, (?=pp?\.|page|slide)){2,120}?)(?:显示|披露)?[,，] ?(?=\S)"
     r"|,? (?:according to|per(?= the| its)) (?P<closing>[^,;]{2,100}?(?:, pp?\. ?[\d–-]+)?)(?=\.(?:\s[A-Z]|$)|$)"
 )
 
@@ -55,11 +56,13 @@ class Mention:
     end: int
     references: tuple[str, ...]
     is_aside: bool = True  # Whether the sentence reads whole without these words.
+    opens_sentence: bool = False
 
 
 def mentions_in(text: str, notes: Mapping[str, str], shelf: Shelf) -> list[Mention]:
     """In order. `notes` has the reference that each note or list entry gives: blank if it only explains."""
     found: list[Mention] = []
+    taken: set[int] = set()
     for mention in (
         *_attributions(text, shelf),
         *_bracketed(text, notes, shelf),
@@ -67,7 +70,8 @@ def mentions_in(text: str, notes: Mapping[str, str], shelf: Shelf) -> list[Menti
         *_marks(text, notes),
         *(Mention(*url.span(), (url[1],)) for url in _BARE_URL.finditer(text)),
     ):
-        if not any(other.start < mention.end and mention.start < other.end for other in found):
+        if taken.isdisjoint(span := range(mention.start, mention.end)):
+            taken.update(span)
             found.append(mention)
     return sorted(found, key=lambda mention: mention.start)
 
@@ -83,17 +87,18 @@ def _attributions(text: str, shelf: Shelf) -> Iterator[Mention]:
         words = unlinked(match["opening"] or match["closing"], {})
         if names_a_document(words) and not states_an_amount(words) and not has_verb(words):
             is_named = is_surely_a_source(words) or any(map(shelf.holds, references_in(words)))
-            yield from [Mention(*match.span(), (words,))] if is_named else ()
+            if is_named:
+                yield Mention(*match.span(), (words,), opens_sentence=bool(match["opening"]))
 
 
 def _bracketed(text: str, notes: Mapping[str, str], shelf: Shelf) -> Iterator[Mention]:
-    links = [link.span() for link in LINK.finditer(text)]
+    in_links = {at for link in LINK.finditer(text) for at in range(*link.span())}
     for match in _BRACKETS.finditer(text):
-        if any(start <= match.start() < end for start, end in links):
+        if match.start() in in_links:
             continue
         # In "(up 4%; 10-K, p. 3)" only the end is a citation, and the rest is to be checked.
         inside = match["round"] or match["square"]
-        for start in (0, *(gap.end() for gap in re.finditer(r"[;,；，] ?", inside))):
+        for start in [0, *(gap.end() for gap in re.finditer(r"[;；，] ?|, ", inside))][:_MOST_CLAUSES]:
             words = unlinked(inside[start:], notes)
             if _is_citation(words, shelf):
                 span = (match.start() + len(inside[:start].rstrip(" ")), match.end() - 1) if start else match.span()
@@ -145,6 +150,8 @@ def _marks(text: str, notes: Mapping[str, str]) -> Iterator[Mention]:
         labels = [written]
         if not mark["note"]:
             ranges = re.findall(r"(\d+)(?:\s?[-–]\s?(\d+))?", written)
-            labels = [str(n) for first, last in ranges for n in range(int(first), int(last or first) + 1)]
+            labels = [
+                str(n) for first, last in ranges for n in range(int(first), int(last or first) + 1)[:_LONGEST_RANGE]
+            ]
         if mark["note"] or mark["listed"] or all(label in notes for label in labels):
             yield Mention(*mark.span(), tuple(notes.get(n, f"{NOT_LISTED}[{n.lstrip('^')}]") for n in labels))

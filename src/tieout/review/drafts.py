@@ -18,6 +18,7 @@ from tieout.runtime.actions import Failure
 BAD_DRAFT = {"bad_draft": "The draft cannot be read, is too long, or holds nothing to check."}
 MAX_DRAFT_BYTES = 100 * 2**20
 MAX_DRAFT_CHARACTERS = 300_000
+MAX_PIECES = 10_000
 MAX_CLAIMS = 2_000
 
 _MARKDOWN = (".md", ".markdown")
@@ -47,7 +48,7 @@ def read_draft(request: FilePath) -> Draft:
         return _read(path.name, path.suffix.lower(), path.read_bytes())
     except (OSError, Unreadable) as error:
         reason = error.strerror if isinstance(error, OSError) else error
-        raise Failure("bad_draft", f"The draft {path.name} cannot be read: {reason}.") from error
+        raise Failure("bad_draft", f"The draft {path.name} cannot be checked: {reason}.") from error
 
 
 def _read(name: str, suffix: str, data: bytes) -> Draft:
@@ -65,6 +66,8 @@ def _read(name: str, suffix: str, data: bytes) -> Draft:
     if not pieces:
         raise Unreadable("; ".join(problems) or "it holds no text")
     _check_length(sum(len(piece.text) for piece in pieces))
+    if len(pieces) > MAX_PIECES:
+        raise Unreadable(f"it has over {MAX_PIECES:,} paragraphs and table rows; check it in parts")
     return Draft(
         source=Source(file=name, status="partial" if problems else "read", reason="; ".join(problems) or None),
         version=hashlib.sha256(data).hexdigest(),

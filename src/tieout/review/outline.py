@@ -19,7 +19,9 @@ from tieout.review.screening import has_verb, states_a_figure, states_an_amount,
 from tieout.review.tables import Surroundings, enter_table
 from tieout.review.worksheet import Worksheet
 
-_BULLET = re.compile(r"[•·▪●◦■\ue000-\uf8ff]\s?|[-–*] |\d{1,2}[.)] |\d{1,2}、|[(（](?:\d{1,2}|[a-z])[)）]\s?")
+_BULLET = re.compile(
+    r"[•·▪●◦■\ue000-\uf8ff]\s?(?:\[[ x]\] )?|[-–*] |\d{1,2}[.)] |\d{1,2}、|[(（](?:\d{1,2}|[a-z])[)）]\s?"
+)
 _SOURCE_LINE = re.compile(rf"(?:^|(?<=[.。;；] )|(?<=[。；])){SOURCE_LABEL}")
 _CAPTION = re.compile(r"^(?:(?i:table|exhibit|figure|chart)\s\d|[表图]\s?\d)|\b(?:below|follow(?:s|ing))\b|如下|下表")
 _TABLE_NOTE = re.compile(r"[*_]*(?:Notes?\b|注)")
@@ -158,7 +160,7 @@ class Outline:
         if not is_aside and not (bullet and self.passages and self.passages[-1].kind == "item"):
             self._open_block(piece)
         lead_in = [line for line in self.above[-1:] if (bullet or piece.slide) and _leads_in(line, piece)]
-        stretches = [Stretch(text=bullet[0].strip() if re.search(r"\w", bullet[0]) else "•")] if bullet else []
+        stretches = [Stretch(text=bullet[0].strip() if re.match(r"\W?\w", bullet[0]) else "•")] if bullet else []
         stretches += enter_prose(self.sheet, body, [*lead_in, *filter(None, [self.heading])], self.title, place)
         if source:
             self._cite_for_block(self._listed(text[source.end() :]), piece)

@@ -2,6 +2,7 @@
 
 import html
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -15,7 +16,7 @@ _MARKDOWN = re.compile(
 )
 _NOTE_MARK = re.compile(r"\[\^([\w-]+)\]")
 _NO_END = re.compile(r"\b(?:pp?|Figs?|cl|para|cf|e\.g|i\.e|et al)\.$")
-_ALSO_AN_END = re.compile(r"(?<=[a-z]{3}\.) (?=[$€£])")
+_SIGNS_AS_DIGITS = str.maketrans("$€£¥", "0000")  # So that a sentence may open with an amount.
 
 
 @dataclass(frozen=True)
@@ -48,25 +49,24 @@ class Prose:
             _put(self._shown, *mark.span(), f"[{mark[1]}]")
             _put(self._written, *mark.span(), mark[0] if is_markdown else "")
         for mention in (mention for mention in mentions if mention.is_aside):
-            opens_sentence = text[: mention.end].endswith((", ", ",", "，"))
-            start = mention.start if opens_sentence else len(text[: mention.start].rstrip())
-            _put(self._plain, start, mention.end)
+            if mention.opens_sentence:
+                _put(self._plain, mention.start, mention.end + 1, self._plain[mention.end].upper())
+            else:
+                _put(self._plain, mention.start - text.endswith(" ", 0, mention.start), mention.end)
 
     def whole(self) -> Sentence:
         return self._sentence(0, len(self._text))
 
     def sentences(self) -> list[Sentence]:
         origins = [at for at, characters in enumerate(self._plain) for _ in characters]
-        plain = "".join(self._plain)
+        plain = "".join(self._plain).translate(_SIGNS_AS_DIGITS)
         ends = {end for _, end in sentences(plain) if not _NO_END.search(plain[max(0, end - 8) : end])}
-        ends |= {gap.start() for gap in _ALSO_AN_END.finditer(plain)}
         cuts = [self._after_marks(origins[end - 1] + 1) for end in sorted(ends) if plain[end:].strip(" ”’）」")]
         return [self._sentence(start, end) for start, end in zip([0, *cuts], [*cuts, len(self._text)], strict=True)]
 
     def _after_marks(self, end: int) -> int:
         """Closing marks, and citations that follow the full stop, belong to the sentence before them."""
-        opens = {m.start for m in self._mentions if self._text[: m.end].endswith((", ", ",", "，"))}
-        while end < len(self._text) and end not in opens and self._plain[end] in ("", "”", "」"):
+        while end < len(self._text) and self._plain[end] in ("", "”", "」"):
             end += 1
         return end
 
@@ -74,7 +74,8 @@ class Prose:
         written, shown, plain = (
             " ".join("".join(reading[start:end]).split()) for reading in (self._written, self._shown, self._plain)
         )
-        cited = (reference for m in self._mentions if start <= m.start < end for reference in m.references)
+        first, last = (bisect_left(self._mentions, at, key=lambda mention: mention.start) for at in (start, end))
+        cited = (reference for mention in self._mentions[first:last] for reference in mention.references)
         return Sentence(written, shown, plain, tuple(filter(None, cited)))
 
 

@@ -2,9 +2,11 @@
 
 import re
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tieout.evidence.numerals import CHINESE, from_chinese, narrow
 from tieout.retrieval.filings import forms_in
+from tieout.review.screening import has_verb
 
 URL = re.compile(r"\b(?:https?://|www\.)[^\s<>，。；）]*[^\s<>，。；）.,;)]", re.I)
 FILE_ENDING = re.compile(r"\S\.(?:pdf|docx?|xls[xm]?|pptx?|[ct]sv|eml|msg|x?html?|md|markdown|txt)(?![A-Za-z\d])", re.I)
@@ -45,7 +47,10 @@ _WITHIN = re.compile(
     rf"|第[\d.]*{_NUMBER}[条章节款]|附注\s?{_NUMBER}",
     re.I,
 )
-_PARTS = re.compile(r"[,，、:：]|(?<![A-Z])\. |。| and | [-–—] |(?<=》)(?=[及和与《])")
+_YEAR_PUBLISHED = re.compile(r" \(\d{4}[a-z]?\)(?=\. \w)")
+_PARTS = re.compile(
+    r"(?<![a-z] \d)(?<![a-z] \d\d),|,(?! \d{4})|[，、:：]|(?<![A-Z])\. |。| and | [-–—] |(?<=》)(?=[及和与《])"
+)
 
 
 @dataclass(frozen=True)
@@ -72,15 +77,18 @@ def has_section(text: str) -> bool:
     return bool(_WITHIN.search(text))
 
 
-def references_in(text: str) -> list[Reference]:
-    """ "Acme, Inc., 10-K, 2023, p. 4; deck" is two references, and so is "10-K, p. 4, and deck"."""
-    return [reference for listed in re.split(r"[;；]", text) if listed.strip() for reference in _listed(listed)]
+@lru_cache(maxsize=1024)  # Every cell of a table may have the same source line.
+def references_in(text: str) -> tuple[Reference, ...]:
+    """Each one listed: "Acme, Inc., 10-K, 2023, p. 4; deck" is two references, and so is "10-K, p. 4, and deck"."""
+    return tuple(one for listed in re.split(r"[;；]", text) if listed.strip() for one in _listed(listed))
 
 
 def _listed(text: str) -> list[Reference]:
     found = [Reference("")]
     for written, pages in _parts(text):
         last, words = found[-1], " ".join(_WITHIN.sub(" ", written).split()).strip(" .()（）")
+        if not pages and words.isascii() and has_verb(words) and not is_surely_a_source(words):
+            continue  # A remark, such as "Figures are rounded".
         if last.name and names_a_document(words) and (last.pages or names_a_document(last.name)):
             found.append(Reference("", words))
         elif words and (names_a_document(last.name) or (last.name and last.pages)):
@@ -96,7 +104,7 @@ def _listed(text: str) -> list[Reference]:
 def _parts(text: str) -> list[tuple[str, re.Match[str] | None]]:
     """The words between commas, each with the pages that follow it."""
     parts: list[tuple[str, re.Match[str] | None]] = []
-    text, start = narrow(text), 0
+    text, start = _YEAR_PUBLISHED.sub("", narrow(text)), 0
     for pages in [*_PAGES.finditer(text), None]:
         words = text[start : pages.start() if pages else None]
         *before, last = [words] if FILE_ENDING.search(words) and "," not in words.strip(", ") else _PARTS.split(words)

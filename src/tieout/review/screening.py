@@ -37,7 +37,7 @@ _FURNITURE = re.compile(
 _RECOMMENDATION = re.compile(
     r"(?i:(?:\w+[,:] )?(?:we|I) (?:\w+ly |therefore |also |do not |still )?"
     r"(?:recommend|suggest|propose|advise|urge|reiterate|rate|maintain our|should|would|need to)\b"
-    r"|(?:our )?(?:recommendations?|next steps?|action|rating)(?: is|\s?:)"
+    r"|(?:our )?(?:recommendations?|next steps?|bottom line|action|rating)(?: is|\s?:)"
     r"|(?:the )?(?:committee|investors|lenders?|readers|board) (?:should|ought|may wish))"
     r"|(?:Ask|Obtain|Request|Require|Confirm|Verify|Consider|Approve|Decline|Defer|Seek|Negotiate|Monitor|Proceed"
     r"|Watch|Avoid|Please|Do not)\b(?! (?:in|of|for|sales|revenue)\b)"
@@ -72,7 +72,9 @@ def has_verb(text: str) -> bool:
 
 def states_an_amount(text: str) -> bool:
     """Whether it has a figure with a unit, or too long to be a label's number."""
-    return any(f.kind not in ("date", "number") or "," in written or f.scale > 1 for f, written in _figures(text))
+    return any(
+        f.kind != "date" and (f.kind != "number" or "," in written or f.scale > 1) for f, written in _figures(text)
+    )
 
 
 def states_a_figure(text: str) -> bool:

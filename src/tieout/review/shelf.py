@@ -33,6 +33,7 @@ _NO_ONE_SOURCE = re.compile(
     r"|公司(?:资料|公告|数据)|.{0,12}(?:整理|测算|计算))",
     re.I,
 )
+_SLIDE = re.compile("slide|幻灯片", re.I)
 _OTHER_NAMES = (
     "deck presentation slides pitch pptx",
     "model workbook spreadsheet xlsx xlsm",
@@ -104,7 +105,7 @@ class _Volume:
         return 3 * len(words & self.name) + 2 * len(words & self.title) + len(forms) + len(company)
 
     def _is_of(self, reference: Reference) -> bool:
-        """Whether it is of the year and quarter named. A year among the remarks may be that of publication."""
+        """Whether it is of the year and quarter named. A full date may be that of publication."""
         whens = [when for when in whens_in(reference.name) if not when.day]
         whens += (when for remark in reference.remarks if len(remark) < 16 for when in whens_in(remark) if not when.day)
         years, filing = {when.year for when in whens if when.year}, self.filing
@@ -138,10 +139,14 @@ class Shelf:
             return Citation(text=reference.text, places=tuple(before))
         elif repeats or reference.pages:
             volumes = [volume for volume in self._volumes if volume.document.file in {place.file for place in before}]
-            volumes = volumes or ([] if repeats else [v for v in self._volumes if v.length] or self._volumes)
+            volumes = volumes or ([] if repeats else self._paged(slides=bool(_SLIDE.search(reference.text))))
         else:
             return None
         return _citation(reference, volumes)
+
+    def _paged(self, *, slides: bool) -> list[_Volume]:
+        paged = [volume for volume in self._volumes if volume.length]
+        return [v for v in paged if bool(v.document.blocks[0].slide) == slides] or paged or self._volumes
 
     def _meant_by(self, reference: Reference) -> list[_Volume]:
         if reference not in self._found:

@@ -55,6 +55,7 @@ def split_draft(library: Library, request: DraftToSplit) -> SplitDraft:
 
 def _resolved(claims: Sequence[Pending], shelf: Shelf) -> Iterator[DraftClaim]:
     before: tuple[Place, ...] = ()
+    named_at = None
     for claim in claims:
         cites: list[Citation] = []
         for text in dict.fromkeys(claim.references):
@@ -62,9 +63,11 @@ def _resolved(claims: Sequence[Pending], shelf: Shelf) -> Iterator[DraftClaim]:
                 cites.append(Citation(text=text.removeprefix(NOT_LISTED), fault="the draft has no such note"))
                 continue
             for reference in references_in(text):
-                if citation := shelf.cite(reference, before):
+                # A bare page is of the last document named only if that was in the same paragraph.
+                if citation := shelf.cite(reference, before if reference.name or named_at == claim.place else ()):
                     cites.append(citation)
-                    before = citation.places if reference.name else before
+                    if reference.name:
+                        before, named_at = citation.places, claim.place
         statement = Statement(
             text=claim.statement[:MAX_STATEMENT_CHARACTERS],
             context=tuple(line[-_LONGEST_CONTEXT:] for line in claim.context),
