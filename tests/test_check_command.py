@@ -1,6 +1,7 @@
 """`tieout check` as a script or a person meets it."""
 
 import json
+import re
 import shutil
 import subprocess
 import sys
@@ -11,6 +12,7 @@ from files import NEW_PAGE, SCAN, mail, pdf, word
 from playwright.sync_api import sync_playwright
 
 import tieout as api
+from tieout.reports.checked import CheckedClaim, CheckedDraft
 from tieout.review import drafts, pairs
 from tieout.runtime.actions import Failure
 from tieout.tools import review
@@ -225,3 +227,11 @@ def test_in_a_browser_each_claim_has_its_source_beside_it_and_markup_stays_text(
             True
         }
     assert requests == [result.html.as_uri()]
+
+
+def test_the_manual_lists_every_key():
+    manual = (
+        (EXAMPLES.parent / "docs" / "drafts.md").read_text("utf-8").partition("## JSON")[2].partition("## Limits")[0]
+    )
+    first_cells = " ".join(re.findall(r"^\| (.*?) \|", manual, re.M))
+    assert set(re.findall(r"`(\w+)`", first_cells)) == {*CheckedDraft.model_fields, *CheckedClaim.model_fields}

@@ -92,7 +92,8 @@ def test_a_claim_keeps_the_drafts_words_and_is_checked_without_marks_or_citation
     ("passage", "reason"),
     [
         ("## Three risks in 2031", "heading"),
-        ("## 2. Results", "heading"),
+        ("##\u00a02. Results", "heading"),
+        ("##二、主要风险", "heading"),
         ("## Table 4: the 10-K", "heading"),
         ("Can margins recover?", "question"),
         ("We think the brand is strong.", "opinion"),
@@ -144,7 +145,7 @@ def test_context_is_the_paragraph_lead_in_heading_and_title_but_no_other_paragra
 
 
 TABLE = [
-    ["$ millions", "FY2031", "FY2032E", "Change"],
+    ["$ millions", "FY2031", "FY2030", "Change"],
     ["Spinning", "", "", ""],
     ["Revenue", "412.6", "1,020", "+4.1%"],
     ["Net income (loss)", "(3.0)", "n/a", "(2.5)%"],
@@ -166,10 +167,10 @@ def test_each_cell_is_a_sentence_with_its_currency_sign_and_scale(check, name, d
     result = check(draft(), name)
     assert statements(result) == [
         "Spinning Revenue FY2031 was $412.6 million",
-        "Spinning Revenue FY2032E is forecast to be $1,020 million",
-        "Spinning Revenue Change was 4.1%",
+        "Spinning Revenue FY2030 was $1,020 million",
+        "Spinning Revenue FY2031 Change was 4.1%",
         "Spinning Net income FY2031 was -$3.0 million",
-        "Spinning Net income Change was -2.5%",
+        "Spinning Net income FY2031 Change was -2.5%",
         "Spinning Diluted EPS FY2031 was $0.42",
     ]
     assert [claim.text for claim in result.claims[:4]] == ["412.6", "1,020", "+4.1%", "(3.0)"]
@@ -184,6 +185,10 @@ def test_each_cell_is_a_sentence_with_its_currency_sign_and_scale(check, name, d
         ("| | 2031 |\n|-|-|\n| Profit | -5 |\n\nNote: CHF in millions.", ["Profit 2031 was CHF -5 million"]),
         ("| Term | Detail |\n|-|-|\n| Tenor | 48 months from closing |", ["Tenor is 48 months from closing"]),
         ("| Year | Sales ($bn) |\n|-|-|\n| 2031 | **1.2**[^1] |", ["2031 Sales was $1.2 billion"]),
+        (
+            "Revenue by region ($m)\n\n| | 2032E |\n|-|-|\n| Asia | 7 |",
+            ["Asia Revenue 2032E is forecast to be $7 million"],
+        ),
         ("| Loan | $40m |\n|-|-|\n| Fee | 1.5% |", ["Loan was $40 million", "Fee was 1.5%"]),
         ("| Risk | Finding | Severity |\n|-|-|-|\n| Power | The site is short. | High |", ["The site is short."]),
         (

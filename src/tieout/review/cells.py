@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 
 from tieout.evidence import units
@@ -9,6 +10,7 @@ from tieout.evidence.document import CELL_SEPARATOR, Block, Cell, Conventions, D
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure
 from tieout.evidence.periods import period_in
+from tieout.retrieval.terms import METRIC, tokens, with_metrics
 
 _SCALE_WORDS = {1e3: "thousand", 1e6: "million", 1e9: "billion", 1e12: "trillion"}
 _HAN_SCALE_WORDS = {1e3: "千", 1e4: "万", 1e6: "百万", 1e7: "千万", 1e8: "亿", 1e12: "万亿"}
@@ -25,6 +27,7 @@ _SAYS_NOTHING = re.compile(
 _COUNTS = re.compile(
     r"(?:stores|warehouses|locations|sites|staff|GPUs|units)(?: (?:at|open)\b.*| \(.*)?$|人数|台数", re.I
 )
+_CHANGE = re.compile(r"(?:[\s%(),]|y[o/]y|change|chg\.?|growth|同比|增[长速减]|变[动化]|率)+", re.I)
 _OF_THE_ROW_ABOVE = re.compile(
     r"[\s%(]*(?:(?:y[o/]y|year[- ]on[- ]year|growth|change|margin|of (?:revenues?|sales|total)"
     r"|同比|增[长速]率?|占比)[\s%),]*)+",
@@ -39,13 +42,34 @@ class Labels:
     group: str
     row: str
     column: str
+    metric: str = ""  # What the whole table is of.
 
     @property
     def subject(self) -> str:
         group, row, column = (_without_units(label) for label in (self.group, self.row, self.column))
-        parts = ["" if group.casefold() in row.casefold() else group, row]
-        parts.append("" if _SAYS_NOTHING.fullmatch(column) else re.sub(r"^%\s?(?=change|growth)|\s?%$", "", column))
+        parts = ["" if group.casefold() in row.casefold() else group, row, self.metric]
+        parts.append(
+            "" if _SAYS_NOTHING.fullmatch(column) else re.sub(r"%\s?(?=change|growth)|\s?%$", "", column, flags=re.I)
+        )
         return " ".join(filter(None, parts))
+
+
+def common_metric(lines: Sequence[str], labels: Sequence[str]) -> str:
+    """The line item of a table whose labels name none, as one of revenue by segment. `lines` is nearest first."""
+    if any(map(_metrics, labels)):
+        return ""
+    named = next(filter(None, map(_metrics, lines)), [])
+    return named[0] if len(named) == 1 else ""
+
+
+def _metrics(text: str) -> list[str]:
+    return [text[token.start : token.end] for token in with_metrics(tokens(text)) if token.term.startswith(METRIC)]
+
+
+def column_label(header: str, headers: Collection[str]) -> str:
+    """The header, with the later of two dated columns if it is the change between them."""
+    years = {period.year: other for other in headers if (period := period_in(other))}
+    return f"{years[max(years)]} {header}" if len(years) == 2 and _CHANGE.fullmatch(header) else header
 
 
 def row_label(label: str, above: str) -> str:

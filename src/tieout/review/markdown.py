@@ -12,6 +12,7 @@ CODE = "```"
 """Opens the text of a piece that is code."""
 
 _FRONT_MATTER = re.compile(r"\A---[ \t]*\n(?:(?:[\w-]+:|[ \t#-]).*\n)+?(?:---|\.\.\.)[ \t]*$", re.M)
+_UNSPACED_HEADING = re.compile(r"^(#{1,6})(?=[一-鿿])", re.M)
 _COMMENT = re.compile(r"<!--(?:(?!<!--).)*?-->", re.S)
 _STANDS_ALONE = re.compile(r"\[\^?[\w-]+\]:|\[\d+\] |[*_]*(?:[A-Z][a-z]+(?: [a-z]+)?:[*_]* |[一-鿿]{2,4}[*_]*：)")
 _IN_BOLD = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.。:：])\1")
@@ -19,7 +20,8 @@ _IN_BOLD = re.compile(r"(\*\*|__)[^*_]{1,80}(?<![.。:：])\1")
 
 def markdown_pieces(text: str) -> Iterator[tuple[Piece, int]]:
     """Each piece, with the line on which it begins. An item keeps its bullet or number."""
-    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), re.sub(r"\r\n?", "\n", text))
+    text = _UNSPACED_HEADING.sub(r"\1 ", re.sub(r"\r\n?", "\n", text).replace("\u00a0", " "))
+    text = _COMMENT.sub(lambda comment: "\n" * comment[0].count("\n"), text)
     if matter := _FRONT_MATTER.match(text):
         text = "\n".join([CODE, *matter[0].split("\n")[1:-1], CODE]) + text[matter.end() :]
     # Inline marks and link definitions are left in the text, where `Prose` finds them.

@@ -1,6 +1,7 @@
 """The `read_pairs` tool."""
 
 import json
+import re
 from pathlib import Path
 
 from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
@@ -33,7 +34,7 @@ def read_pairs(request: FilePath) -> PairLines:
         if path.stat().st_size > MAX_PAIRS_BYTES:
             raise Unreadable(f"it is over {MAX_PAIRS_BYTES >> 20} MB; split it")
         # Not `splitlines`: JSON lets a string hold U+2028 as it is.
-        lines = {n: line for n, line in enumerate(decode(path.read_bytes()).split("\n"), 1) if line.strip()}
+        lines = {n: line for n, line in enumerate(re.split(r"\r\n?|\n", decode(path.read_bytes())), 1) if line.strip()}
         if not 0 < len(lines) <= MAX_PAIRS:
             raise Unreadable(f"it has over {MAX_PAIRS:,} pairs; split it" if lines else "it holds no pairs")
         return PairLines(pairs={number: _pair(number, line) for number, line in lines.items()})

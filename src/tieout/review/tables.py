@@ -10,7 +10,7 @@ from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece, Slot
 from tieout.readers.tables import with_headers
 from tieout.reports.checked import Cell, Position, Stretch
-from tieout.review.cells import Labels, figure_statement, row_label, text_statement
+from tieout.review.cells import Labels, column_label, common_metric, figure_statement, row_label, text_statement
 from tieout.review.citations import unlinked
 from tieout.review.prose import Prose
 from tieout.review.screening import has_verb, states_a_figure, states_an_amount, why_left_out
@@ -33,7 +33,7 @@ _LONGEST_LABEL = 60  # Characters.
 
 @dataclass(frozen=True)
 class Surroundings:
-    context: tuple[str, ...]
+    context: tuple[str, ...]  # Nearest first, and the draft's title last.
     references: tuple[str, ...]
     scale_note: str
     conventions: Conventions
@@ -56,7 +56,9 @@ def enter_table(
     note = next(filter(scale_in, corners), around.scale_note)
     context = [*around.context, *(corner for corner in corners if not scale_in(corner) or "(" in corner[1:])]
     over_numbers = {slot.header for row in rows for slot in row.slots[1:] if is_value(slot.text)}
-    table = _Table(sheet, replace(around, scale_note=note, context=tuple(context)), {}, over_numbers)
+    labels = [*over_numbers, *(row.slots[0].text for row in rows if not row.is_header)]
+    metric = common_metric([*corners, *around.context[:-1]], labels)
+    table = _Table(sheet, replace(around, scale_note=note, context=tuple(context)), {}, over_numbers, metric)
     widest = max((row.slots for row in rows), key=len)
     return tuple(_laid_out(row.slots, table.cells(row), widest, on_a_page=bool(pieces[0].page)) for row in rows)
 
@@ -90,6 +92,7 @@ class _Table:
     around: Surroundings
     column_references: dict[str, tuple[str, ...]]
     over_numbers: set[str]  # Such headers are set to the right, as their columns are.
+    metric: str
     group: str = ""
     above: str = ""
 
@@ -117,7 +120,8 @@ class _Table:
                 stretches, is_number = self._label(row, n), False
                 cited = (*cited, *row.prose[n].whole().references)
             else:
-                labels = Labels(self.group, row_label(" ".join(named), self.above), slot.header)
+                label, column = row_label(" ".join(named), self.above), column_label(slot.header, self.over_numbers)
+                labels = Labels(self.group, label, column, self.metric if is_number else "")
                 inherited = cited or self.column_references.get(slot.header) or self.around.references
                 stretches = tuple(self._claims(row, n, labels, inherited))
             cells.append(Cell(stretches=stretches, is_number=is_number))
