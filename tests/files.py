@@ -7,6 +7,7 @@ import docx
 import openpyxl
 from PIL import Image
 from reportlab.lib.styles import getSampleStyleSheet
+from reportlab.pdfgen.canvas import Canvas
 from reportlab.platypus import Image as Picture
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
@@ -89,3 +90,49 @@ def read_one(name, data):
 def row_figures(document, label):
     """The figures of the row that starts with `label`."""
     return figures_of(document, next(block for block in document.blocks if block.text.startswith(f"{label}\t")))
+
+
+class Page:
+    """A PDF page drawn cell by cell, in whatever order a test calls for. `y` runs down from the top."""
+
+    def __init__(self, font="Helvetica"):
+        self.font, self.drawn = font, []
+
+    def text(self, x, y, text, *, size=9, align="left"):
+        draw = {"left": Canvas.drawString, "right": Canvas.drawRightString, "centre": Canvas.drawCentredString}[align]
+        self.drawn.append(lambda canvas: (canvas.setFont(self.font, size), draw(canvas, x, 780 - y, text)))
+        return self
+
+    def row(self, y, label, *cells, left=50, rights=(330, 400, 470, 540)):
+        if label:
+            self.text(left, y, label)
+        for right, cell in zip(rights, cells, strict=False):
+            if cell:
+                self.text(right, y, cell, align="right")
+        return self
+
+    def rows(self, y, *rows, **layout):
+        """Rows one under the other. Spaces before a label indent it."""
+        left = layout.pop("left", 50)
+        for n, (label, *cells) in enumerate(rows):
+            indent = 4 * (len(label) - len(label.lstrip()))
+            self.row(y + 13 * n, label.strip(), *cells, left=left + indent, **layout)
+        return self
+
+    def rule(self, left, right, y):
+        self.drawn.append(lambda canvas: canvas.rect(left, 780 - y, right - left, 0.5, stroke=0, fill=1))
+        return self
+
+
+def drawn(*pages, sideways=False):
+    buffer = io.BytesIO()
+    canvas = Canvas(buffer, pagesize=(792, 792))
+    for page in pages:
+        if sideways:
+            canvas.translate(792, 0)
+            canvas.rotate(90)
+        for draw in page.drawn:
+            draw(canvas)
+        canvas.showPage()
+    canvas.save()
+    return buffer.getvalue()

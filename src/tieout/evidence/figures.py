@@ -25,14 +25,17 @@ _NOTE_COLUMN = re.compile(r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附�
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
 _FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
 _MARKS = re.compile(
-    r"\s?⁽\w{1,2}⁾,?|(?<![\s(]m)(?<!ft)[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*|\s?⁽[\w,]+⁾|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?)+(?=:?$)|[*†‡]+$"
+    r"\s?⁽[\w,]{1,8}⁾,?|[*†‡]+$"
+    r"|\s?(?<![\s(]m)(?<!ft)[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*"  # Square metres and feet keep their power.
+    r"|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?)+(?=:?$)"
 )
-_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?[(⁽]\w[)⁾]|[*¹²³⁴-⁹])?")
+_YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:[(⁽]\w[)⁾]|[*¹²³⁴-⁹]),?)*")
 _NO_VALUE = re.compile(r"[*#†%$]+|n\.?[/.]?[am]\.?\s?%?|[⁰¹²³⁴-⁹⁽⁾]+|\([a-z]\)", re.I)
 _UNDATED = re.compile(r"(?<!level )[1-9]|change|%", re.I)
 _NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
+_SCHEME = re.compile(r"(?<=[a-z] )(?<!business )(?<!management )plan\b", re.I)  # A "savings plan" is no forecast.
 _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
-_DOTTED_DATE = re.compile(r"\d{1,2}\.\d{1,2}\.\d{4}")
+_DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|\d, \d{4}$")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -40,7 +43,7 @@ _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 def is_value(text: str) -> bool:
     """Whether a cell holds just a number, or a dash in place of one."""
     return (
-        len(text) < 40 and not _DOTTED_DATE.fullmatch(text) and bool(_VALUE.fullmatch(_FOOTNOTE.sub("", narrow(text))))
+        len(text) < 40 and not _DATE_IN_DIGITS.search(text) and bool(_VALUE.fullmatch(_FOOTNOTE.sub("", narrow(text))))
     )
 
 
@@ -121,7 +124,7 @@ def _written(text: str, conventions: Conventions) -> tuple[Figure, ...]:
     found = figures_in(plain.replace("(", " ").replace(")", "").strip(), conventions)
     if len(found) != 1:
         return tuple(figures_in(plain, conventions))
-    negative = found[0].value < 0 or ("(" in plain and ")" in plain) or plain.startswith("-") or plain.endswith("-")
+    negative = found[0].value < 0 or "(" in plain or plain.startswith("-") or plain.endswith("-")
     return (replace(found[0], start=0, end=len(text), value=abs(found[0].value) * (-1 if negative else 1)),)
 
 
@@ -134,19 +137,18 @@ def _cell_figures(text: str, cell: Cell, setting: Setting, conventions: Conventi
         figure = replace(figure, value=copysign(tidy(cell.number), figure.value))
     if figure.kind not in ("number", "money"):
         return [figure]
-    meaning = meaning_of(setting, cell.unit, figure.unit)
-    if meaning.measure:
-        return [replace(figure, kind=meaning.measure[0], unit=meaning.measure[1])]
-    if meaning.currencies:
+    measure, currencies, scale = meaning_of(figure, cell.unit, setting)
+    if measure:
+        return [replace(figure, kind=measure[0], unit=measure[1])]
+    if currencies:
         dollar = conventions.currency if conventions.currency in units.DOLLARS else units.DOLLAR
-        figure = replace(figure, kind="money", unit=next((c for c in meaning.currencies if c != units.DOLLAR), dollar))
-    scales = meaning.scale and figure.scale == 1 and abs(figure.value) * meaning.scale < meaning.ceiling
-    return [figure.scaled(meaning.scale) if meaning.scale and scales else figure]
+        figure = replace(figure, kind="money", unit=next((c for c in currencies if c != units.DOLLAR), dollar))
+    return [figure.scaled(scale) if scale and figure.scale == 1 else figure]
 
 
 @lru_cache(maxsize=4096)
 def _column_period(header: str, caption: str, day_first: bool | None) -> Period | None:
-    return span_in(header, day_first=day_first) or period_in(header, caption, day_first=day_first)
+    return span_in(header, day_first=day_first) or period_in(_SCHEME.sub("", header), caption, day_first=day_first)
 
 
 @lru_cache(maxsize=4096)
@@ -162,7 +164,7 @@ def _cell_period(header: str, label: str, caption: str, day_first: bool | None) 
 @lru_cache(maxsize=1024)
 def _caption_period(caption: str, day_first: bool | None) -> Period | None:
     """A caption that lists several years does not say which of them a figure is for."""
-    return None if _SEVERAL_YEARS.search(caption) else period_in(caption, day_first=day_first)
+    return None if _SEVERAL_YEARS.search(caption) else period_in(_SCHEME.sub("", caption), day_first=day_first)
 
 
 def _prose_figures(text: str, note: str, conventions: Conventions) -> list[Figure]:

@@ -40,6 +40,7 @@ _DATE = re.compile(
     + ")",
     re.I,
 )
+_MAY_DATE = re.compile(r"[\d年]")  # Far quicker to rule out than every spelling.
 _YEAR_ALONE = re.compile(
     rf"(?<![A-Za-z\d$€£¥.,])(?:(?i:[FC]Y)\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:(?i:[FC]Y)\s?)?(?P<year>{_YEAR}))"
     r"(?P<mark>[AEFBP]\b)?"
@@ -61,6 +62,7 @@ _PERIOD_FILLER = re.compile(
 )
 _UNTIL = re.compile(r"\s?(?:[-–—]|to|through)\s?")
 _WITHIN_A_YEAR = re.compile(rf"({_MONTH}) ({_DAY}){_UNTIL.pattern}(?:({_MONTH}) )?({_DAY}), ({_YEAR})", re.I)
+_LONGEST_PERIOD = 18  # Months. A longer span is a term, as of a loan.
 _DAYS_IN_A_MONTH = 30.44
 _NAMED_SPANS = (
     (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
@@ -94,7 +96,7 @@ class Period:
 
 
 def dates_in(text: str, *, day_first: bool | None = None) -> Iterator[DateMention]:
-    for match in _DATE.finditer(narrow(text)):
+    for match in _DATE.finditer(narrow(text)) if _MAY_DATE.search(text) else ():
         parts = {name.partition("_")[0]: value for name, value in match.groupdict().items() if value}
         try:
             yield _mention(match.start(), match.end(), parts, day_first)
@@ -130,6 +132,7 @@ def _integer(written: str) -> int:
     return from_ordinal(word) if word.isascii() else int(from_chinese(word))
 
 
+@lru_cache(maxsize=8192)
 def period_in(text: str, context: str = "", *, day_first: bool | None = None) -> Period | None:
     """The first period that `text` names. `context`, such as a table's caption, may add its length and last day."""
     text = narrow(text)
@@ -170,12 +173,13 @@ def span_in(text: str, *, day_first: bool | None = None) -> Period | None:
     if len(days) != 2 or not (days[0].day and days[1].day and _UNTIL.fullmatch(text, days[0].end, days[1].start)):
         return None
     months = round((days[1].day - days[0].day).days / _DAYS_IN_A_MONTH)
-    return Period(days[1].day.year, days[1].day, months) if months > 0 else None
+    return Period(days[1].day.year, days[1].day, months) if 0 < months <= _LONGEST_PERIOD else None
 
 
-def _closing_dates(context: str) -> Iterator[DateMention]:
+@lru_cache(maxsize=1024)
+def _closing_dates(context: str) -> tuple[DateMention, ...]:
     """The dates in a caption that end a period, unlike the date of a signature above it."""
-    return (m for m in dates_in(context) if m.start == 0 or _CLOSES.search(context, max(0, m.start - 12), m.start))
+    return tuple(m for m in dates_in(context) if m.start == 0 or _CLOSES.search(context, max(0, m.start - 12), m.start))
 
 
 def _year_end(year: int, mentions: list[DateMention]) -> date | None:
@@ -189,6 +193,7 @@ def _year_end(year: int, mentions: list[DateMention]) -> date | None:
     return None
 
 
+@lru_cache(maxsize=4096)
 def _months_in(text: str) -> int | None:
     """The length of the first span named. A quarter or half of a fiscal year is not a year."""
     named = [(found.start(), months) for pattern, months in _NAMED_SPANS if (found := pattern.search(text))]

@@ -34,7 +34,9 @@ def columns_of(rows: Sequence[Sequence[Run]]) -> list[Column]:
     columns: list[Column] = []
     for row in sorted(rows, key=len, reverse=True):
         for cell in row:
-            under = [n for n, column in enumerate(columns) if overlap(cell, column.left, column.right) > 0]
+            # In a crowded table a "$" is printed over the end of the column before its own.
+            reach = cell.height if cell.text[0] in "$€£¥" and cell.right - cell.left > 3 * cell.height else 0
+            under = [n for n, column in enumerate(columns) if overlap(cell, column.left, column.right) > reach]
             if not under:
                 columns.append(Column(cell.left, cell.right))
             elif len(under) == 1:

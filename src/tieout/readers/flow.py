@@ -8,7 +8,10 @@ from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece, Slot
 from tieout.readers.runs import Run, joined
 
-_MARKER = re.compile(r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(?\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]")
+_MARKER = re.compile(
+    r"(?i:item|note) \d{1,2}[A-C]?\.|"
+    r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(?\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]"
+)
 _NEW_CLAUSE = re.compile(r"(?:[•▪●]|\d{1,2}\.(?:\d{1,2}\.?)*\s[A-Z“\"(一-鿿]|\([a-z]\)\s[A-Z])")
 
 

@@ -9,14 +9,12 @@ from typing import Any
 import pypdfium2.raw as pdfium
 
 from tieout.readers.columns import Rule
-from tieout.readers.runs import Word
+from tieout.readers.words import Word
 
 Box = tuple[float, float, float, float]  # Left, right, top, bottom.
 
 # U+FFFE stands for a hyphen at the end of a line, with no line break after it.
 _WORD_OR_BREAK = re.compile(r"[^\s\ufffe]+\ufffe?|\n")
-_UNSPACED = re.compile(r"[a-z]{2}[A-Z$\d]|\d[a-z]{3}")  # PDFium misses some spaces, as in "endedDecember".
-_NARROWEST_SPACE = 0.18  # As a share of the height of the type.
 _THICKEST_RULE = 2.5  # Points.
 
 
@@ -41,7 +39,7 @@ def lines_of(text_page: Any, text: str, turns: int) -> Iterator[list[Word]]:
             _, right, last_top, last_bottom = box_at(end - 1)
             written = written.replace("\ufffe", "-") if ends_line else written
             is_level = abs(last_top - top) + abs(last_bottom - bottom) < 1
-            if is_level and 0 < right - left < len(written) * (top - bottom) and not _UNSPACED.search(written):
+            if is_level and 0 < right - left < len(written) * (top - bottom):
                 line.append(Word(written, left, right, top, bottom))
             else:
                 line += _parts(written, [box_at(position) for position in range(start, end)])
@@ -101,12 +99,13 @@ def _parts(written: str, boxes: list[Box]) -> list[Word]:
     for character, (left, right, top, bottom) in zip(written, boxes, strict=True):
         if parts:
             last = parts[-1]
-            height = max(last.top - last.bottom, top - bottom)
+            height = max(last.height, top - bottom)
             is_raised = bottom - last.bottom > 0.12 * height and top - bottom < 0.9 * height
             is_level = abs(top + bottom - last.top - last.bottom) < height
-            touches = -height < left - last.right < _NARROWEST_SPACE * height
+            touches = -height < left - last.right < height / 2
             if is_level and touches and not (is_raised and character in "(123456789"):
-                parts[-1] = Word(last.text + character, last.left, right, max(top, last.top), min(bottom, last.bottom))
+                high, low = max(top, last.top), min(bottom, last.bottom)
+                parts[-1] = last._replace(text=last.text + character, right=right, top=high, bottom=low)
                 continue
-        parts.append(Word(character, left, right, top, bottom))
+        parts.append(Word(character, left, right, top, bottom, spaced=not parts))
     return parts

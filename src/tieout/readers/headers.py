@@ -6,14 +6,19 @@ from dataclasses import replace
 from itertools import combinations, pairwise
 from math import comb
 
+from tieout.evidence.figures import is_year
 from tieout.evidence.periods import names_period, period_in
 from tieout.evidence.units import scale_in
 from tieout.readers.columns import Column, Rule, Rules, column_at
 from tieout.readers.grids import Grid
-from tieout.readers.runs import Run, overlap, run_of
+from tieout.readers.runs import Run, is_next_line, overlap, run_of
+from tieout.readers.words import Word
 
 Placed = list[tuple[Run, Sequence[int]]]  # Headers, each with the columns that it stands over.
 
+_JOINS_YEARS = frozenset(
+    {"-", "–", "—", "/", "to", "and", "v.", "vs", "vs.", "versus", "over", "from", "compared", "through"}
+)
 _DRIFT = 12  # Points by which a column may move from one page to the next.
 _MOST_SPLITS = 3000  # Ways to share the columns among a line's headers that are worth trying.
 
@@ -44,17 +49,23 @@ def _is_table_note(head: Run, columns: list[Column], under: Placed, *, is_top: b
 
 def _parts(cell: Run, columns: Sequence[Column]) -> Iterator[Run]:
     """The headers of narrow columns may stand hardly further apart than their own words."""
-    start = 0
-    for at, (last, word) in enumerate(pairwise(cell.words), 1):
-        parted = any(
-            a.right - cell.height < word.left and last.right < b.left + cell.height
-            for a, b in pairwise(columns)
-            if a.centre < last.right and word.left < b.right
-        )
-        if word.left - last.right > 0.4 * cell.height and parted:
-            yield run_of(cell.words[start:at], cell.order)
+    words, start = cell.words, 0
+    years = [n for n, word in enumerate(words) if is_year(word.text)]
+    for at, (last, word) in enumerate(pairwise(words), 1):
+        is_next_period = at - 1 in years[:-1] and word.text.lower() not in _JOINS_YEARS
+        if (word.left - last.right > 0.4 * cell.height or is_next_period) and _at_edge(last, word, columns):
+            yield run_of(words[start:at], cell.order)
             start = at
-    yield run_of(cell.words[start:], cell.order) if start else cell
+    yield run_of(words[start:], cell.order) if start else cell
+
+
+def _at_edge(last: Word, word: Word, columns: Sequence[Column]) -> bool:
+    """Whether the space between two words is also one between two columns."""
+    slack = word.height
+    return any(
+        max(one.centre, one.right - slack) < word.left < other.right and last.right < other.left + slack
+        for one, other in pairwise(columns)
+    )
 
 
 def _spans(heads: list[Run], columns: list[Column], under: Placed, rules: Rules) -> list[Sequence[int]]:
@@ -73,7 +84,7 @@ def _span(head: Run, heads: list[Run], columns: list[Column], under: Placed, rul
     if ruled := _ruled(head, heads, columns, rules()):
         return ruled
     for lower, span in under:
-        if _is_next_line(head, lower) and (len(span) > 1 or len(_covered(head, columns)) < 2):
+        if is_next_line(head, lower) and (len(span) > 1 or len(_covered(head, columns)) < 2):
             return span
     return None if _may_span(head, columns, under) else [_own_column(head, columns)]
 
@@ -91,12 +102,6 @@ def _own_column(head: Run, columns: Sequence[Column]) -> int:
 
 def _covered(head: Run, columns: Sequence[Column]) -> list[int]:
     return [n for n, column in enumerate(columns) if overlap(head, column.left, column.right) > head.height / 2]
-
-
-def _is_next_line(head: Run, lower: Run) -> bool:
-    """Whether both are lines of one cell: they follow each other in the file, and line up."""
-    lined_up = min(abs(head.left - lower.left), abs(head.right - lower.right), abs(head.centre - lower.centre))
-    return lower.order == head.order + 1 and lined_up < head.height and head.bottom - lower.top < head.height / 2
 
 
 def _ruled(head: Run, heads: list[Run], columns: Sequence[Column], rules: list[Rule]) -> list[int]:

@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 
 from tieout.evidence.units import scale_in
+from tieout.readers.bodies import grids_in
 from tieout.readers.columns import Column, Rules
 from tieout.readers.flow import flow
-from tieout.readers.grids import grids_in
 from tieout.readers.headers import headed
 from tieout.readers.pieces import Piece
 from tieout.readers.rows import pieces_of

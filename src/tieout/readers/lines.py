@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tieout.evidence.figures import is_value, is_year
-from tieout.readers.runs import Run, joined, overlap
+from tieout.readers.runs import Run, joined, overlap, run_of
 from tieout.readers.tables import belong_together
 
-_SIGNS = re.compile(r"(.*[\d%)—–]) ?([$€£¥])")
+_FUSED_SIGN = re.compile(r"([-($\d,. ]*[\d%)—–]) ?([$£¥])")
+_INTRODUCES = re.compile(r"\bfollow(?:s|ing)\b.*:$|^The following\b")
 _LIST_MARK = re.compile(r"[•·▪●◦■*–-]|\(?[a-z\d]\)|\(\d\d\)|\d{1,2}\.|[\ue000-\uf8ff]")
 
 
@@ -26,6 +27,17 @@ class Line:
     def bottom(self) -> float:
         return min(cell.bottom for cell in self.cells)
 
+    @property
+    def is_prose_or_header(self) -> bool:
+        text = self.cells[0].text
+        return len(self.cells) > 2 or (len(text) > 60 and text.endswith(".")) or bool(_INTRODUCES.search(text))
+
+    def is_long_label(self, above: "Line", margin: float) -> bool:
+        """Whether a line that reaches into a table's columns is a label or sub-heading all the same."""
+        first = self.cells[0]
+        adjoins = above.bottom - self.top < first.height
+        return len(self.cells) == 1 and first.left < margin + 10 and adjoins and not self.is_prose_or_header
+
 
 def lines_in(runs: list[Run]) -> list[Line]:
     """From the top of the page down."""
@@ -35,29 +47,44 @@ def lines_in(runs: list[Run]) -> list[Line]:
             levels[-1].append(run)
         else:
             levels.append([run])
-    return _with_wrapped_cells([_line(sorted(level, key=lambda run: run.left)) for level in levels], runs)
+    rows = levels[:1]
+    for level in levels[1:]:
+        if _is_askew(rows[-1], level):
+            rows[-1] += level
+        else:
+            rows.append(level)
+    return _with_wrapped_cells([_line(sorted(row, key=lambda run: run.left)) for row in rows], runs)
+
+
+def _is_askew(upper: list[Run], lower: list[Run]) -> bool:
+    """Whether two levels are one row, some of whose figures are set a little higher than the rest."""
+    if min(run.bottom for run in upper) > lower[0].top or len(upper) + len(lower) < 3:
+        return False
+    across = sorted([*upper, *lower], key=lambda run: run.left)
+    in_turn = all(a.right <= b.left and a.order + 1 == b.order for a, b in pairwise(across))
+    return in_turn and any(all(is_value(run.text) or len(run.text) == 1 for run in part) for part in (upper, lower))
 
 
 def _line(runs: list[Run]) -> Line:
     cells = _mended(runs) if len(runs) > 1 else runs
-    listed = (
+    if (
         len(cells) > 1
-        and not is_value(cells[1].text)
-        and len(cells[1].text) > 3
         and _LIST_MARK.fullmatch(cells[0].text)
-    )
-    if listed:
+        and len(cells[1].text) > 3
+        and not is_value(cells[1].text)
+    ):
         cells = [replace(cells[1], text=f"{cells[0].text} {cells[1].text}", left=cells[0].left), *cells[2:]]
+    return Line(cells, [run.order for run in runs], _amounts(cells))
+
+
+def _amounts(cells: list[Run]) -> list[Run]:
+    """Numbers such as 2024 and 2025 are years only if they lie close together, and "(1)" among words is a footnote."""
     values = [cell for cell in cells if is_value(cell.text)]
     years = [int(cell.text[:4]) for cell in values if is_year(cell.text)]
     if years and max(years) - min(years) < len(years) + 8:
         values = [cell for cell in values if not is_year(cell.text)]
-    if (
-        all(_LIST_MARK.fullmatch(cell.text) and cell.text[0] == "(" for cell in values)
-        and len(cells) > 2 * len(values) + 1
-    ):
-        values = []  # A header's footnote.
-    return Line(cells, [run.order for run in runs], values)
+    are_marks = len(cells) > 2 * len(values) + 1 and all(re.fullmatch(r"\(\d\)", cell.text) for cell in values)
+    return [] if are_marks else values
 
 
 def _mended(runs: list[Run]) -> list[Run]:
@@ -72,10 +99,14 @@ def _mended(runs: list[Run]) -> list[Run]:
 
 
 def _parted(run: Run) -> list[Run]:
-    if run.text[-1] not in "$€£¥" or not (signs := _SIGNS.fullmatch(run.text)) or run.text[-1] == "€":
-        return [run]
-    edge = run.right - run.height / 2
-    return [replace(run, text=signs[1], right=edge - 1), replace(run, text=signs[2], left=edge)]
+    """A page may set the next column's "$" as close to a number as a space would."""
+    words = run.words
+    cuts = [n for n in range(1, len(words)) if words[n].text[0] in "$£¥"]
+    if not cuts or not all(is_value(word.text) or word.text in "$£¥%)" for word in words):
+        fused = _FUSED_SIGN.fullmatch(run.text)
+        edge = run.right - run.height / 2
+        return [replace(run, text=fused[1], right=edge - 1), replace(run, text=fused[2], left=edge)] if fused else [run]
+    return [run_of(words[start:end], run.order) for start, end in pairwise([0, *cuts, len(words)])]
 
 
 def _with_wrapped_cells(lines: list[Line], runs: list[Run]) -> list[Line]:
@@ -84,19 +115,26 @@ def _with_wrapped_cells(lines: list[Line], runs: list[Run]) -> list[Line]:
         return lines
     line_of = {order: n for n, line in enumerate(lines) for order in line.orders}
     for before, stack in _stacks(runs):
-        beside = [line_of[run.order] for run in (before, *stack) if lines[line_of[run.order]].amounts]
-        if len(set(beside)) == 1:
-            line_of |= dict.fromkeys((run.order for run in stack), beside[0])
-            stack_top, row = stack[0], lines[beside[0]].amounts[0]
-            right = max(run.right for run in stack)
-            whole = replace(stack_top, text=joined(stack), right=right, top=row.top, bottom=stack[-1].bottom)
-            orders = {run.order for run in stack}
-            for n, line in enumerate(lines):
-                if n == beside[0] or not orders.isdisjoint(line.orders):
-                    cells = [cell for cell in line.cells if cell.order not in orders] + [whole] * (n == beside[0])
-                    held = [order for order in (*line.orders, *orders) if line_of[order] == n]
-                    lines[n] = Line(sorted(cells, key=lambda cell: cell.left), held, line.amounts)
+        beside = {line_of[run.order] for run in (before, *stack) if lines[line_of[run.order]].amounts}
+        if len(beside) == 1 and all(run in lines[line_of[run.order]].cells for run in stack):
+            row, orders = beside.pop(), [run.order for run in stack]
+            for n in {line_of[order] for order in orders}:
+                lines[n] = _without(lines[n], orders)
+            right, top = max(run.right for run in stack), lines[row].amounts[0].top
+            whole = replace(stack[0], text=joined(stack), right=right, top=top, bottom=stack[-1].bottom)
+            cells = sorted([*lines[row].cells, whole], key=lambda cell: cell.left)
+            lines[row] = Line(cells, [*lines[row].orders, *orders], lines[row].amounts)
+            line_of |= dict.fromkeys(orders, row)
     return [line for line in lines if line.cells]
+
+
+def _without(line: Line, orders: list[int]) -> Line:
+    cells = [cell for cell in line.cells if cell.order not in orders]
+    return Line(cells, [order for order in line.orders if order not in orders], line.amounts)
+
+
+def _is_words(run: Run) -> bool:
+    return is_year(run.text) or (bool(re.search(r"\w{2}", run.text)) and not is_value(run.text))
 
 
 def _stacks(runs: list[Run]) -> list[tuple[Run, list[Run]]]:
@@ -108,8 +146,4 @@ def _stacks(runs: list[Run]) -> list[tuple[Run, list[Run]]]:
             stacks[-1][1].append(run)
         elif run.left > before.right:
             stacks.append((before, [run]))
-    return [
-        (before, stack)
-        for before, stack in stacks
-        if len(stack) > 1 and not any(is_value(run.text) and not is_year(run.text) for run in stack)
-    ]
+    return [(before, stack) for before, stack in stacks if len(stack) > 1 and all(map(_is_words, stack))]

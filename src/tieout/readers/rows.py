@@ -12,7 +12,7 @@ from tieout.readers.pieces import Piece, Slot
 from tieout.readers.runs import Run, joined, overlap
 
 _UNFINISHED = re.compile(
-    r"(?:[,&/–—-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|per|before|after|net of))$", re.I
+    r"(?:[,;&/–—-]|\b(?:and|or|of|to|for|from|in|on|at|by|with|the|per|before|after|net of))$", re.I
 )
 _RESUMES = re.compile(r"[a-z]{2}|\((?![a-z\d]{1,2}\))[a-z$\d]|[$\d][\d,.]* |(?:19|20)\d\d\)")
 

@@ -6,28 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 from statistics import median
-from typing import NamedTuple
 
-from tieout.readers.pieces import clean, join_lines, raised
+from tieout.readers.marks import is_mark, marked, with_marks_placed
+from tieout.readers.pieces import clean, join_lines
+from tieout.readers.words import COLUMN_GAP, NUMBER_GAP, NUMERIC, Word, rise_of
 
-# Gaps, as shares of the height of the type.
-_COLUMN_GAP = 0.7
-_NUMBER_GAP = 0.36  # Wider than the space that groups digits, as in "12 450".
-_LINE_SHIFT = 0.5
-
-_NUMERIC = re.compile(r"[-–($€£¥]*\d(?:[\d.,]*\d)?[)%]*|[$€£¥%—–]|\)%?")
-_MARK = re.compile(r"(?:\(\w{1,2}\)|\d{1,2}|[a-z]|[*†‡,\s])+")
 _PROSE_WORDS = 3
 # Some files leave out the space before a tagged date or sum, as in "endedDecember 31".
 _UNSPACED = re.compile(rf"(?<=[a-z])(?=(?:{'|'.join(calendar.month_name[1:])})\s\d|\$\s?\d)")
-
-
-class Word(NamedTuple):
-    text: str
-    left: float
-    right: float
-    top: float
-    bottom: float
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,12 +41,13 @@ class Run:
 
 def runs_of(lines: Iterable[list[Word]]) -> list[Run]:
     """The runs of a page, in the file's order."""
-    groups = [group for line in lines for group in _groups(line)]
-    return [run_of(group, order) for order, group in enumerate(_without_stray_marks(groups))]
+    groups = with_marks_placed([group for line in lines for group in _groups(line)])
+    visible = [group for group in _rejoined(groups) if any(clean(word.text) for word in group)]
+    return [run_of(group, order) for order, group in enumerate(visible)]
 
 
 def run_of(words: Sequence[Word], order: int) -> Run:
-    tallest = max(words[0], words[-1], key=lambda word: word.top - word.bottom)
+    tallest = max(words[0], words[-1], key=lambda word: word.height)
     text = _UNSPACED.sub(" ", clean(" ".join([word.text for word in words])))
     return Run(text, words[0].left, words[-1].right, tallest.top, tallest.bottom, order, words)
 
@@ -76,19 +63,25 @@ def overlap(one: Run, left: float, right: float) -> float:
     return min(one.right, right) - max(one.left, left)
 
 
+def is_next_line(upper: Run, lower: Run) -> bool:
+    """Whether both are lines of one cell: they follow each other in the file, and line up."""
+    lined_up = min(abs(upper.left - lower.left), abs(upper.right - lower.right), abs(upper.centre - lower.centre))
+    return lower.order == upper.order + 1 and lined_up < upper.height and upper.bottom - lower.top < upper.height / 2
+
+
 def _groups(line: list[Word]) -> Iterator[list[Word]]:
     group = [line[0]]
     spacing: float | None = None
     for word in line[1:]:
         last = group[-1]
-        height, gap = last.top - last.bottom, word.left - last.right
-        if word.bottom > last.bottom + 0.3 and _is_mark(word, last):
-            group[-1] = _marked(last, word.text, word)
+        height, gap = last.height, word.left - last.right
+        if word.bottom > last.bottom + 0.3 and is_mark(word, last):
+            group[-1] = marked(last, word)
             continue
-        apart = gap < -height or abs(word.top + word.bottom - last.top - last.bottom) > 2 * _LINE_SHIFT * height
-        if not apart and gap > _NUMBER_GAP * height:
+        apart = gap < -height or abs(rise_of(word, last)) > height / 2
+        if not apart and gap > NUMBER_GAP * height:
             spacing = _spacing(line) if spacing is None else spacing
-            apart = gap > 1.3 * spacing and (gap > _COLUMN_GAP * height or _parts_a_number(group, word, line))
+            apart = gap > 1.3 * spacing and (gap > COLUMN_GAP * height or _parts_a_number(group, word, line))
         if apart:
             yield group
             group = []
@@ -98,111 +91,33 @@ def _groups(line: list[Word]) -> Iterator[list[Word]]:
 
 def _parts_a_number(group: list[Word], word: Word, line: list[Word]) -> bool:
     """Whether a narrow gap lies at the edge of a cell that holds just a number."""
-    if not _NUMERIC.fullmatch(group[-1].text):
+    if not NUMERIC.fullmatch(group[-1].text):
         rest = line[line.index(word) :]
-        return len(rest) > 1 and all(_NUMERIC.fullmatch(later.text) for later in rest)
-    return bool(_NUMERIC.fullmatch(word.text)) or (len(group) <= 2 and group[0] is not line[0] and word.text.istitle())
-
-
-def _is_mark(word: Word, before: Word) -> bool:
-    """Whether `word` is a footnote's mark on the word before it: smaller, raised and close by."""
-    height = before.top - before.bottom
-    size = (word.top - word.bottom) / height if height > 0 else 1
-    reach = 3 if size < 0.75 else _COLUMN_GAP  # A small one may have a column to itself.
-    return (
-        size < 0.9
-        and 0.12 * height < word.bottom - before.bottom < 0.8 * height
-        and -0.3 * height < word.left - before.right < reach * height
-        and bool(_MARK.fullmatch(word.text))
-    )
-
-
-def _marked(word: Word, mark: str, at: Word) -> Word:
-    touches = at.left - word.right < _NUMBER_GAP * (word.top - word.bottom)
-    return word._replace(text=word.text + raised(mark), right=at.right if touches else word.right)
+        return len(rest) > 1 and all(NUMERIC.fullmatch(later.text) for later in rest)
+    return bool(NUMERIC.fullmatch(word.text)) or (len(group) <= 2 and group[0] is not line[0] and word.text.istitle())
 
 
 def _spacing(line: list[Word]) -> float:
     """The width of a space on a line. Justified prose and typewriter faces have them as wide as some column gaps."""
     pairs = [(last, word) for last, word in pairwise(line) if last.text[-1].isalpha()]
-    in_prose = [word.left - last.right for last, word in pairs if word.text.islower()]
+    in_prose = [word.left - last.right for last, word in pairs if word.text[0].islower()]
     if len(in_prose) >= max(_PROSE_WORDS, len(line) / 4):
         return median(in_prose)
     narrowest = min((word.left - last.right for last, word in pairs), default=0)
-    return narrowest if narrowest < 0.6 * (line[0].top - line[0].bottom) else 0
+    return narrowest if narrowest < 0.6 * line[0].height else 0
 
 
-def _without_stray_marks(groups: list[list[Word]]) -> list[list[Word]]:
-    """Join each mark to its word. One that the file holds elsewhere is dropped: with it, a quote would be broken."""
-    usual = median(group[0].top - group[0].bottom for group in groups) if groups else 0
-    kept: list[list[Word]] = []
-    dropped: list[Word] = []
-    for group, following in zip(groups, [*groups[1:], None], strict=False):
-        first = group[0]
-        if first.top - first.bottom < 0.9 * usual and _is_marks(group):
-            mark = "".join(word.text for word in group)
-            if kept and _is_mark(first, kept[-1][-1]):
-                kept[-1][-1] = _marked(kept[-1][-1], mark, first._replace(right=group[-1].right))
-                continue
-            if following and _leads(first, following):
-                following.insert(0, following[0]._replace(text=raised(mark), left=first.left, right=first.right))
-                continue
-            if _is_raised(first, groups):
-                dropped.append(first._replace(right=group[-1].right))
-                continue
-        if kept and _resumes(kept[-1][-1], first):
-            kept[-1] += group
-        elif clean(first.text) or any(clean(word.text) for word in group):
-            kept.append(group)
-    return _closed_up(kept, dropped) if dropped else kept
-
-
-def _closed_up(groups: list[list[Word]], marks: list[Word]) -> list[list[Word]]:
-    """A dropped mark leaves a gap in its line of prose, which is not one between columns."""
-    closed = groups[:1]
+def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:
+    """PDFium ends a line at a raised mark though it goes on, and on some pages at every character."""
+    whole = groups[:1]
     for group in groups[1:]:
-        last, word = closed[-1][-1], group[0]
-        near = _NUMBER_GAP * (last.top - last.bottom)
-        if (
-            abs(word.bottom - last.bottom) < 1
-            and not _NUMERIC.fullmatch(word.text)
-            and any(
-                abs(mark.left - last.right) < near
-                and abs(word.left - mark.right) < near
-                and last.bottom < mark.bottom < last.top
-                for mark in marks
-            )
-        ):
-            closed[-1] += group
+        last, word = whole[-1][-1], group[0]
+        gap = word.left - last.right
+        shift = 0.8 if word.text.startswith(")") else 0.2  # A closing bracket in a cell of its own may sit askew.
+        if abs(word.bottom - last.bottom) >= shift * last.height or not -1 < gap < NUMBER_GAP * last.height:
+            whole.append(group)
+        elif gap < 0.1 * last.height and 1 in (len(last.text), len(word.text)):
+            whole[-1][-1:] = [last._replace(text=last.text + word.text, right=word.right), *group[1:]]
         else:
-            closed.append(group)
-    return closed
-
-
-def _leads(mark: Word, group: list[Word]) -> bool:
-    """Whether a mark opens the footnote that comes next in the file."""
-    word, size = group[0], mark.top - mark.bottom
-    beside = 0 < word.left - mark.left < 8 * size and word.bottom < mark.top < word.top + size
-    return beside and size < 0.9 * (word.top - word.bottom) and len(group) > 1 and not _is_marks(group)
-
-
-def _is_marks(group: list[Word]) -> bool:
-    return bool(_MARK.fullmatch(" ".join(word.text for word in group)))
-
-
-def _is_raised(mark: Word, groups: list[list[Word]]) -> bool:
-    size = mark.top - mark.bottom
-    return any(
-        0.1 * size < mark.bottom - group[0].bottom < 1.3 * size
-        and size < 0.9 * (group[0].top - group[0].bottom)
-        and group[0].left - 4 * size < mark.right
-        and mark.left < group[-1].right + 2 * size
-        for group in groups
-    )
-
-
-def _resumes(last: Word, word: Word) -> bool:
-    """PDFium ends a line at a raised mark, though the same line goes on after it."""
-    height = last.top - last.bottom
-    shift = 0.8 if word.text.startswith(")") else 0.2  # A closing bracket in a cell of its own may sit askew.
-    return abs(word.bottom - last.bottom) < shift * height and -1 < word.left - last.right < _NUMBER_GAP * height
+            whole[-1] += group
+    return whole

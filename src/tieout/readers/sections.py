@@ -11,6 +11,12 @@ from tieout.readers.pieces import Piece
 _TOTAL = re.compile(r"(?:sub)?totals?\b|consolidated\b|net cash\b|.*\btotal$|合计|.*[合总]计$", re.I)
 _BALANCE = re.compile(r".*\b(?:balances?|outstanding|unvested|non-?vested)\b|(?:as of |at )?\w+ \d\d?, \d{4}$", re.I)
 _OPENS_WITH_PERIOD = re.compile(r"(?:for the )?(?:(?:fiscal )?year|quarter|\w+ months) ended \w+ \d\d?, \d{4}", re.I)
+_HEADS_NOTHING = re.compile(r"\([^()]*\)$|commitments and contingen|contingencies and commit", re.I)
+_GRAND_TOTAL = re.compile(r"total (?:assets|liabilities(?: and .*)?)$", re.I)
+_PROFIT = re.compile(
+    r"(?:operating|gross|net) (?:income|profit|margin|earnings|loss)|(?:income|earnings|loss) (?:before|from op)", re.I
+)
+_COSTS = re.compile(r"(?:expenses|costs?(?: of \w+)?):?$", re.I)
 _FILLER = frozenset({"total", "net", "and", "of", "the", "from", "for", "in", "by", "cash", "flows", "flow", "loss"})
 _INDENT = 1.5  # Points.
 
@@ -19,7 +25,12 @@ _INDENT = 1.5  # Points.
 class _Heading:
     text: str
     left: float
-    rows_left: float | None = None  # Where the first row under it starts.
+    rows_left: float | None = None  # Where the first line under it starts, once it has a row.
+
+    @property
+    def rank(self) -> int:
+        """At one indent, capitals stand over small letters, and a title over a line that ends in a colon."""
+        return 2 * self.text.isupper() + (not self.text.endswith(":"))
 
     @property
     def indents(self) -> bool:
@@ -35,33 +46,46 @@ def subheadings(rows: Sequence[Piece]) -> Iterator[tuple[str, ...]]:
     open_: list[_Heading] = []
     for row in rows:
         left, text = row.slots[0].left if row.role == "cells" else 0, row.slots[0].text
-        if is_subheading(row) and text.startswith("(") and text.endswith(")"):
-            yield tuple(heading.text for heading in open_)  # A note, such as "(unaudited)".
-            continue
-        if is_subheading(row):
-            while open_ and open_[-1].rows_left is not None and open_[-1].left >= left - _INDENT:
-                closed = open_.pop()
-                if text.endswith(":") and closed.text.endswith(":") and open_ and not open_[-1].text.endswith(":"):
-                    break  # One of several under a plainer heading at the same indent.
-            open_.append(_Heading(text, left))
-            yield tuple(heading.text for heading in open_)
-            continue
-        unlabelled = is_value(text) and not is_year(text)
-        is_total = bool(_TOTAL.match(text))
-        named = _totalled(text, open_) if is_total or (open_ and open_[-1].rows_left is not None) else None
-        if named is not None:
-            del open_[named + 1 :]
-        while named is None and open_ and open_[-1].indents and left <= open_[-1].left + _INDENT:
-            if is_total and not _words(text):
-                break
-            open_.pop()
+        is_last = False
+        if not is_subheading(row):
+            is_last = _enter_row(open_, text, left)
+        elif not _HEADS_NOTHING.match(text):
+            _enter_heading(open_, _Heading(text, left))
         yield tuple(heading.text for heading in open_)
-        ends_last = open_ and open_[-1].rows_left is not None and (is_total or unlabelled)
-        for heading in open_:
-            heading.rows_left = left if heading.rows_left is None and not unlabelled else heading.rows_left
-        ends_last = ends_last and (not open_[-1].indents or not _words(text))
-        if named is not None or (ends_last and not is_period(open_[-1].text)):
+        if is_last:
             open_.pop()
+
+
+def _enter_heading(open_: list[_Heading], new: _Heading) -> None:
+    while open_ and open_[-1].rows_left is not None and open_[-1].left >= new.left - _INDENT:
+        if open_[-1].left < new.left + _INDENT and open_[-1].rank > new.rank:
+            break
+        open_.pop()
+    open_.append(new)
+
+
+def _enter_row(open_: list[_Heading], label: str, left: float) -> bool:
+    """Close the sub-headings that a row stands outside of, and say whether it is the last under the next."""
+    unlabelled = is_value(label) and not is_year(label)
+    is_total = unlabelled or bool(_TOTAL.match(label))
+    is_plain_total = is_total and not _words(label)
+    if (named := _totalled(label, open_)) is not None:
+        del open_[named + 1 :]
+        return True
+    while open_ and not is_plain_total and _is_outside(open_[-1], label, left):
+        open_.pop()
+    follows_rows = bool(open_) and open_[-1].rows_left is not None and not is_period(open_[-1].text)
+    for heading, next_left in zip(open_, [*(inner.left for inner in open_[1:]), left], strict=False):
+        if heading.rows_left is None and not unlabelled:
+            heading.rows_left = next_left
+    return follows_rows and is_total and (is_plain_total or not open_[-1].indents)
+
+
+def _is_outside(heading: _Heading, label: str, left: float) -> bool:
+    if heading.rows_left is None or is_period(heading.text):
+        return False
+    outdented = heading.indents and left <= heading.left + _INDENT
+    return outdented or bool(_GRAND_TOTAL.match(label) or (_PROFIT.match(label) and _COSTS.search(heading.text)))
 
 
 def _words(text: str) -> set[str]:
@@ -88,12 +112,9 @@ def dated(rows: Sequence[Piece]) -> list[Piece]:
         elif opening := _OPENS_WITH_PERIOD.match(row.slots[0].text):
             date = opening[0]
         elif named := span or date or (corner if is_period(corner) and period_in(corner) else ""):
-            cells = (replace(slot, header=_with_date(slot.header, named)) for slot in row.slots[1:])
-            first = row.slots[0]
-            is_cell = is_value(first.text) and not is_year(first.text)
-            row = replace(
-                row, slots=(replace(first, header=_with_date(first.header, named)) if is_cell else first, *cells)
-            )
+            start = int(not is_value(row.slots[0].text) or is_year(row.slots[0].text))
+            cells = (replace(slot, header=_with_date(slot.header, named)) for slot in row.slots[start:])
+            row = replace(row, slots=(*row.slots[:start], *cells))
         result.append(row)
     return result
 

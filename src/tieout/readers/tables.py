@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from tieout.evidence.figures import is_value
+from tieout.evidence.figures import is_value, is_year
 from tieout.evidence.periods import period_in
 from tieout.evidence.units import scale_in
 from tieout.readers.pieces import Piece, Slot
@@ -46,7 +46,7 @@ def _parted(slot: Slot) -> list[Slot]:
 def belong_together(first: str, second: str) -> bool:
     if _PREFIX.fullmatch(first):
         return is_value(second) or second == "("
-    return bool(_SUFFIX.fullmatch(second)) and is_value(first)
+    return bool(_SUFFIX.fullmatch(second)) and is_value(first) and not is_year(first)
 
 
 def with_headers(rows: Sequence[Piece]) -> Iterator[tuple[Piece, bool]]:
