@@ -16,22 +16,29 @@ Role = Literal["level", "change"]
 
 # These part two statements, each of which needs its own support.
 _CLAUSE_BREAK = re.compile(
-    r"[;；]|\s[—–]\s|—|,? (?=(?:which|while|whereas|but|although|though|despite|because|amid|(?:\w+ly )?(?:due to|driven by|offset by"
+    r"[;；]|(?<=[a-z]{2}): (?=[a-z$\d])|(?<=[一-鿿])：|\s[—–]\s|—|,? (?=(?:which|while|whereas|but|although|though|despite|because|amid|(?:\w+ly )?(?:due to|driven by|offset by"
     r"|reflecting|as a result|owing to|thanks to|attributable to (?!.{0,40}holders))|led by|helped by|hurt by)\b)"
     r"|[，,](?=主要|因|由于|系|但|而|其中|原因)"
 )
 _NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and (?!\d|fiscal|FY|[A-Z][a-z]+ \d)|，|, (?=\w+ing\b)")
 _COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|(?:under|below|above) the|较|比|对比|相比|上年|去年"
 _PARTING = re.compile(rf"[,，、(:]|\b(?:and|or|including|of which|with|plus)\b|(?<![A-Za-z])(?:{_COMPARES})|[和及与]")
-_HEDGE = r"(?:(?:about|approximately|approx\.|around|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
+_HEDGE = r"(?:(?:about|approximately|approx\.|around|a record|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
 _LEVEL = re.compile(rf"(?:\b(?:to|at|from|reach\w*|versus|vs\.?|against|with|than)|[至到]|[降增升]为){_HEDGE}$", re.I)
-_BASE = re.compile(rf"(?<![A-Za-z])(?:{_COMPARES}|由|从)(?: to| with)?[^\d,，]{{0,30}}$|\((?:FY ?)?\d{{2,4}}: ?$", re.I)
+_BASE = re.compile(
+    rf"(?:\b(?:compared|versus|vs|against)\b|较|比|上年|去年)[^\d,，]{{0,30}}$|(?:\b(?:from|than)|(?:under|below|above) the|由|从) ?{_HEDGE}(?:loss of |profit of )?$"
+    r"|\((?:FY ?)?\d{2,4}: ?$",
+    re.I,
+)
 _SHRANK = re.compile(rf"\bcontract(?:ed|ing|s)(?: by)? {_HEDGE}$")
 _ADVANCED = re.compile(rf"\b(?:advanced|gained|added) (?:a net )?{_HEDGE}$")
 _DIRECTION_AFTER = re.compile(r"[\s)]*(?:[\w&/-]+ ){0,4}(?:increase|decrease|decline|growth|drop|rise|reduction|fall|jump|improvement)|[\s)]*(?:(?:an?|per) \w+ |year[- ]\w+[- ]year )?(?:higher|lower|more|less|fewer|above|below|greater|larger|smaller|short|ahead)\b")
 _INTERRUPTS = re.compile(r", (?!or |to |by |was |is |were )|\b(?:we|it|they) |\b(?:incurred|recorded|recognized|cost|led)\b")
+_LONGEST_LABEL = 3  # Words before a colon.
+_RESTATES = re.compile(rf",? ?\(?(?:or|and)(?: by)? {_HEDGE}")
+_PART_OF = re.compile(r"of which|including|其中")
 _RESPECTIVELY = re.compile(r"respectively|分别")
-_LISTED = re.compile(r",? and |, |[、和及与]")
+_LISTED = re.compile(r" ?,? and | ?, |[、和及与]")
 _VERB = re.compile(r"\b(?:were|was|are|is|totall?ed|of|accounted|represented|amounted)\b|分别")
 
 
@@ -74,9 +81,23 @@ def read_sentence(text: str, figures: Sequence[Figure]) -> Sentence:
     for clause in _clauses(text, amounts):
         if held := [figure for figure in amounts if clause[0] <= figure.start < clause[1]]:
             assertions += _assertions(sentence, clause, held, assertions[0] if assertions else None)
-        else:
+        elif assertions and (move := _bare_move(sentence.words_between(*clause))):  # "$5 million, up on last year".
+            assertions[-1] = replace(assertions[-1], direction=assertions[-1].direction or move)
+        elif not (amounts and _is_label_for_next(sentence, clause)):
             remarks.append(clause)
     return replace(sentence, assertions=tuple(assertions), remarks=tuple(remarks))
+
+
+def _bare_move(words: Sequence[Word]) -> int:
+    moves = [word for word in words if word.kind not in ("slight", "filler")]
+    return DIRECTIONS.get(moves[0].kind, 0) if len(moves) == 1 else 0
+
+
+def _is_label_for_next(sentence: Sentence, clause: Span) -> bool:
+    """As "Pricing:" is. It says what the figures are about, and claims nothing itself."""
+    words = sentence.words_between(*clause)
+    size = sum(0.4 if word.kind == "han" else 1 for word in words)
+    return clause[0] == 0 and sentence.text[: clause[1]].rstrip().endswith((":", "：")) and size <= _LONGEST_LABEL
 
 
 def number_word(figure: Figure) -> Word:
@@ -98,12 +119,12 @@ def _overlap(when: When, figure: Figure) -> bool:
 def _is_label(text: str, figure: Figure) -> bool:
     written = text[figure.start : figure.end]
     if figure.kind == "duration":
-        return "-" in written or text.endswith("the ", 0, figure.start) or text[figure.end : figure.end + 1] == "期"
+        return "-" in written or text.endswith("the ", 0, figure.start) or text[figure.end : figure.end + 1] in ("期", "内")
     if figure.kind != "number" or figure.scale != 1:
         return False
     in_a_name = re.search(r"\S [A-Z][A-Za-z]+ $", text[max(0, figure.start - 24) : figure.start]) and written.isdigit()
     is_small_word = written.isalpha() and figure.value <= (10 if written.isascii() else 2)
-    return bool(in_a_name or is_small_word or re.match(r"-[a-z]|[月日]", text[figure.end : figure.end + 2]))
+    return bool(in_a_name or is_small_word or re.match(r"-[a-z]|[月日号]", text[figure.end : figure.end + 2]))
 
 
 def _shared(text: str, whens: list[When]) -> list[When]:
@@ -140,12 +161,19 @@ def _assertions(sentence: Sentence, clause: Span, figures: list[Figure], lead: A
     cuts = [clause[0], *(_cut(sentence, a, b) for a, b in pairwise(figures)), clause[1]]
     found = [_assertion(sentence, figure, *span) for figure, span in zip(figures, pairwise(cuts), strict=True)]
     found = [replace(assertion, clause=clause) for assertion in found]
-    if lead is None and re.match(r"which\b", sentence.text[clause[0] :]):  # "Costs, which include rent, were $5".
-        found[0] = replace(found[0], words=(*sentence.words_between(0, clause[0]), *found[0].words))
+    for index, (start, assertion) in enumerate(zip(cuts, found, strict=False)):  # "Rose 10%, or 16% without currency".
+        alike = next((a for a in reversed(found[:index]) if a.figure.kind == assertion.figure.kind), None)
+        if alike and alike.role == "change" and _RESTATES.fullmatch(sentence.text, start, assertion.figure.start):
+            found[index] = replace(assertion, role="change", direction=alike.direction)
+    opening = sentence.words_between(0, clause[0])
+    is_labelled = _is_label_for_next(sentence, (0, clause[0]))
+    if lead is None and (is_labelled or sentence.text.startswith("which ", clause[0])):  # "Costs, which..., were $5".
+        is_heading = is_labelled and any(map(_is_subject, found[0].words))
+        found[0] = replace(found[0], words=(*(w._replace(kind="implied") if is_heading else w for w in opening), *found[0].words))
     lists_periods = any(_LISTED.fullmatch(sentence.text, a.end, b.start) for a, b in pairwise(sentence.whens))
     if (lists_periods or _RESPECTIVELY.search(sentence.text, *clause)) and (paired := _paired(sentence, found)):
         return paired
-    return _with_comparisons(_with_periods(sentence, _with_subjects(found, lead), lead))
+    return _with_comparisons(_with_periods(sentence, _with_subjects(sentence.text, found, lead), lead))
 
 
 def _with_comparisons(found: list[Assertion]) -> list[Assertion]:
@@ -231,6 +259,8 @@ def _periods(text: str, whens: list[When], *, is_change: bool, is_base: bool) ->
     for when in loose:
         is_other = main and main.months and when.months not in (None, main.months)
         main = completed(when, When(year=main.year)) if main and is_other else completed(main, when) if main else when
+    if main and since and since.year and not since.day:
+        since = completed(since, When(months=main.months, closes=main.closes))
     if relative and (is_base or not (is_change or main)):
         return (completed(main, relative) if main and not dated else main or relative), None
     return main, since or relative
@@ -240,7 +270,7 @@ def _is_subject(word: Word) -> bool:
     return word.kind in ("metric", "name", "plain", "han", "qualifier", "loss", "gain")
 
 
-def _with_subjects(found: list[Assertion], lead: Assertion | None) -> list[Assertion]:
+def _with_subjects(text: str, found: list[Assertion], lead: Assertion | None) -> list[Assertion]:
     """A figure with no words of its own, as in "up 5% to $10 million", takes those of its neighbour."""
     result: list[Assertion] = []
     for assertion in found:
@@ -250,7 +280,7 @@ def _with_subjects(found: list[Assertion], lead: Assertion | None) -> list[Asser
             is_bare = not any(word.kind != "name" for word in own)
             later = next((a for a in found if any(w.kind == "metric" for w in a.words)), None) if is_bare else None
             borrowed = [word for word in later.words if word.start > later.figure.start] if later else []
-        elif not own or assertion.is_base:
+        elif (not own or assertion.is_base) and not _PART_OF.search(text, max(0, assertion.figure.start - 14), assertion.figure.start):
             borrowed = [w for w in earlier.words if w.kind not in (*DIRECTIONS, "change")]
             borrowed = [w for w in borrowed if w.kind not in ("loss", "gain") or not any(o.kind in ("loss", "gain") for o in own)]
         elif not any(word.kind == "metric" for word in own):

@@ -7,7 +7,7 @@ from itertools import pairwise, product
 
 from tieout.checking.amounts import in_units_of
 from tieout.checking.assertions import Assertion
-from tieout.checking.entries import Entry
+from tieout.checking.entries import Entry, with_implied_metric
 from tieout.checking.fit import MARGIN, Fit
 from tieout.checking.formulas import FormulaError, evaluate
 from tieout.checking.lookup import Lookup, in_period, leading
@@ -18,7 +18,7 @@ from tieout.evidence.numbers import Figure
 
 Words = tuple[Word, ...]
 
-_MOST_CANDIDATES = 4  # For one operand. The more that are tried, the likelier some pair fits by chance.
+_MOST_CANDIDATES = 5  # For one operand. The more that are tried, the likelier some pair fits by chance.
 _COMPOUND = re.compile(r"\bCAGR\b|compound\w*(?: annual\w*)?|(?:年均)?复合", re.I)
 _SHARE_OF = re.compile(r"as a (?:percentage|percent|share|proportion|fraction|%) of|\bshare of\b|占")
 _CHINESE_SHARE = re.compile(r"(?:贡献了?|相当于|为)(.+)的$")
@@ -102,7 +102,8 @@ def operands(lookup: Lookup, words: Sequence[Word], when: When | None, like: Fig
         return bool(is_kind) and entry.role == "level" and not entry.doubt and not entry.is_forecast and (not entry.is_per_share or is_per_share)
 
     by_value: dict[tuple[float, int | None], Fit] = {}
-    for fit in leading(in_period(lookup.fits(words), when, wanted), 2 * MARGIN):
+    found = leading(in_period(lookup.fits(words), when, wanted), 2 * MARGIN)
+    for fit in sorted(found, key=lambda fit: not fit.entry.is_cell):  # A table's figures are the less rounded.
         by_value.setdefault((abs(fit.entry.figure.value), length_of(fit.entry.when)), fit)
     return list(by_value.values())[:_MOST_CANDIDATES]
 
@@ -166,7 +167,7 @@ def _ratios(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
     figure = assertion.figure
     if assertion.role != "level" or (figure.kind == "percent" and figure.unit != "%"):
         return
-    if sides := _named_ratio(assertion.words) or _spelt_ratio(lookup.text, assertion):
+    if sides := _named_ratio(with_implied_metric(assertion.words)) or _spelt_ratio(lookup.text, assertion):
         top, bottom = (operands(lookup, side, assertion.when) for side in sides)
         for pair in product(top, bottom):
             if _go_together(pair):
@@ -236,7 +237,7 @@ def _combinations(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
         if len(filled) != len(sides) or len(sides) > 4:
             continue
         shared = [_sharing(side, assertion.words) for side in sides]
-        for chosen in product(*(operands(lookup, side, assertion.when, figure)[:3] for side in shared)):
+        for chosen in product(*(operands(lookup, side, assertion.when, figure)[: 8 // len(sides) + 1] for side in shared)):
             if _go_together(chosen):
                 yield Derivation(formula, chosen, is_change=formula == "a - b" and assertion.role == "change")
 
@@ -269,7 +270,7 @@ def _ways_to_combine(text: str, start: int, end: int, assertion: Assertion) -> I
     if assertion.role == "level":
         for word in words:
             if names := lexicon().differences.get(word.term.removeprefix("@")):
-                rest = tuple(other for other in words if other is not word)
+                rest = tuple(other for other in words if other is not word and other.kind != "implied")
                 yield "a - b", [(*rest, metric_word(name)) for name in names]
 
 

@@ -1,6 +1,7 @@
 """Each figure of a passage, with the words that say what it is a figure of."""
 
 import re
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -28,6 +29,7 @@ HEADINGS = frozenset(
     for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
 )
 _OUTLOOK = re.compile(r"guidance$|outlook$|^forecast|业绩预告|盈利预测", re.I)
+_PRESENT = re.compile(r"\b(?:is|are|has|have|employs?|operates?)\b(?! been| \w+ed\b)")
 _MARGINS = {"@gross_profit": "gross_margin", "@operating_income": "operating_margin", "@net_income": "net_margin"}
 
 
@@ -55,7 +57,8 @@ class Entry:
 
     @property
     def is_per_share(self) -> bool:
-        return not self.bags[0].isdisjoint(("per share", "@eps")) and self.figure.kind != "percent" and self.figure.scale == 1
+        said = self.bags[0] | self.bags[1] if self.is_cell else self.bags[0]
+        return not said.isdisjoint(("per share", "@eps")) and self.figure.kind != "percent" and self.figure.scale == 1
 
     @property
     def evidence(self) -> Evidence:
@@ -67,8 +70,9 @@ def entries_of(passage: Passage) -> list[Entry]:
     if block.kind != "row":
         return list(_prose_entries(passage, figures))
     values = [figure for figure in figures if figure.alone and figure.kind != "date"]
-    # Of several values under no header, none can be told from last year's.
-    entries = [_cell_entry(passage, f) for f in values if f.column or f.period or sum(v.label == f.label for v in values) == 1]
+    # Values under the same header, or under none, cannot be told apart.
+    headed = Counter((figure.label, figure.column, figure.period, figure.kind == "percent") for figure in values)
+    entries = [_cell_entry(passage, f) for f in values if headed[f.label, f.column, f.period, f.kind == "percent"] == 1]
     for cell in block.cells:  # A term sheet's cells hold sentences, each about its row's label.
         for start, end in sentences(block.text[cell.start : cell.end]):
             inner = replace(passage, start=cell.start + start, end=cell.start + end)
@@ -125,18 +129,22 @@ def _cell_entry(passage: Passage, figure: Figure) -> Entry:
     source, block = passage.source, passage.block
     label, column = figure.label, figure.column
     own = with_implied_metric(label_words(source, _without_asides(label)))
-    frame = label_words(source, _without_asides(column)) + label_words(source, _without_asides(block.section))
+    frame, section = (label_words(source, _without_asides(text)) for text in (column, block.section))
+    is_headed = any(word.kind == "metric" for word in frame)  # A title may name what the other columns hold too.
+    frame += tuple(word for word in section if not (is_headed and word.kind == "metric"))
     own_bag, frame_bag = bag_of((*own, *label_words(source, label))), bag_of(frame)
     if figure.kind == "percent":
         own, own_bag = _as_ratio(own, own_bag, is_of_revenue=bool(_OF_REVENUE.search(f"{label} {column} {block.section}")))
     segment = label_words(source, source.segment_headings[passage.index])
-    around = bag_of((*label_words(source, passage.caption), *segment, *label_words(source, block.sheet or "")))
+    around = bag_of((*label_words(source, passage.caption), *segment, *label_words(source, block.sheet or ""), *source.title))
     is_change = bool(_CHANGE.search(column)) or (figure.kind == "percent" and bool(_CHANGE.search(f"{label} {block.section}")) and not _CASH_EFFECT.search(block.section))
     is_change = is_change or bool(re.match(r"(?:net|total) \(?(?:in|de)crease|(?:net )?change in", label, re.I))
     is_cash_effect = bool(_CASH_EFFECT.search(block.section)) and not label.lower().startswith(("net cash", "cash"))
     when = _cell_when(figure)
     if when is None and is_change:
         when = _compared(passage, figure)
+    elif when and when.back and not when.year and (heading := _heading_when(passage)):
+        when = completed(when, heading)
     return Entry(
         passage, figure, own, frame, (own_bag, frame_bag, around), segment,
         role="change" if is_change or is_cash_effect else "level",
@@ -198,7 +206,7 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
     segment = label_words(source, source.segment_headings[passage.index])
     earlier = block.text[max(0, passage.start - 400) : passage.start]
     above = (*label_words(source, block.section), *_lead_in(passage))
-    around = bag_of((*above, *spelt_out(words_in(earlier), source.abbreviations), *segment))
+    around = bag_of((*above, *spelt_out(words_in(earlier), source.abbreviations), *segment, *source.title))
     is_outlook = any(word.kind == "forecast" for word in _lead_in(passage)) or bool(_OUTLOOK.search(block.section))
     numbers = bag_of(number_word(assertion.figure) for assertion in sentence.assertions)
     for assertion in (assertion for assertion in sentence.assertions if assertion.words or label):
@@ -207,7 +215,7 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
         leading = [w for w in sentence.words_between(assertion.clause[0], assertion.figure.start)]
         doubt = next((w for w in leading if w.kind in ("forecast", "hedge") or (w.kind == "negation" and w in assertion.words)), None)
         when = assertion.when
-        if not when or not (when.year or when.day):
+        if (not when or not (when.year or when.day)) and not _PRESENT.search(sentence.text):
             inherited = _period_before(passage)
             when = completed(when, When(year=inherited.year, day=None if when.closes else inherited.day, exact=inherited.exact, months=inherited.months, closes=inherited.closes)) if when and inherited else when or inherited
         yield Entry(

@@ -26,14 +26,9 @@ class Fit:
     entry: Entry
     score: float
     missing: tuple[Word, ...]  # The claim's words that the source lacks.
-    unnamed: tuple[Word, ...]  # The source's words that the claim lacks.
+    named: float  # The weight of its words that are in the figure's own label or phrase.
     holds: bool  # Whether it is close enough to support the claim.
-    named: float  # The weight of the claim's words that are in the figure's own label or phrase.
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether it is so surely the same thing that another value contradicts the claim."""
-        return self.holds and not self.missing and not self.unnamed and self.named > 0
+    is_exact: bool  # Whether it is so surely the same thing that another value contradicts the claim.
 
 
 class Description(NamedTuple):
@@ -67,7 +62,10 @@ def fit_of(description: Description, entry: Entry) -> Fit:
         score -= min(2.0, _weight(marked) * 0.3) + min(1.2, _weight(unnamed) * 0.15) + 0.2 + bool(outside) * 0.6
         holds = anchored and _names_the_phrase(words, entry, missing, unnamed)
     holds = holds and not any(_is_opposed(word, entry, named) for word in words)
-    return Fit(entry, score, tuple(missing), (*unnamed, *outside), holds, _weight([w for w in words if w.kind in _CONTENT and w.within(entry.bags[0])]))
+    telling = [word for word in words if word.kind in _CONTENT or word.term == "per"]
+    own = _weight([word for word in telling if word.within(entry.bags[0])])
+    is_plain = all(any(map(word.within, entry.bags[: 3 if entry.is_cell else 1])) for word in telling)
+    return Fit(entry, score, tuple(missing), own, holds, is_exact=holds and own > 0 and is_plain and not unnamed and not outside)
 
 
 def _is_opposed(word: Word, entry: Entry, named: Bag) -> bool:

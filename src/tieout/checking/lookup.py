@@ -13,6 +13,7 @@ from tieout.checking.sources import Passage, Source, Sources
 from tieout.checking.timing import is_dated, is_in_period, month_of_entry
 from tieout.checking.words import Word, bag_of
 from tieout.evidence.fiscal import When
+from tieout.evidence.quotes import Evidence
 
 _ROWS, _SENTENCES = 36, 12  # How many of each are read for one look-up.
 _MOST_SCANNED = 400
@@ -29,11 +30,10 @@ class Lookup:
         self,
         sources: Sources,
         sentence: Sentence,
-        places: Sequence[Place],
-        context: Sequence[str],
+        places: Sequence[Place | Evidence],
         read: dict[Passage, list[Entry]],
     ) -> None:
-        self.sources, self.places, self.context, self.read = sources, places, context, read
+        self.sources, self.places, self.read = sources, places, read
         self.text, self.words, self.whens = sentence.text, sentence.words, sentence.whens
         self._named: dict[Source, set[int]] = {}
         self._fits: dict[tuple[Word, ...], list[Fit]] = {}

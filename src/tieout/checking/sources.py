@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from operator import itemgetter
+from pathlib import PurePosixPath
 
 from tieout.checking.abbreviations import Abbreviations, abbreviations_in
 from tieout.checking.findings import Place
@@ -39,6 +40,14 @@ class Source:
     @cached_property
     def calendar(self) -> Calendar:
         return calendar_of(self.document)
+
+    @cached_property
+    def title(self) -> list[Word]:
+        """The words by which a writer may refer to it: those of its name and first heading, and that heading's initials."""
+        heading = next((block.text for block in self.document.blocks[:5] if block.kind == "heading"), "")
+        initials = "".join(word[0] for word in heading.split()).upper()
+        named = words_in(f"{PurePosixPath(self.document.file).stem.replace('_', ' ')} {heading} {initials}")
+        return [word for word in named if word.kind in ("name", "plain", "han")]
 
     @cached_property
     def abbreviations(self) -> Abbreviations:
@@ -102,15 +111,21 @@ class Passage:
     def quoted(self, focus: int | None = None) -> Evidence:
         return cut(self.source.document, self.index, self.start, self.end, focus=focus)
 
-    def is_at(self, places: Collection[Place]) -> bool:
-        page, file = self.block.page or self.block.slide, self.source.document.file
-        return any(place.file == file and (not place.pages or page in place.pages) for place in places)
+    def is_at(self, places: Collection[Place | Evidence]) -> bool:
+        """Whether it is at any of the places, or there are none to keep to."""
+        page = self.block.page or self.block.slide
+        return not places or any(
+            (place.block == self.index and place.start < self.end and self.start < place.end) if isinstance(place, Evidence) else not place.pages or page in place.pages
+            for place in places
+            if place.file == self.source.document.file
+        )
 
 
 class Sources:
-    def __init__(self, documents: Sequence[Document]) -> None:
+    def __init__(self, documents: Sequence[Document], only: Collection[tuple[str, int]] | None = None) -> None:
+        """`only` limits them to some blocks, each given by its file and number."""
         self.all = [Source(document) for document in documents]
-        self.passages = [passage for source in self.all for passage in _passages(source)]
+        self.passages = [passage for source in self.all for passage in _passages(source, only)]
         self._index = Bm25(map(_terms_of, self.passages))
 
     @cached_property
@@ -124,7 +139,7 @@ class Sources:
         named = Counter(source.identity.company for source in self.all if source.identity.company)
         return Identity(named.most_common(1)[0][0] if named else None)
 
-    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place] = ()) -> Iterator[tuple[int, float]]:
+    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place | Evidence] = ()) -> Iterator[tuple[int, float]]:
         """The passages that share terms with the words, as (number, score), best first."""
         weights = dict.fromkeys(digits, 1.0)
         for word in words:
@@ -138,7 +153,7 @@ class Sources:
             if len(full & weights.keys()) > len(full) / 2:
                 weights[short] = 2
         ranked = sorted(self._index.scores(weights).items(), key=itemgetter(1), reverse=True)
-        return (found for found in ranked if not places or self.passages[found[0]].is_at(places))
+        return (found for found in ranked if self.passages[found[0]].is_at(places))
 
 
 @lru_cache(maxsize=1024)
@@ -146,9 +161,10 @@ def _is_statement(caption: str) -> bool:
     return bool(_STATEMENT.search(caption))
 
 
-def _passages(source: Source) -> Iterator[Passage]:
+def _passages(source: Source, only: Collection[tuple[str, int]] | None) -> Iterator[Passage]:
     for index, block in enumerate(source.document.blocks):
-        if block.hidden:  # What a reader of the file cannot see is no evidence.
+        # What a reader of the file cannot see is no evidence.
+        if block.hidden or (only is not None and (source.document.file, index) not in only):
             continue
         spans = [(0, len(block.text))] if block.cells else sentences(block.text)
         yield from (Passage(source, index, start, end) for start, end in spans if start < end)

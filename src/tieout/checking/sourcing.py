@@ -3,8 +3,8 @@
 import math
 from collections.abc import Mapping
 
+from tieout.checking.amounts import in_units_of
 from tieout.checking.formulas import FormulaError, evaluate
-from tieout.evidence import units
 from tieout.evidence.claims import Claim
 from tieout.evidence.document import Document
 from tieout.evidence.figures import figures_of
@@ -19,7 +19,7 @@ def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping
     for evidence_id in claim.evidence:
         item = evidence.get(evidence_id)
         document = documents.get(item.file) if item else None
-        if item is None or document is None or not _stands(item, document):
+        if item is None or document is None or not stands(item, document):
             faults.append(f"citation {evidence_id} is not in the documents")
             continue
         figures = figures_of(document, document.blocks[item.block])
@@ -41,7 +41,8 @@ def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping
     return faults
 
 
-def _stands(item: Evidence, document: Document) -> bool:
+def stands(item: Evidence, document: Document) -> bool:
+    """Whether the quote is in this version of the document, at the place that it gives."""
     in_range = document.version == item.version and item.block < len(document.blocks)
     return in_range and document.blocks[item.block].text[item.start : item.end] == item.quote
 
@@ -56,8 +57,8 @@ def _recomputes(formula: str, values: Mapping[str, float], value: float) -> bool
 def _same(source: Figure, figure: Figure) -> bool:
     if (source.kind == "date") != (figure.kind == "date"):
         return False
-    factor = units.conversion(source.unit or "", figure.unit or "") if source.kind == figure.kind else None
-    return _rounds_to(source.value * (factor or 1), figure)
+    factor = 1 if source.kind == "number" else in_units_of(source, figure)
+    return factor is not None and _rounds_to(source.value * factor, figure)
 
 
 def _rounds_to(value: float, figure: Figure) -> bool:

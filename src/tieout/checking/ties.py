@@ -18,7 +18,7 @@ from tieout.checking.timing import is_dated, last_month, length_of, month_of_ent
 from tieout.checking.words import DIRECTIONS, written
 from tieout.evidence.numbers import Figure
 
-_FUTURE = re.compile(r"\bwill\b|将")
+_FUTURE = re.compile(r"\b(?:will|model\w*|case|plan)\b|将|测算")
 _DEAREST_SHARE = 1e6
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
 
@@ -98,7 +98,7 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
         is_opposed = _claimed_direction(assertion) * entry.direction < 0
     else:
         sign = sign_in(lookup.text, assertion)
-        is_opposed = sign * entry.sign < 0 or (claimed.value < 0 < entry.figure.value and entry.sign >= 0)
+        is_opposed = sign * entry.sign < 0 or (claimed.value < 0 < entry.figure.value and entry.sign == 0 and entry.figure.kind != "money")
     return "differs" if is_opposed and claimed.value else found
 
 
@@ -181,8 +181,11 @@ def _mismatch(
 ) -> Tie | None:
     """A contradiction needs a figure that is surely the one meant, and no near rival that has the claim's value."""
     verdicts = {_agreement(lookup, assertion, fit.entry) for fit in best} | {_recomputes(lookup, assertion, d) for d in computed}
-    exact = next((fit for fit in best if fit.is_exact and _is_surely_then(assertion, fit.entry)), None)
-    proof = next((d for d in computed if d.leads and all(fit.is_exact for fit in d.operands)), None)
+    exact = next((fit for fit in best if _is_turned(lookup, assertion, fit)), None)
+    exact = exact or next((fit for fit in best if fit.is_exact and _is_surely_then(assertion, fit.entry)), None)
+    results = {_worked(assertion, d).rpartition("=")[2] for d in computed if d.leads and all(f.entry.is_cell for f in d.operands)}
+    is_sure = len(results) == 1 or len(computed) == 1
+    proof = next((d for d in computed if is_sure and d.leads and all(fit.is_exact for fit in d.operands)), None)
     score = exact.score if exact else proof.operands[0].score if proof else None
     if score is None or verdicts != {"differs"}:
         return None
@@ -200,6 +203,12 @@ def _mismatch(
     formula = _worked(assertion, proof)
     entries = tuple(fit.entry for fit in proof.operands)
     return Tie("differs", f"Recomputed: {formula}, where the claim has {_as_claimed(lookup, assertion)}.", entries, formula, formula)
+
+
+def _is_turned(lookup: Lookup, assertion: Assertion, fit: Fit) -> bool:
+    """The claim's very number, of the same thing, but with the other sign."""
+    value = fit.entry.figure.value * (in_units_of(fit.entry.figure, assertion.figure) or 1)
+    return not fit.missing and fit.named > 0 and compare(value, 0, lookup.text, assertion.figure) == "same"
 
 
 def _is_beside(fit: Fit, other: Fit | None) -> bool:
@@ -232,6 +241,6 @@ def _unsettled(lookup: Lookup, assertion: Assertion, best: Sequence[Fit], alike:
             if not _is_told_alike(lookup, assertion, held):
                 return Tie("unsettled", f"The source gives {held.written} only as {told}.", (held,))
         return Tie("unsettled", f"The source has {held.written} {period(held) or 'with no date'}, which is not shown to be the claim's period.", (held,))
-    if best:
-        return Tie("unsettled", f"{claimed} was not confirmed. The nearest figure is {described(best[0].entry)}.", (best[0].entry,))
+    if best and best[0].named:
+        return Tie("unsettled", f"{claimed} was not confirmed. {described(best[0].entry)}.", (best[0].entry,))
     return Tie("unsettled", f"No figure was found for {claimed}.")

@@ -146,10 +146,10 @@ def _support(lookup: Lookup, claimed: Sequence[Word], number: int) -> _Support:
     words = spelt_out(claimed, anchor.source.abbreviations)
     company = lookup.company_words(anchor.source)
     elsewhere = [w for w in words if _WEIGHTS.get(w.kind, 1) and w.start not in company and not _is_in(w, _bag(anchor))]
-    heading = bag_of(label_words(anchor.source, anchor.block.section))
+    heading = bag_of((*label_words(anchor.source, anchor.block.section), *anchor.source.title))
     lacking = [word for word in elsewhere if not word.within(heading)]
     around = everything[max(0, number - _NEIGHBOURS) : number + _NEIGHBOURS + 1]
-    nearby = [p for p in around if p.source is anchor.source and (not lookup.places or p.is_at(lookup.places))]
+    nearby = [p for p in around if p.source is anchor.source and p.is_at(lookup.places)]
     passages = [anchor]
     while lacking and len(passages) < 3:
         extra = max(nearby, key=lambda passage: _weight([word for word in lacking if _is_in(word, _bag(passage))]))

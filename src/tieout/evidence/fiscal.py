@@ -18,7 +18,7 @@ _COUNT = r"\d{1,2}|three|six|nine|twelve|thirteen|twenty-six|thirty-nine|fifty-t
 # A period is written as a run of these parts, such as [first half] of [fiscal 2024] or [quarter ended] [July 29, 2023].
 _PARTS = {
     "earlier": r"(?:(?:a|one|the) year|(?:twelve|12) months) (?:earlier|before|ago|prior)|year[- ](?:earlier|ago)(?: (?:half|quarter|period))?"
-    r"|(?:prior|previous|preceding|last)[- ](?:fiscal )?year(?:['’]s)?(?: (?:half|quarter|period))?|year[- ](?:over|on)[- ]year|yoy|y/y|同比|(?:上|去)年(?:同期|度|末|底)?|年初",
+    r"|(?:prior|previous|preceding|last)[- ](?:fiscal )?year(?:['’]s)?(?: (?:half|quarter|period))?|year[- ](?:over|on)[- ]year|yoy|y/y|同比|(?:上|去)年(?:同期|度|末|底)?|年初|[上前]期|期初",
     "sequential": r"(?:prior|previous|preceding|last)[- ]quarter|quarter[- ](?:over|on)[- ]quarter|qoq|sequentially|环比|上一?季度?",
     "to_date": rf"first (?:{_COUNT}) months|前三季度|前[三六九369]个月|1\s?[-—–~至]\s?\d\d?\s?月",
     "quarter": r"(?:first|second|third|fourth|final|[1-4](?:st|nd|rd|th))[- ](?:fiscal )?quarter|Q[1-4](?=\D|20\d\d|$)|[1-4]Q(?![a-z])"
@@ -45,6 +45,7 @@ _RUNS_TO = re.compile(r" (?:to|through) ")
 _YEAR_ENDED = re.compile(r"(?:\byears?|twelve months|5[23] weeks|(?:fiscal |FY)\d+) end(?:ed|ing|s)?:?(?: on| in)?\s+", re.I)
 _YEAR_ENDS_IN = re.compile(r"(?:财年|财政年度|会计年度)[^。；]{0,24}?(\d\d?)月[23]\d日|(\d\d?)月[23]\d日止?的?\d*(?:财年|财政年度)")
 _REPORTED = re.compile(r"(?:period|year|quarter|months|weeks|fiscal \d+) ended:?\s+", re.I)
+_CHINESE_YEAR = re.compile(r"(20\d\d)\s?年(?:年?度|12月31日)")
 _FISCAL_YEAR = re.compile(r"\b(?:fiscal(?: year)? |FY ?)(20\d\d)", re.I)
 
 
@@ -197,6 +198,8 @@ def calendar_of(document: Document) -> Calendar:
     reported = (next(dates_in(text[found.end() : found.end() + 20]), None) for found in _REPORTED.finditer(text))
     days = [mention.day for mention in reported if mention and mention.day and mention.start == 0]
     calendar = Calendar(closings.most_common(1)[0][0] if closings else 12, latest=max(days[:12], default=None))
+    if not calendar.latest and (annual := _CHINESE_YEAR.search(text, 0, _OPENING_CHARACTERS)):
+        calendar = replace(calendar, latest=date(int(annual[1]), 12, 31))
     announced = next((when for when in whens_in(text[:_OPENING_CHARACTERS]) if when.closes and when.year), None)
     month = calendar.last_month_of(announced) if announced else None
     if month and (not calendar.latest or month > month_of(calendar.latest)):  # A release names its quarter.

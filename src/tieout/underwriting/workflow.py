@@ -1,6 +1,6 @@
 """Underwriting as a plan, with the agents and tools that it needs, and the packet read back from its journal."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from datetime import date
 from pathlib import Path
 from typing import Any
@@ -114,7 +114,7 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             agent="report",
             depends_on=("extraction", *EXPERTS, "committee", "questions"),
             params=memo,
-            tools=("draft_memo", "check_sourcing"),
+            tools=("draft_memo", "review_claims"),
         ),
     )
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
@@ -126,8 +126,8 @@ def memo_of(journal: Journal) -> Report:
 
 def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
     room = Extraction.model_validate(journal.output("extraction"))
-    minutes = Minutes.model_validate(journal.output("committee"))
     memo = Memo.model_validate(journal.output("report"))
+    minutes = Minutes.model_validate(_with_replacements(journal.output("committee"), memo.replacements))
     questions = Agenda.model_validate(journal.output("questions")).questions
     holders: list[Fact | Claim | Question] = [*room.ledger.facts, *_claims(minutes), *questions]
     cited = {item for holder in holders for item in holder.evidence}
@@ -147,6 +147,17 @@ def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
         evidence=tuple({quote.id: quote for quote in memo.report.evidence if quote.id in cited}.values()),
         memo=files,
     )
+
+
+def _with_replacements(value: JsonValue, replacements: Mapping[str, Claim]) -> JsonValue:
+    """What the review repaired or removed in the memo is repaired or removed in the packet too."""
+    if isinstance(value, list):
+        return [_with_replacements(item, replacements) for item in value]
+    if not isinstance(value, dict):
+        return value
+    if "kind" in value and (replacement := replacements.get(str(value.get("text")))):
+        return value | replacement.model_dump(mode="json")
+    return {key: _with_replacements(item, replacements) for key, item in value.items()}
 
 
 def _claims(minutes: Minutes) -> Iterator[Claim]:

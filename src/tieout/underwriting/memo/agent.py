@@ -1,17 +1,18 @@
 """The report agent: draft, review, revise."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.checking.gate import REMOVED, Review
 from tieout.evidence.claims import Claim
 from tieout.evidence.report import Grid, Item, Items, Report, Section
 from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
-from tieout.tools.review import CitedClaims, Faults
+from tieout.tools.review import CitedClaims, Reviews
 from tieout.underwriting.committee.agent import Minutes
 from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts import EXPERTS
@@ -23,7 +24,6 @@ from tieout.underwriting.questions import Agenda
 from tieout.underwriting.wording import titled
 
 GATE = 100
-UNVERIFIED = "Unverified"
 Phase = Literal["draft", "review", "reflect", "done"]
 
 
@@ -36,6 +36,7 @@ class Brief(BaseModel, frozen=True):
 class Memo(BaseModel, frozen=True):
     report: Report
     gates: tuple[Gate, ...]
+    replacements: dict[str, Claim] = {}  # By the text of each claim that failed the review.
 
 
 @dataclass(frozen=True)
@@ -45,12 +46,14 @@ class State:
     gates: tuple[Gate, ...]
     todo: tuple[Phase, ...] = ("draft", "review", "reflect")
     report: Report | None = None
-    faults: tuple[tuple[Claim, tuple[str, ...]], ...] = ()
+    reviews: tuple[tuple[Claim, Review], ...] = ()
+    mended: Mapping[str, Review] = field(default_factory=dict)  # By the text of each claim that has been replaced.
 
     @property
     def unanswered(self) -> list[Risk]:
         """Risks that the memo leaves out, in whole or in part."""
         texts = " ".join(claim.text for claim in self.report.claims()) if self.report else ""
+        texts += " ".join(self.mended)
         return [
             risk for risk in self.material.minutes.risks if any(item.concern.text not in texts for item in risk.raised)
         ]
@@ -86,30 +89,34 @@ class ReportAgent:
             claims = CitedClaims(
                 collection=state.collection, claims=tuple(state.report.claims()), evidence=state.report.evidence
             )
-            return ToolCall(phase, (call("check_sourcing", claims),))
+            return ToolCall(phase, (call("review_claims", claims),))
         if phase == "reflect":
             return Reflect(phase)
         gates = (*state.gates, _gate("report", context.reflections[-1]))
-        return Done(Memo(report=_with_gates(state.report, gates), gates=gates))
+        replacements = {text: review.replacement for text, review in state.mended.items() if review.replacement}
+        return Done(Memo(report=_with_gates(state, state.report, gates), gates=gates, replacements=replacements))
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
         if state.report is None:
             state = replace(state, report=outcomes[0].parsed(Report))
         elif action.phase == "review":
-            found = zip(state.report.claims(), outcomes[0].parsed(Faults).faults, strict=True)
-            state = replace(state, faults=tuple((claim, faults) for claim, faults in found if faults))
+            reviews = zip(state.report.claims(), outcomes[0].parsed(Reviews).reviews, strict=True)
+            state = replace(state, reviews=tuple(reviews))
         else:
             assert state.report
             revised = _revised(state, state.report)
-            state = replace(state, report=revised, todo=("done",) if revised == state.report else ("review", "reflect"))
+            mended = {**state.mended, **{claim.text: review for claim, review in state.reviews if review.faults}}
+            todo: tuple[Phase, ...] = ("done",) if revised == state.report else ("review", "reflect")
+            state = replace(state, report=revised, mended=mended, todo=todo)
         return replace(context, state=state)
 
     def reflect(self, context: Context[State]) -> Reflection:
         state = context.state
         checked = len(list(state.report.claims() if state.report else ())) + len(state.material.minutes.risks)
         gaps = [
-            *(faults[0] for _, faults in state.faults),
+            *(review.faults[0] for _, review in state.reviews if review.faults),
+            *(review.faults[0] for review in state.mended.values() if _is_removal(review)),
             *(f"{risk.lead.topic} is not answered" for risk in state.unanswered),
         ]
         return Reflection(
@@ -118,13 +125,12 @@ class ReportAgent:
 
 
 def _revised(state: State, report: Report) -> Report:
-    """Add the risks that were left out, and mark what could not be sourced. Removing a risk would favour the deal."""
-    faulty = {claim.text for claim, _ in state.faults if not claim.text.startswith(UNVERIFIED)}
-    report = report.rewritten(
-        lambda claim: (
-            claim.model_copy(update={"text": f"{UNVERIFIED}: {claim.text}"}) if claim.text in faulty else claim
-        )
-    )
+    """Repair or remove what failed the review, and add the risks that were left out."""
+    replacements = {claim: review.replacement for claim, review in state.reviews if review.replacement}
+    known = {item.id for item in report.evidence}
+    added = {item.id: item for _, review in state.reviews for item in review.evidence if item.id not in known}
+    report = report.rewritten(lambda claim: replacements.get(claim, claim))
+    report = report.model_copy(update={"evidence": (*report.evidence, *added.values())})
     if not state.unanswered:
         return report
     further = Section(
@@ -133,11 +139,25 @@ def _revised(state: State, report: Report) -> Report:
     return report.model_copy(update={"sections": (*report.sections[:-1], further, report.sections[-1])})
 
 
+def _is_removal(review: Review) -> bool:
+    return bool(review.replacement and review.replacement.text == REMOVED)
+
+
 def _gate(agent: str, quality: Reflection) -> Gate:
     return Gate(agent=agent, score=quality.score, threshold=quality.gate, passed=quality.passed, gaps=quality.gaps)
 
 
-def _with_gates(report: Report, gates: Sequence[Gate]) -> Report:
+def _review_summary(state: State) -> str:
+    reviews = {claim.text: review for claim, review in state.reviews if claim.text != REMOVED}
+    removed = sum(map(_is_removal, state.mended.values()))
+    return (
+        f"The review found the quotes and traced the figures of {len(reviews)} statements. It confirmed the meaning of "
+        f"{sum(review.meaning_supported for review in reviews.values())} from their sources' wording; the rest are "
+        f"terms, sums and findings made by rule. It repaired {len(state.mended) - removed} and removed {removed}."
+    )
+
+
+def _with_gates(state: State, report: Report, gates: Sequence[Gate]) -> Report:
     below = tuple(
         (titled(g.agent), f"{g.score:g}", f"{g.threshold:g}", "; ".join(g.gaps[:5]).replace("_", " "))
         for g in gates
@@ -149,5 +169,5 @@ def _with_gates(report: Report, gates: Sequence[Gate]) -> Report:
         else "Every agent met its quality gate."
     )
     table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
-    section = Section(title="Quality gates", parts=(Items(items=(Item(body=note),), style="paragraphs"), *table))
+    section = Section(title="Quality gates", parts=(Items(items=(Item(body=_review_summary(state)), Item(body=note)), style="paragraphs"), *table))
     return report.model_copy(update={"sections": (*report.sections, section)})

@@ -74,7 +74,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
             style="paragraphs",
         ),
         _debate(material.minutes),
-        _listing("Questions for the operator", map(_question, material.questions), style="numbers"),
+        _listing("Questions for the operator", (_question(case, q) for q in material.questions), style="numbers"),
         _coverage(material, case),
     ]
     name = deal.get("operator_name") or deal.get("borrower_entity")
@@ -109,9 +109,12 @@ def _remedy(text: str, risks: Sequence[Risk]) -> Entry:
     return Claim.model_validate(concern.model_dump() | {"text": text, "kind": "recommendation"})
 
 
-def _question(question: Question) -> Item:
+def _question(case: Case, question: Question) -> Item:
     """A question is followed by the quotes that prompt it."""
-    prompt = Claim(text=question.text, kind="recommendation", evidence=question.evidence[:_QUOTES_PER_QUESTION])
+    rivals = (fact for conflict in case.ledger.conflicts if conflict.field == question.subject for fact in conflict.values)
+    operands = tuple(operand for fact in rivals for operand in say("{fact}", fact=fact).operands)
+    evidence = question.evidence[:_QUOTES_PER_QUESTION]
+    prompt = Claim(text=question.text, kind="recommendation", evidence=evidence, operands=operands)
     return Item(body=prompt if question.evidence else question.text, tag=question.priority)
 
 
