@@ -33,17 +33,17 @@ def embedder(name: str) -> Any:
     return _load("SentenceTransformer", name)
 
 
-def similarities(name: str, query: str, passages: Sequence[str]) -> list[float]:
-    """The cosine between the embedding of the query and that of each passage."""
-    vectors = embedder(name).encode([query, *passages], normalize_embeddings=True, show_progress_bar=False)
+def similarities(model: Any, query: str, passages: Sequence[str]) -> list[float]:
+    """By an `embedder`: the cosine between the query and each passage."""
+    vectors = model.encode([query, *passages], normalize_embeddings=True, show_progress_bar=False)
     return [float(cosine) for cosine in vectors[1:] @ vectors[0]]
 
 
-def relevances(name: str, query: str, passages: Sequence[str]) -> list[float]:
-    """How well each passage answers the query, on the model's own scale."""
-    scores = cross_encoder(name).predict([(query, passage) for passage in passages], show_progress_bar=False)
+def relevances(model: Any, query: str, passages: Sequence[str]) -> list[float]:
+    """By a `cross_encoder`: how well each passage answers the query, on the model's own scale."""
+    scores = model.predict([(query, passage) for passage in passages], show_progress_bar=False)
     if scores.ndim != 1:
-        raise TieoutError(f"{name} gives several scores for a passage. Set TIEOUT_RERANKING_MODEL to a reranker.")
+        raise TieoutError("TIEOUT_RERANKING_MODEL gives several scores for a passage. Name a model that gives one.")
     return [float(score) for score in scores]
 
 

@@ -1,6 +1,7 @@
 """Finding the passages of some files that answer a query."""
 
 from collections.abc import Sequence
+from functools import partial
 from pathlib import Path
 
 from pydantic import BaseModel, Field, ValidationError
@@ -8,8 +9,10 @@ from pydantic import BaseModel, Field, ValidationError
 from tieout.errors import TieoutError
 from tieout.evidence.document import Source
 from tieout.library.library import Collection
+from tieout.models import neural
 from tieout.retrieval.hits import Hit, hits_of
 from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
+from tieout.retrieval.reranking import CANDIDATES, Judge, reranked
 from tieout.service.workspace import Workspace
 
 
@@ -52,21 +55,36 @@ class Options(BaseModel, frozen=True, extra="forbid"):
 def search(workspace: Workspace, query: str, paths: Sequence[Path], options: Options) -> Found:
     if fault := _fault(query):
         raise TieoutError(f"The query {fault}.")
+    judges = _judges() if options.neural else ()
     collection = workspace.library.ingest(paths)
-    return Found(**dict(_answer(collection, query, options)), sources=_sources(collection))
+    return Found(**dict(_answer(collection, query, options, judges)), sources=_sources(collection))
 
 
 def search_each(workspace: Workspace, queries: Path, paths: Sequence[Path], options: Options) -> Results:
     asked = _read_queries(queries)
+    judges = _judges() if options.neural else ()
     collection = workspace.library.ingest(paths)
-    results = tuple(Result(id=line.id, **dict(_answer(collection, line.query, options))) for line in asked)
+    results = tuple(Result(id=line.id, **dict(_answer(collection, line.query, options, judges))) for line in asked)
     return Results(results=results, sources=_sources(collection))
 
 
-def _answer(collection: Collection, query: str, options: Options) -> Answer:
+def _judges() -> tuple[Judge, ...]:
+    """Loaded before any file is read, so that a missing model is reported at once."""
+    settings = neural.NeuralSettings()
+    return (
+        partial(neural.similarities, neural.embedder(settings.embedding_model)),
+        partial(neural.relevances, neural.cross_encoder(settings.reranking_model)),
+    )
+
+
+def _answer(collection: Collection, query: str, options: Options, judges: Sequence[Judge]) -> Answer:
     ranking = collection.view(Index).search(query, narrow=options.narrow)
     narrowed = Narrowing(by=ranking.narrowed_by, files=ranking.files) if ranking.narrowed_by else None
-    return Answer(hits=tuple(hits_of(ranking, options.top)), narrowed=narrowed)
+    if judges:
+        hits = reranked(query, hits_of(ranking, max(options.top, CANDIDATES)), judges)[: options.top]
+    else:
+        hits = hits_of(ranking, options.top)
+    return Answer(hits=tuple(hits), narrowed=narrowed)
 
 
 def _sources(collection: Collection) -> tuple[Source, ...]:
