@@ -20,7 +20,7 @@ _FILES_SHOWN = 6
 
 def search(
     arguments: Annotated[
-        list[str], typer.Argument(metavar="[QUERY] PATH...", help="A question or some words, then files or folders.")
+        list[str], typer.Argument(metavar="QUERY PATH", help="A question or some words, then files or folders.")
     ],
     queries: Annotated[
         Path | None, typer.Option(help='In place of QUERY, a file with a JSON object to a line: {"id", "query"}.')

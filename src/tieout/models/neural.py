@@ -20,7 +20,7 @@ class NeuralSettings(BaseSettings):
 
     embedding_model: str = "sentence-transformers/all-MiniLM-L6-v2"
     reranking_model: str = "cross-encoder/ms-marco-MiniLM-L6-v2"
-    entailment_model: str = "cross-encoder/nli-deberta-v3-small"
+    entailment_model: str = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
 
 
 def cross_encoder(name: str) -> Any:
