@@ -238,6 +238,20 @@ def test_a_row_does_not_reach_across_a_page_in_two_columns():
     assert values(document, "Sales") == [10e6, 9e6]
 
 
+def test_prose_with_wide_line_spacing_is_one_paragraph():
+    page = Page()
+    for n in range(3):
+        page.text(50, 100 + 18 * n, "the company sells its products through its own shops and through agents and")
+    assert len(read(page).blocks) == 1
+
+
+def test_the_running_header_of_one_part_is_not_a_section():
+    pages = [Page().text(50, 100, f"{'Sales rose. ' * n}{PROSE}") for n in range(30)]
+    for page in pages[17:]:
+        page.text(50, 40, "Notes to the Accounts (continued)")
+    assert {block.section for block in read(*pages).blocks} == {""}
+
+
 CELLS = ["Total", "Sales:", "2025", "June 30,", "1,200", "(3", ")", "%", "$", "—", "(1)", "a", "(in millions)", PROSE]
 
 

@@ -18,10 +18,10 @@ _VALUE = re.compile(
     r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿]?元)?\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
-_DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\byear|quarter|balance sheet|\d年", re.I)
+_DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\bQ[1-4]\b|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 # Numbers in these columns point elsewhere. "Line" may also head a total, so the value must look like a pointer too.
-_NOTE_COLUMN = re.compile(r"notes?|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I)
+_NOTE_COLUMN = re.compile(r"notes?|page|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I)
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
 _FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
 _MARKS = re.compile(

@@ -51,7 +51,11 @@ _FORECAST = re.compile(
     re.I,
 )
 _CLOSES = re.compile(r"\b(?:ended|ending|end|at|as of|to)\s$", re.I)
-_SPAN = re.compile(r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|mo|week)s?\b|\b(\d{1,2})M\b", re.I)
+_SPAN = re.compile(
+    r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|mo|week)s?\b"
+    rf"|(?<![a-z] )\b(\d{{1,2}})M\b(?!['’]s| (?!end|to\b|[FC]Y|{_MONTH})[a-z])",  # "9M 2025", but not a name.
+    re.I,
+)
 _PERIOD_WORD = re.compile(
     r"\b(?:ended|ending|as (?:of|at)|fiscal|quarters?|year[- ]to[- ]date|[YQ]TD|(?:full|half)[- ]year"
     r"|(?:three|six|nine|twelve|\d\d)[- ](?:months|weeks))\b",

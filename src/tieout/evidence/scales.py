@@ -37,6 +37,7 @@ _ASIDE = re.compile(r"\([^()]*\d[^()]*\)")
 _DETAILS = re.compile(r"[$€£]\s?[\d,]*\.\d|\b(?:par|stated) value\b|\b\d[\d,.]* (?:million |billion )?shares", re.I)
 _SUMS_COLUMN = re.compile(r"amount$|\bvalue\b|\bcost\b", re.I)
 _CAPITAL = re.compile(r"par value|at cost|^(?:common|ordinary) shares$", re.I)
+_GRADES = re.compile(r"\b(?:level|rate|age)$", re.I)
 _IN_TIME = re.compile(r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b", re.I)
 _RATE = re.compile(r"(?<!\d{3})\d ?%")
 _EXCEPTS_SHARES = re.compile(r"except\b.*?(?<!per[ -])(?<!per common )\bshares?\b(?! price)", re.I)
@@ -97,7 +98,11 @@ def meaning_of(written: Figure, cell_unit: str, setting: Setting) -> Meaning:
         unscaled = (_is_unscaled(label, sign) and not _PER_SHARE.search(label)) or (
             is_per_share(section) and written.precision < 0.1
         )
-    if unscaled or (is_per_share(column) or _PRICE.search(column) if own[2].scale else _is_unscaled(column, sign)):
+    if (
+        unscaled
+        or (not sign and _GRADES.search(column))
+        or (is_per_share(column) or _PRICE.search(column) if own[2].scale else _is_unscaled(column, sign))
+    ):
         return Meaning(None, currencies)
     currency, scale = _said(note)
     scale = scale if scale and abs(written.value) * scale < _LARGEST_SUM else None

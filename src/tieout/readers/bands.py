@@ -2,7 +2,7 @@
 
 import re
 
-from tieout.evidence.periods import names_period
+from tieout.evidence.periods import is_period, names_period
 from tieout.evidence.units import scale_in
 from tieout.readers.grids import MOST_LINES_BETWEEN_ROWS, WIDEST_ROW_GAP, Grid
 from tieout.readers.lines import Line
@@ -41,7 +41,8 @@ def _top_of_band(above: list[Line], start: int, grid: Grid) -> int:
     for at in range(start, 0, -1):
         line = above[at - 1]
         heads = [cell for cell in line.cells if not grid.is_label(cell)]
-        if not _adjoins(above, at, grid.body, WIDEST_ROW_GAP if at == start else _WIDEST_HEADER_GAP):
+        is_date = len(heads) == 1 and is_period(heads[0].text)
+        if not _adjoins(above, at, grid.body, WIDEST_ROW_GAP if at == start or is_date else _WIDEST_HEADER_GAP):
             break
         if not heads and top - at < 2 and top < start and grid.stays_left(line.cells[-1]):
             continue  # The corner's lines may fall between those of the header.

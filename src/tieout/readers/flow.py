@@ -58,15 +58,18 @@ def _wraps(row: Row, run: Run, following: Run | None, full_line: float) -> bool:
     last = row[-1][-1]
     height = min(last.height, run.height)
     gap = last.bottom - run.top
-    if not -height / 2 < gap < height * 0.7 or run.left > last.right or run.right < last.left:
+    ended = last.text.endswith((".", ":", "。", "："))
+    # Where lines are set wide apart, only an unfinished sentence or the paragraph's own spacing shows that it goes on.
+    same_spacing = len(row[-1]) > 1 and abs(row[-1][-2].bottom - last.top - gap) < 0.5
+    is_spaced = len(row) == 1 and last.right > full_line and (same_spacing or (not ended and run.text[0].islower()))
+    if not -height / 2 < gap < height * (1.5 if is_spaced else 0.7) or run.left > last.right or run.right < last.left:
         return False
     if len(row) > 1:
         return run.left > max(line.right for line in row[-2]) and not (is_value(last.text) and is_value(run.text))
     if run.text[0].islower() or (last.text.endswith(",") and is_year(run.text)):
         return True
     starts_row = following and following.left > run.right and abs(following.bottom - run.bottom) < height / 2
-    ended = last.text.endswith((".", ":", "。", "："))
-    if starts_row or (ended and (_NEW_CLAUSE.match(run.text) or gap > height * 0.42)):
+    if starts_row or (ended and (_NEW_CLAUSE.match(run.text) or (gap > height * 0.42 and not same_spacing))):
         return False
     return last.right > full_line or (len(row[0]) > 1 and not ended and last.right > row[0][0].right * 0.85)
 

@@ -83,8 +83,9 @@ def _span(head: Run, heads: list[Run], columns: list[Column], under: Placed, rul
     """A header's columns, or None if it spans some and nothing shows how many."""
     if ruled := _ruled(head, heads, columns, rules()):
         return ruled
+    dates_all = len(heads) == 1 and period_in(head.text)
     for lower, span in under:
-        if is_next_line(head, lower) and (len(span) > 1 or len(_covered(head, columns)) < 2):
+        if is_next_line(head, lower) and (not dates_all if len(span) > 1 else len(_covered(head, columns)) < 2):
             return span
     return None if _may_span(head, columns, under) else [_own_column(head, columns)]
 

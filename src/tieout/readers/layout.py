@@ -1,12 +1,9 @@
 """A page's runs to pieces: tables of figures by where their cells stand, and the rest in the file's order."""
 
-import re
-from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from itertools import groupby
 
-from tieout.evidence.units import scale_in
 from tieout.readers.bodies import grids_in
 from tieout.readers.columns import Column, Rules
 from tieout.readers.flow import flow
@@ -15,8 +12,6 @@ from tieout.readers.pieces import Piece
 from tieout.readers.rows import pieces_of
 from tieout.readers.runs import Run
 
-_MARGIN_PIECES = 2
-_OFTEN = 12  # Pages. A running header may cover just one part of a long file.
 _PROSE_CHARACTERS = 30  # A run this long is more than a cell of a header.
 _BREAKS_TABLE = 100  # Characters. A title or a running header between two parts of a table is shorter.
 
@@ -69,34 +64,3 @@ def _regions(runs: list[Run]) -> list[list[Run]]:
         if all(sum(len(run.text) > _PROSE_CHARACTERS for run in side) >= 3 for side in sides):
             return [*filter(None, [runs[:start], *sides]), *_regions(runs[end:])]
     return [runs]
-
-
-def mark_margins(pages: list[list[Piece]]) -> list[Piece]:
-    """All pages' pieces, with running headers, footers and page numbers marked as margins."""
-
-    def edges(pieces: list[Piece]) -> set[int]:
-        return {n for n in range(len(pieces)) if n < _MARGIN_PIECES or n >= len(pieces) - _MARGIN_PIECES}
-
-    def shape(piece: Piece) -> str:
-        return re.sub(r"\d+", "#", piece.text) if len(piece.slots) <= 3 else piece.text
-
-    seen = Counter(text for pieces in pages for text in {shape(pieces[n]) for n in edges(pieces)})
-    running = {
-        text
-        for text, count in seen.items()
-        if len(text) < 200 and count > max(1, min(len(pages) / 2, _OFTEN if _is_distinct(text) else len(pages)))
-    }
-    marked = []
-    for pieces in pages:
-        at_edge = edges(pieces)
-        for n, piece in enumerate(pieces):
-            if piece.role not in ("header", "cells") and (n in at_edge or len(piece.slots) == 2):
-                numbered = n in at_edge and re.search(r"(?:^|\s)Page \d+(?: of \d+)?$", piece.slots[-1].text)
-                piece = replace(piece, role="margin") if numbered or shape(piece) in running else piece
-            marked.append(piece)
-    return marked
-
-
-def _is_distinct(text: str) -> bool:
-    """Whether a line that opens many pages must be a running header. A scale note may open as many."""
-    return (len(text) > 15 or text == "#") and not scale_in(text)

@@ -10,6 +10,7 @@ from tieout.readers.tables import belong_together
 
 _FUSED_SIGN = re.compile(r"([-($\d,. ]*[\d%)—–]) ?([$£¥])")
 _INTRODUCES = re.compile(r"\bfollow(?:s|ing)\b.*:$|^The following\b")
+_RANGE = re.compile(r"(?=.*[%$])\$? ?[\d.,]+ ?%? ?(?:[-–—]|to) ?\$? ?[\d.,]+ ?%?")
 _LIST_MARK = re.compile(r"[•·▪●◦■*–-]|\(?[a-z\d]\)|\(\d\d\)|\d{1,2}\.|[\ue000-\uf8ff]")
 
 
@@ -79,7 +80,7 @@ def _line(runs: list[Run]) -> Line:
 
 def _amounts(cells: list[Run]) -> list[Run]:
     """Numbers such as 2024 and 2025 are years only if they lie close together, and "(1)" among words is a footnote."""
-    values = [cell for cell in cells if is_value(cell.text)]
+    values = [cell for cell in cells if is_value(cell.text) or _RANGE.fullmatch(cell.text)]
     years = [int(cell.text[:4]) for cell in values if is_year(cell.text)]
     if years and max(years) - min(years) < len(years) + 8:
         values = [cell for cell in values if not is_year(cell.text)]

@@ -8,7 +8,8 @@ import pypdfium2
 import pypdfium2.raw as pdfium
 
 from tieout.readers.glyphs import lines_of, quarter_turns, rules_of
-from tieout.readers.layout import Layout, mark_margins
+from tieout.readers.layout import Layout
+from tieout.readers.margins import mark_margins
 from tieout.readers.pieces import Piece, Reading, Unreadable
 from tieout.readers.runs import runs_of
 
