@@ -5,7 +5,9 @@ from files import read_one
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tieout.checking.checker import Checker
 from tieout.checking.formulas import FormulaError, evaluate
+from tieout.checking.gate import REMOVED, review
 from tieout.checking.sourcing import faults_in
 from tieout.evidence.claims import Calculation, Claim, Operand
 from tieout.evidence.quotes import cut
@@ -52,6 +54,15 @@ def test_a_quote_must_stand_in_its_document():
     forged = QUOTE.model_copy(update={"quote": "Sales\t99,999"})
     assert faults("Sales rose.", forged) == [f"citation {QUOTE.id} is not in the documents"]
     assert faults("Sales rose.", evidence=()) == ["it cites nothing"]
+
+
+def test_the_gate_removes_a_claim_that_takes_last_years_column_from_the_row_that_it_cites():
+    claims = [
+        Claim(text=f"Sales were ${n} million in 2025.", kind="fact", evidence=(QUOTE.id,)) for n in ("23,601", "20,000")
+    ]
+    right, wrong = review(claims, {QUOTE.id: QUOTE}, [DOCUMENT], lambda: Checker([DOCUMENT]))
+    assert (right.faults, right.meaning_supported) == ((), True)
+    assert (wrong.replacement.text, wrong.replacement.evidence) == (REMOVED, (QUOTE.id,))
 
 
 def test_a_calculation_is_recomputed():

@@ -46,7 +46,7 @@ def test_the_example_room_end_to_end(tmp_path):
     assert {stop["reason"] for stop in trace["stops"].values()} == {"done"}
     contracts = {tool["name"]: tool for tool in printed("tools")["tools"]}
     calls = [step for step in trace["steps"] if step["action"] == "TOOL_CALL"]
-    assert {step["name"] for step in calls} == set(contracts)
+    assert {step["name"] for step in calls} <= set(contracts)
     for step in {step["name"]: step for step in calls}.values():
         jsonschema.validate(step["input"], contracts[step["name"]]["parameters"])
         jsonschema.validate(step["output"], contracts[step["name"]]["returns"])

@@ -6,6 +6,8 @@ from files import NEW_PAGE, SCAN, pdf
 from playwright.sync_api import sync_playwright
 from rooms import FREE_EXIT, steps, underwrite
 
+from tieout.checking.gate import REMOVED
+from tieout.evidence.claims import Claim
 from tieout.underwriting.experts import gpu_engineer
 from tieout.underwriting.memo import draft
 
@@ -60,12 +62,22 @@ def test_what_could_not_be_read_is_on_the_first_page_and_stops_a_plain_approval(
     assert packet.decision.ruling == "APPROVE_WITH_CONDITIONS"
 
 
-def test_review_finds_a_number_with_no_source_and_the_revision_marks_it(tmp_path, monkeypatch):
+def test_review_removes_a_number_with_no_source_from_the_memo_and_the_packet(tmp_path, monkeypatch):
     say = gpu_engineer.say
     monkeypatch.setattr(gpu_engineer, "say", lambda text, **parts: say(text.replace("{cover}", "99 months"), **parts))
     packet = underwrite(tmp_path)
-    assert "Unverified: The warranty runs for 99 months" in markdown(packet)
+    assert "runs for 99 months" not in markdown(packet) + packet.model_dump_json()
+    assert REMOVED in markdown(packet)
+    assert "It repaired 0 and removed 1." in markdown(packet)
     assert (packet.gates[-1].passed, packet.gates[-1].gaps) == (False, ("99 months has no source",))
+
+
+def test_review_repairs_a_true_statement_that_cites_nothing(tmp_path, monkeypatch):
+    uncited = Claim(text="Customer has no right to terminate for convenience.", kind="fact")
+    monkeypatch.setattr(draft, "_question", lambda case, question: draft.Item(body=uncited))
+    packet = underwrite(tmp_path, FREE_EXIT, add={"side letter.md": uncited.text})
+    assert re.search(r"no right to terminate for convenience\.\s?\[\^\d+\]", markdown(packet))
+    assert "It repaired 1 and removed 0." in markdown(packet)
 
 
 def test_review_finds_a_concern_that_the_draft_left_out_and_the_revision_adds_it(tmp_path, monkeypatch):

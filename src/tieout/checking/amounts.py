@@ -8,7 +8,9 @@ from tieout.evidence.numbers import Figure
 
 Agreement = Literal["same", "differs", "unclear"]
 
-_ABOVE = re.compile(r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|upwards of)|(?<!不)超过?|逾)\s?(?:人民币)?$")
+_ABOVE = re.compile(
+    r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|upwards of)|(?<!不)超过?|逾)\s?(?:人民币)?$"
+)
 _BELOW = re.compile(r"(?:(?<!no )(?<!not )\b(?:less than|fewer than|under|below)|不足|不到)\s?(?:人民币)?$")
 _ROUGHLY = re.compile(r"(?:\b(?:some|near|close to)|大约|约为|接近)\s?(?:人民币)?$")
 
@@ -25,7 +27,11 @@ def step_of(text: str, figure: Figure) -> float:
     step, is_bound = figure.precision, bound_of(text, figure)
     if is_bound or figure.approximate or _ROUGHLY.search(text, max(0, figure.start - 12), figure.start):
         is_whole = figure.precision >= figure.scale
-        while is_whole and abs(figure.value) >= step * (10 if is_bound else 100) and round(abs(figure.value) / step) % 10 == 0:
+        while (
+            is_whole
+            and abs(figure.value) >= step * (10 if is_bound else 100)
+            and round(abs(figure.value) / step) % 10 == 0
+        ):
             step *= 10
     return step
 
@@ -35,7 +41,13 @@ def in_units_of(source: Figure, claimed: Figure) -> float | None:
     if "number" in (source.kind, claimed.kind) and source.kind != claimed.kind:
         # A table's column may drop its currency or unit, and a writer may too. Neither drops a percent sign.
         other = claimed if source.kind == "number" else source
-        return 1 if other.kind != "percent" and (source.alone or source.kind != "number") and (other.kind == "money" or source.scale == 1) else None
+        return (
+            1
+            if other.kind != "percent"
+            and (source.alone or source.kind != "number")
+            and (other.kind == "money" or source.scale == 1)
+            else None
+        )
     if source.kind != claimed.kind:
         return None
     if source.kind == "money":

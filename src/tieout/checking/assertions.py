@@ -20,7 +20,9 @@ _CLAUSE_BREAK = re.compile(
     r"|reflecting|as a result|owing to|thanks to|attributable to (?!.{0,40}holders))|led by|helped by|hurt by)\b)"
     r"|[，,](?=主要|因|由于|系|但|而|其中|原因)"
 )
-_NEW_SUBJECT = re.compile(r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|, and (?!\d|fiscal|FY|[A-Z][a-z]+ \d)|，|, (?=\w+ing\b)")
+_NEW_SUBJECT = re.compile(
+    r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans|\w+ed)\b)|(?<=[a-z]) and (?=(?:[a-z]+ ){1,3}(?:[a-z]+ed|was|were|rose|fell|grew|will)\b)|, and (?!\d|fiscal|FY|[A-Z][a-z]+ \d)|，|, (?=\w+ing\b)"
+)
 _COMPARES = r"(?:as )?compared|versus|vs\b|against|(?:(?:up|down) )?from|than|(?:under|below|above) the|较|比|对比|相比|上年|去年"
 _PARTING = re.compile(rf"[,，、(:]|\b(?:and|or|including|of which|with|plus)\b|(?<![A-Za-z])(?:{_COMPARES})|[和及与]")
 _HEDGE = r"(?:(?:about|approximately|approx\.|around|a record|roughly|nearly|almost|some|just|only|over|under|more than|less than|an?|约|近|了|人民币)\s?|[~\s(])*"
@@ -32,11 +34,17 @@ _BASE = re.compile(
 )
 _SHRANK = re.compile(rf"\bcontract(?:ed|ing|s)(?: by)? {_HEDGE}$")
 _ADVANCED = re.compile(rf"\b(?:advanced|gained|added) (?:a net )?{_HEDGE}$")
-_DIRECTION_AFTER = re.compile(r"[\s)]*(?:[\w&/-]+ ){0,4}(?:increase|decrease|decline|growth|drop|rise|reduction|fall|jump|improvement)|[\s)]*(?:(?:an?|per) \w+ |year[- ]\w+[- ]year )?(?:higher|lower|more|less|fewer|above|below|greater|larger|smaller|short|ahead)\b")
-_INTERRUPTS = re.compile(r", (?!or |to |by |was |is |were )|\b(?:we|it|they) |\b(?:incurred|recorded|recognized|cost|led)\b")
+_DIRECTION_AFTER = re.compile(
+    r"[\s)]*(?:[\w&/-]+ ){0,4}(?:increase|decrease|decline|growth|drop|rise|reduction|fall|jump|improvement)|[\s)]*(?:(?:an?|per) \w+ |year[- ]\w+[- ]year )?(?:higher|lower|more|less|fewer|above|below|greater|larger|smaller|short|ahead)\b"
+)
+_INTERRUPTS = re.compile(
+    r", (?!or |to |by |was |is |were )|\b(?:we|it|they) |\b(?:incurred|recorded|recognized|cost|led)\b"
+)
 _LONGEST_LABEL = 3  # Words before a colon.
 _RESTATES = re.compile(rf",? ?\(?(?:or|and)(?: by)? {_HEDGE}")
 _PART_OF = re.compile(r"of which|including|其中")
+_HAS_A_VERB = re.compile(r"[a-z]ed\b|\b(?:is|are|was|were|has|have|had|rose|fell|grew|will|may|can)\b|[,，]")
+_AT_A_RATE = re.compile(rf"\b(?:grew|grown|growing|grows?|compounded) at {_HEDGE}$")
 _RESPECTIVELY = re.compile(r"respectively|分别")
 _LISTED = re.compile(r" ?,? and | ?, |[、和及与]")
 _VERB = re.compile(r"\b(?:were|was|are|is|totall?ed|of|accounted|represented|amounted)\b|分别")
@@ -109,7 +117,11 @@ def number_word(figure: Figure) -> Word:
 
 def _counts_periods(text: str, figure: Figure) -> bool:
     """As in "over the three years from 2017", which adds nothing to the periods that it goes on to name."""
-    return figure.kind == "duration" and text.endswith("the ", 0, figure.start) and "-" not in text[figure.start : figure.end]
+    return (
+        figure.kind == "duration"
+        and text.endswith("the ", 0, figure.start)
+        and "-" not in text[figure.start : figure.end]
+    )
 
 
 def _overlap(when: When, figure: Figure) -> bool:
@@ -119,7 +131,11 @@ def _overlap(when: When, figure: Figure) -> bool:
 def _is_label(text: str, figure: Figure) -> bool:
     written = text[figure.start : figure.end]
     if figure.kind == "duration":
-        return "-" in written or text.endswith("the ", 0, figure.start) or text[figure.end : figure.end + 1] in ("期", "内")
+        return (
+            "-" in written
+            or text.endswith("the ", 0, figure.start)
+            or text[figure.end : figure.end + 1] in ("期", "内")
+        )
     if figure.kind != "number" or figure.scale != 1:
         return False
     in_a_name = re.search(r"\S [A-Z][A-Za-z]+ $", text[max(0, figure.start - 24) : figure.start]) and written.isdigit()
@@ -148,10 +164,9 @@ def _clauses(text: str, amounts: Sequence[Figure]) -> Iterator[Span]:
         inner = [start, *(found.end() for found in _NEW_SUBJECT.finditer(text, start, end)), end]
         for left, right in pairwise(inner):
             # What opens a sentence belongs to its first figure; what trails its last is a statement of its own.
-            if left > start and has_figure(start, left) and not has_figure(left, end):
-                yield start, left
-                start = left
-            elif left > start and not amounts and right - left > 3:
+            if (left > start and has_figure(start, left) and not has_figure(left, end)) or (
+                left > start and not amounts and right - left > 3 and _HAS_A_VERB.search(text, start, left)
+            ):
                 yield start, left
                 start = left
         yield start, end
@@ -169,7 +184,9 @@ def _assertions(sentence: Sentence, clause: Span, figures: list[Figure], lead: A
     is_labelled = _is_label_for_next(sentence, (0, clause[0]))
     if lead is None and (is_labelled or sentence.text.startswith("which ", clause[0])):  # "Costs, which..., were $5".
         is_heading = is_labelled and any(map(_is_subject, found[0].words))
-        found[0] = replace(found[0], words=(*(w._replace(kind="implied") if is_heading else w for w in opening), *found[0].words))
+        found[0] = replace(
+            found[0], words=(*(w._replace(kind="implied") if is_heading else w for w in opening), *found[0].words)
+        )
     lists_periods = any(_LISTED.fullmatch(sentence.text, a.end, b.start) for a, b in pairwise(sentence.whens))
     if (lists_periods or _RESPECTIVELY.search(sentence.text, *clause)) and (paired := _paired(sentence, found)):
         return paired
@@ -198,7 +215,9 @@ def _cut(sentence: Sentence, first: Figure, second: Figure) -> int:
     # "And" may join two names, as in "91% in the US and Canada and 89% elsewhere", so the last one is taken.
     marks = [found for found in partings if found[0] not in ("and", "or", "with")]
     compares = [found for found in partings if re.match(_COMPARES, found[0])]
-    if compares and not any(word.kind == "metric" for word in sentence.words_between(first.end, compares[0].start())[1:]):
+    if compares and not any(
+        word.kind == "metric" for word in sentence.words_between(first.end, compares[0].start())[1:]
+    ):
         return compares[0].start()
     if partings:
         return (marks[0] if marks and marks[0].start() <= partings[0].start() + 30 else partings[-1]).start()
@@ -220,13 +239,20 @@ def _assertion(sentence: Sentence, figure: Figure, start: int, end: int) -> Asse
     if verb := _SHRANK.search(before) or _ADVANCED.search(before):
         direction = -1 if verb.re is _SHRANK else 1
         words = tuple(word for word in words if word.start != start + verb.start())
-    is_change = bool(trailing or verb or figure.unit in ("points", "bps") and leading) or (bool(leading) and not _LEVEL.search(before))
+    is_change = bool(trailing or verb or (figure.unit in ("points", "bps") and leading)) or (
+        bool(leading) and (not _LEVEL.search(before) or bool(figure.kind == "percent" and _AT_A_RATE.search(before)))
+    )
     is_base = not is_change and bool(_BASE.search(before)) and (start > 0 or bool(leading))
     when, since = _periods(text, whens, is_change=is_change, is_base=is_base)
     if not is_change and not is_base and not re.search(rf"(?:\bto|[至到为]){_HEDGE}$", before.rstrip()):
         direction = 0
     used = leading[-1:] or trailing[:1]
-    words = tuple(w._replace(kind="plain") if w.kind in DIRECTIONS and w not in used and w.start > figure.end and not trailing else w for w in words)
+    words = tuple(
+        w._replace(kind="plain")
+        if w.kind in DIRECTIONS and w not in used and w.start > figure.end and not trailing
+        else w
+        for w in words
+    )
     return Assertion(figure, words, "change" if is_change else "level", direction, when, since, is_base)
 
 
@@ -239,7 +265,9 @@ def _reaches(sentence: Sentence, move: Word, figure: Figure) -> bool:
 
 def _direction(moves: Sequence[Word], words: Sequence[Word]) -> int:
     move = next((word for word in moves if word.kind in DIRECTIONS), None)
-    is_unwanted = any(word.kind == "loss" or word.term in ("expens", "cost", "@cost_of_sales", "@sga") for word in words)
+    is_unwanted = any(
+        word.kind == "loss" or word.term in ("expens", "cost", "@cost_of_sales", "@sga") for word in words
+    )
     return DIRECTIONS[move.kind] * (-1 if is_unwanted and move.kind in ("better", "worse") else 1) if move else 0
 
 
@@ -250,9 +278,22 @@ def _periods(text: str, whens: list[When], *, is_change: bool, is_base: bool) ->
     loose = [when for when in whens if when not in dated and not when.back]
     main = since = None
     if is_change and len(dated) > 1:
-        since, *_, main = sorted(dated, key=lambda when: (when.day.year if when.day else when.year, when.day or 0 if all(w.day for w in dated) else when.closes or 12))
+        since, *_, main = sorted(
+            dated,
+            key=lambda when: (
+                when.day.year if when.day else when.year,
+                when.day or 0 if all(w.day for w in dated) else when.closes or 12,
+            ),
+        )
         main, since = (completed(a, When(months=b.months, closes=b.closes)) for a, b in ((main, since), (since, main)))
-    elif dated and is_change and re.search(r"(?:from|than|versus|vs\.?|against|compared \w+|since|\bon|below|above|较|比)(?: in| at)?(?: the)? ?$", text[: dated[0].start]):
+    elif (
+        dated
+        and is_change
+        and re.search(
+            r"(?:from|than|versus|vs\.?|against|compared \w+|since|\bon|below|above|较|比)(?: in| at)?(?: the)? ?$",
+            text[: dated[0].start],
+        )
+    ):
         since = dated[0]
     elif dated:
         main = dated[0]
@@ -280,9 +321,15 @@ def _with_subjects(text: str, found: list[Assertion], lead: Assertion | None) ->
             is_bare = not any(word.kind != "name" for word in own)
             later = next((a for a in found if any(w.kind == "metric" for w in a.words)), None) if is_bare else None
             borrowed = [word for word in later.words if word.start > later.figure.start] if later else []
-        elif (not own or assertion.is_base) and not _PART_OF.search(text, max(0, assertion.figure.start - 14), assertion.figure.start):
+        elif (not own or assertion.is_base) and not _PART_OF.search(
+            text, max(0, assertion.figure.start - 14), assertion.figure.start
+        ):
             borrowed = [w for w in earlier.words if w.kind not in (*DIRECTIONS, "change")]
-            borrowed = [w for w in borrowed if w.kind not in ("loss", "gain") or not any(o.kind in ("loss", "gain") for o in own)]
+            borrowed = [
+                w
+                for w in borrowed
+                if w.kind not in ("loss", "gain") or not any(o.kind in ("loss", "gain") for o in own)
+            ]
         elif not any(word.kind == "metric" for word in own):
             # In "revenue was $5 million in Europe and $3 million in Asia", only what precedes the first is shared.
             borrowed = [word._replace(kind="implied") for word in earlier.words if word.kind in ("metric", "implied")]
@@ -351,7 +398,11 @@ def _paired(sentence: Sentence, found: list[Assertion]) -> list[Assertion] | Non
 def _subjects(sentence: Sentence, first: Assertion, last: Assertion, count: int) -> list[Span]:
     """The spans of the `count` listed things that a list of figures is about, after the figures or before them."""
     for start, end in ((last.figure.end, first.clause[1]), (first.clause[0], first.figure.start)):
-        partings = [p for p in _LISTED.finditer(sentence.text, start, end) if not any(w.start <= p.start() <= w.end for w in sentence.whens)]
+        partings = [
+            p
+            for p in _LISTED.finditer(sentence.text, start, end)
+            if not any(w.start <= p.start() <= w.end for w in sentence.whens)
+        ]
         closing = [n for n, parting in enumerate(partings) if parting[0].strip() not in (",", "、")]
         chosen = partings[: closing[-1] + 1][1 - count :] if closing else partings[1 - count :]
         if len(chosen) == count - 1:

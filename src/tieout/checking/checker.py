@@ -71,7 +71,9 @@ def _found_elsewhere(at_cited: Finding, anywhere: Finding) -> Finding:
     if at_cited.verdict == "contradicted":
         reason += f" At the place cited: {at_cited.reason}"
     evidence = (*anywhere.evidence, *(at_cited.evidence if at_cited.verdict == "contradicted" else ()))
-    return anywhere.model_copy(update={"verdict": "unverified", "reason": reason, "found_elsewhere": True, "evidence": evidence})
+    return anywhere.model_copy(
+        update={"verdict": "unverified", "reason": reason, "found_elsewhere": True, "evidence": evidence}
+    )
 
 
 def _in_context(sentence: Sentence, assertion: Assertion, context: Sequence[str]) -> Assertion:
@@ -88,13 +90,17 @@ def _conclusion(statement: str, ties: list[Tie], readings: list[Reading]) -> Che
     differing = [found for found in ties if found.outcome == "differs"]
     opposed = [reading for reading in readings if reading.outcome == "contradicted"]
     unsure: list[Tie | Reading] = [part for part in (*ties, *readings) if part.outcome not in ("matches", "supported")]
-    verdict: Verdict = "contradicted" if differing or opposed else "unverified" if unsure or not (ties or readings) else "supported"
+    verdict: Verdict = (
+        "contradicted" if differing or opposed else "unverified" if unsure or not (ties or readings) else "supported"
+    )
     telling: list[Tie | Reading] = [*differing, *opposed] or unsure or [*ties, *readings]
     parts: list[Tie | Reading] = list(dict.fromkeys([*telling, *ties, *readings]))
     quotes = [
         quote
         for part in parts
-        for quote in ([entry.evidence for entry in part.entries] if isinstance(part, Tie) else [p.quoted() for p in part.passages])
+        for quote in (
+            [entry.evidence for entry in part.entries] if isinstance(part, Tie) else [p.quoted() for p in part.passages]
+        )
     ]
     methods: list[Method] = ["calculation" if found.formula else "figure" for found in ties]
     is_settled = all(found.outcome in ("matches", "unworded") for found in ties)
@@ -104,18 +110,26 @@ def _conclusion(statement: str, ties: list[Tie], readings: list[Reading]) -> Che
     finding = Finding(
         verdict=verdict,
         reason=reason,
-        quote_found=bool(quotes),
+        quote_found=any(found.entries for found in ties) or any(r.passages and r.is_on_topic for r in readings),
         figures_match=False if differing else True if ties and is_settled else None,
         meaning_supported=True if verdict == "supported" else False if opposed else None,
         methods=tuple(dict.fromkeys([*methods, *(["wording"] if readings else [])])),
         formula="; ".join(found.formula for found in ties if found.formula) or None,
-        source_says=next((found.says for found in differing), None) or next((r.passages[0].text for r in opposed), None),
+        source_says=next((found.says for found in differing), None)
+        or next((r.passages[0].text for r in opposed), None),
         evidence=tuple({quote.id: quote for quote in quotes}.values()),
     )
     is_open = all(part.outcome in ("matches", "unworded", "supported", "open") for part in parts)
-    worded = [p for part in parts for p in (part.passages if isinstance(part, Reading) else [e.passage for e in part.entries])]
+    worded = [
+        p for part in parts for p in (part.passages if isinstance(part, Reading) else [e.passage for e in part.entries])
+    ]
     needs_meaning = readings or any(found.outcome == "unworded" for found in ties)
-    return Checked(finding, (_premise(worded), statement) if is_open and needs_meaning and worded and not re.search("[一-鿿]", statement) else None)
+    return Checked(
+        finding,
+        (_premise(worded), statement)
+        if is_open and needs_meaning and worded and not re.search("[一-鿿]", statement)
+        else None,
+    )
 
 
 def _premise(passages: Sequence[Passage]) -> str:

@@ -7,9 +7,13 @@ from itertools import combinations, pairwise
 
 from tieout.checking.words import DIRECTIONS, Word, bag_of, lexicon, written
 
-_PASSIVE = re.compile(r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won|\w+ion)(?: \w+)? (?:by|from)\b|被|由(?!于)")
+_PASSIVE = re.compile(
+    r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won|\w+ion)(?: \w+)? (?:by|from)\b|被|由(?!于)"
+)
 _BREAK = re.compile(r"[;:；：，。]|,\s|[()]|\b(?:but|whereas|although|however|while)\b", re.I)
-_DENIES_ALL = re.compile(r"\b(?:no|little|insufficient) evidence\b|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|[?？]\s*$")
+_DENIES_ALL = re.compile(
+    r"\b(?:no|little|insufficient) evidence\b|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|[?？]\s*$"
+)
 _ADJACENT = 4  # Characters, enough for " by ".
 _REACH = 3  # How many words a "not" reaches across.
 
@@ -39,6 +43,7 @@ class Worded:
 class Conflict:
     reason: str
     rules_out: bool = False  # Whether the source says the opposite, and not just something less or else.
+    word: Word | None = None  # The claim's word that the source has the opposite of.
 
 
 Pairs = dict[Word, Word]
@@ -57,7 +62,7 @@ def aligned(claim: Worded, source: Worded) -> Pairs:
         nearest = min(sure, key=lambda other: abs(other.start - word.start), default=None)
         return abs(candidate.start - sure[nearest].start - (word.start - nearest.start)) if nearest else 0
 
-    return {word: min(found, key=lambda candidate: distance(word, candidate)) for word, found in options.items()}  # noqa: B023
+    return {word: min(found, key=lambda candidate: distance(word, candidate)) for word, found in options.items()}
 
 
 def conflict_between(claim: Worded, source: Worded) -> Conflict | None:
@@ -81,14 +86,27 @@ def _denial(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
         return Conflict("The source only asks it." if found[0].strip() in "?？" else f"The source says “{found[0]}”.")
     if len(stated) == len(claimed) or (claimed and len(stated) > len(claimed) > 1):
         return None
-    if claimed and any(c.term == s.term for c in claimed for s in source.of_kind("negation")) and len(claimed) > len(stated):
+    if (
+        claimed
+        and any(c.term == s.term for c in claimed for s in source.of_kind("negation"))
+        and len(claimed) > len(stated)
+    ):
         return None
-    is_plain = len(stated) + len(claimed) == 1 and (stated or claimed)[0].term not in ("without", "lack", "absenc", "fail")
+    is_plain = len(stated) + len(claimed) == 1 and (stated or claimed)[0].term not in (
+        "without",
+        "lack",
+        "absenc",
+        "fail",
+    )
     if stated:
         after = next((word for word in source.words if word.start >= stated[0].end and word.kind != "filler"), None)
         return Conflict(f"The source denies it: {source.quote(*stated)}.", is_plain and after in pairs.values())
     after = next((word for word in claim.words if word.start >= claimed[0].end and word.kind != "filler"), None)
-    is_affirmed = after in pairs and not source.of_kind("negation", "hedge", "forecast") and source.text.rstrip().endswith((".", "。"))
+    is_affirmed = (
+        after in pairs
+        and not source.of_kind("negation", "hedge", "forecast")
+        and source.text.rstrip().endswith((".", "。"))
+    )
     return Conflict("The source affirms what the claim denies.", is_plain and is_affirmed)
 
 
@@ -96,17 +114,28 @@ def _opposite(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     offered, own = bag_of(source.words), bag_of(claim.words)
     for word in claim.words:
         if word.kind in DIRECTIONS:
-            near = min((w for w in pairs if w.kind not in DIRECTIONS), key=lambda w: abs(w.start - word.start), default=None)
+            near = min(
+                (w for w in pairs if w.kind not in DIRECTIONS), key=lambda w: abs(w.start - word.start), default=None
+            )
             moves = source.phrase_of(pairs[near]).of_kind(*DIRECTIONS) if near else []
-            other = min(moves, key=lambda move: abs(move.start - pairs[near].start), default=None) if near else None  # noqa: B023
-            if other and DIRECTIONS[other.kind] != DIRECTIONS[word.kind] and word.kind in ("up", "down") and other.kind in ("up", "down"):
+            other = min(moves, key=lambda move: abs(move.start - pairs[near].start), default=None) if near else None
+            if (
+                other
+                and DIRECTIONS[other.kind] != DIRECTIONS[word.kind]
+                and word.kind in ("up", "down")
+                and other.kind in ("up", "down")
+            ):
                 is_sure = len(claim.of_kind(*DIRECTIONS)) == len(moves) == 1
                 if is_sure or word not in pairs or pairs[word] not in moves:
-                    return Conflict(f"The source has {source.quote(other)} where the claim has {claim.quote(word)}.", is_sure)
+                    return Conflict(
+                        f"The source has {source.quote(other)} where the claim has {claim.quote(word)}.", is_sure
+                    )
         elif not word.within(offered):
             opposites = lexicon().opposites.get(word.term, ())
             if other := next((s for s in source.words if s.term in opposites and not s.within(own)), None):
-                return Conflict(f"The source has {source.quote(other)} where the claim has {claim.quote(word)}.", True)
+                return Conflict(
+                    f"The source has {source.quote(other)} where the claim has {claim.quote(word)}.", True, word
+                )
     return None
 
 
@@ -120,16 +149,21 @@ def _doubt(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
 
 def swapped(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     """Two parties on either side of one verb, which the source has on the other sides of it."""
-    if bool(_PASSIVE.search(claim.text)) != bool(_PASSIVE.search(source.text)):
-        return None
-    runs = _runs(pairs)
-    for first, verb, second in combinations(runs[:12], 3):
-        a, v, b = (pairs[run[0]].start for run in (first, verb, second))
-        are_parties = all(run[0].kind == "name" or len(run) >= 4 and run[0].kind == "han" for run in (first, second))
-        acts = verb[0].kind != "name" and verb[0].kind != "filler"
-        is_cause = verb[0].term == "caus"
-        if b < v < a and acts and (are_parties or is_cause):
-            return Conflict(f"{claim.quote(*first)} and {claim.quote(*second)} stand the other way round in the source.")
+    for first, verb, second in combinations(_runs(pairs)[:12], 3):
+        a, v, b = (pairs[run[0]] for run in (first, verb, second))
+        are_parties = all(run[0].kind == "name" or (len(run) >= 4 and run[0].kind == "han") for run in (first, second))
+        if verb[0].kind in ("name", "filler") or not (are_parties or verb[0].term == "caus"):
+            continue
+        mine, theirs = (
+            claim.text[first[-1].end : second[0].start],
+            source.text[min(a.end, b.end) : max(a.start, b.start)],
+        )
+        is_turned = bool(_PASSIVE.search(mine)) != bool(_PASSIVE.search(theirs))
+        is_direct = _gap(verb[-1], second[0]) <= _ADJACENT and _gap(v, b) <= _ADJACENT and are_parties
+        if a.start < v.start < b.start and is_direct if is_turned else b.start < v.start < a.start:
+            return Conflict(
+                f"{claim.quote(*first)} and {claim.quote(*second)} stand the other way round in the source."
+            )
     return None
 
 
@@ -151,7 +185,9 @@ def _other_name(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     own = bag_of(claim.words)
     for word in absent:
         rest = [other for other in absent if _gap(other, word) <= 1]
-        neighbours = [w for w in pairs if w.kind not in ("name", "filler") and any(_gap(w, r) <= _ADJACENT for r in rest)]
+        neighbours = [
+            w for w in pairs if w.kind not in ("name", "filler") and any(_gap(w, r) <= _ADJACENT for r in rest)
+        ]
         for stated in (pairs[neighbour] for neighbour in neighbours):
             for other in source.of_kind("name"):
                 if not other.within(own) and _gap(other, stated) <= _ADJACENT:
@@ -171,7 +207,11 @@ def substitution(claim: Worded, source: Worded, lacking: Sequence[Word]) -> Conf
         if word not in lacking or word.kind in ("filler", "slight", "leaning", "han") or not (before or after):
             continue
         for left, other, right in zip(theirs, theirs[1:], theirs[2:], strict=False):
-            is_new = other and not other.within(own) and other.kind not in ("filler", "slight", "hedge", "forecast", "han")
-            if is_new and all(not a or (b and a.within(frozenset(b.offers))) for a, b in ((before, left), (after, right))):
+            is_new = (
+                other and not other.within(own) and other.kind not in ("filler", "slight", "hedge", "forecast", "han")
+            )
+            if is_new and all(
+                not a or (b and a.within(frozenset(b.offers))) for a, b in ((before, left), (after, right))
+            ):
                 return Conflict(f"The source has {source.quote(other)} where the claim has {claim.quote(word)}.")
     return None

@@ -23,11 +23,16 @@ _COMPOUND = re.compile(r"\bCAGR\b|compound\w*(?: annual\w*)?|(?:年均)?复合",
 _SHARE_OF = re.compile(r"as a (?:percentage|percent|share|proportion|fraction|%) of|\bshare of\b|占")
 _CHINESE_SHARE = re.compile(r"(?:贡献了?|相当于|为)(.+)的$")
 _RATIO_OF = re.compile(r"[ -]to[ -]|/|\btimes\b|\bcover(?:ed|s)?\b")
-_MINUS = re.compile(r"\b(?:exceed\w*|outstripp?\w*|outweigh\w*|surpass\w*|topp\w+|less|minus|net of|excluding|than|above|below|short of)\b|减去|扣除|[比较]|[高低多少]于")
+_MINUS = re.compile(
+    r"\b(?:exceed\w*|outstripp?\w*|outweigh\w*|surpass\w*|topp\w+|less|minus|net of|excluding|than|above|below|short of)\b|减去|扣除|[比较]|[高低多少]于"
+)
 _AFTER = re.compile(r"\bafter\b(?: (?:deducting|subtracting|paying for))?", re.I)
 _PLUS = re.compile(r",? (?:and|plus|together with|along with) |, |[和与及、加]")
 _GAP = re.compile(r"\b(?:difference|gap) between\b|之差|相差")
-_SUMS = re.compile(r"\b(?:together|combined|between|sum|plus|in total|in all|total\w*|aggregate|collectively|cumulative\w*)\b|合计|共|之和|累计", re.I)
+_SUMS = re.compile(
+    r"\b(?:together|combined|between|sum|plus|in total|in all|total\w*|aggregate|collectively|cumulative\w*)\b|合计|共|之和|累计",
+    re.I,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,7 +60,9 @@ class Derivation:
         """The formula with the source's numbers in it, at the scale that the source uses."""
         scale = min(fit.entry.figure.scale for fit in self.operands)
         numbers = [f"{_value(fit.entry, self.operands) / scale:,.10g}" for fit in self.operands]
-        return re.sub(r"[a-h]", lambda name: re.sub(r"^-.*", r"(\g<0>)", numbers["abcdefgh".index(name[0])]), self.formula)
+        return re.sub(
+            r"[a-h]", lambda name: re.sub(r"^-.*", r"(\g<0>)", numbers["abcdefgh".index(name[0])]), self.formula
+        )
 
 
 def _value(entry: Entry, operands: Sequence[Fit]) -> float:
@@ -70,7 +77,10 @@ def derivations(lookup: Lookup, assertion: Assertion) -> list[Derivation]:
     for derive in (_changes, _ratios, _combinations, _totals_over_time):
         options = [option for option in derive(lookup, assertion) if _computes(option)]
         best = max((_score(option) for option in options), default=0)
-        found += (replace(option, leads=_score(option) >= best - MARGIN) for option in sorted(options, key=_score, reverse=True))
+        found += (
+            replace(option, leads=_score(option) >= best - MARGIN)
+            for option in sorted(options, key=_score, reverse=True)
+        )
     return found
 
 
@@ -87,7 +97,9 @@ def _computes(derivation: Derivation) -> bool:
 
 
 def _score(derivation: Derivation) -> float:
-    tables = {(fit.entry.passage.source, fit.entry.passage.block.table) for fit in derivation.operands if fit.entry.is_cell}
+    tables = {
+        (fit.entry.passage.source, fit.entry.passage.block.table) for fit in derivation.operands if fit.entry.is_cell
+    }
     are_together = len(tables) == 1 and all(fit.entry.is_cell for fit in derivation.operands)
     return sum(fit.score for fit in derivation.operands) / len(derivation.operands) + MARGIN * are_together
 
@@ -99,7 +111,13 @@ def operands(lookup: Lookup, words: Sequence[Word], when: When | None, like: Fig
 
     def wanted(entry: Entry) -> bool:
         is_kind = in_units_of(entry.figure, like) if like else entry.figure.kind in ("money", "number", "power")
-        return bool(is_kind) and entry.role == "level" and not entry.doubt and not entry.is_forecast and (not entry.is_per_share or is_per_share)
+        return (
+            bool(is_kind)
+            and entry.role == "level"
+            and not entry.doubt
+            and not entry.is_forecast
+            and (not entry.is_per_share or is_per_share)
+        )
 
     by_value: dict[tuple[float, int | None], Fit] = {}
     found = leading(in_period(lookup.fits(words), when, wanted), 2 * MARGIN)
@@ -121,13 +139,23 @@ def before_and_after(lookup: Lookup, assertion: Assertion, like: Figure | None) 
         alike = in_period(everything, base, lambda entry, now=now: _is_same_item(entry, now.entry))  # type: ignore[misc]
         same_row = [fit for fit in alike if fit.entry.passage == now.entry.passage]
         if not same_row and not since and not now.entry.is_base:  # As in "86%, up from 80%".
-            same_row = [f for f in everything if f.entry.is_base and f.entry.passage == now.entry.passage and _is_same_item(f.entry, now.entry)]
+            same_row = [
+                f
+                for f in everything
+                if f.entry.is_base and f.entry.passage == now.entry.passage and _is_same_item(f.entry, now.entry)
+            ]
         if then := next(iter(same_row or [fit for fit in leading(alike) if fit.score >= now.score - 2 * MARGIN]), None):
             yield then, now
 
 
 def _is_same_item(entry: Entry, other: Entry) -> bool:
-    if month_of_entry(entry) == month_of_entry(other) is not None or entry is other or entry.role != "level" or entry.doubt or not in_units_of(entry.figure, other.figure):
+    if (
+        month_of_entry(entry) == month_of_entry(other) is not None
+        or entry is other
+        or entry.role != "level"
+        or entry.doubt
+        or not in_units_of(entry.figure, other.figure)
+    ):
         return False
     lengths = {length_of(entry.when), length_of(other.when)} - {None}
     alike = _terms(entry.own) == _terms(other.own) and (not entry.is_cell or _terms(entry.frame) == _terms(other.frame))
@@ -147,9 +175,17 @@ def _changes(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
         for then, now in before_and_after(lookup, assertion, replace(figure, unit="%")):
             yield Derivation(f"(b - a){times}" if times else "b - a", (then, now), is_change=True)
         for now_ratio in _ratios(lookup, replace(assertion, role="level", figure=replace(figure, unit="%"))):
-            base = assertion.since if is_dated(assertion.since) else earlier(assertion.when or now_ratio.operands[0].entry.when, 12)
-            for then_ratio in _ratios(lookup, replace(assertion, role="level", when=base, figure=replace(figure, unit="%"))):
-                yield Derivation(f"(a / b - c / d) * 100{times}", now_ratio.operands + then_ratio.operands, is_change=True)
+            base = (
+                assertion.since
+                if is_dated(assertion.since)
+                else earlier(assertion.when or now_ratio.operands[0].entry.when, 12)
+            )
+            for then_ratio in _ratios(
+                lookup, replace(assertion, role="level", when=base, figure=replace(figure, unit="%"))
+            ):
+                yield Derivation(
+                    f"(a / b - c / d) * 100{times}", now_ratio.operands + then_ratio.operands, is_change=True
+                )
         return
     for then, now in before_and_after(lookup, assertion, None if figure.kind in ("percent", "multiple") else figure):
         years = ((month_of_entry(now.entry) or 0) - (month_of_entry(then.entry) or 0)) // 12
@@ -160,7 +196,9 @@ def _changes(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
         elif _COMPOUND.search(lookup.text) and years:
             yield Derivation(f"((b / a) ** (1 / {years}) - 1) * 100", (then, now), is_change=True)
         else:
-            yield Derivation("(b / a - 1) * 100" if figure.kind == "percent" else "b / a - 1", (then, now), is_change=True)
+            yield Derivation(
+                "(b / a - 1) * 100" if figure.kind == "percent" else "b / a - 1", (then, now), is_change=True
+            )
 
 
 def _ratios(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
@@ -179,7 +217,10 @@ def _named_ratio(words: Words) -> tuple[Words, Words] | None:
         if names := lexicon().ratios.get(word.term.removeprefix("@")):
             rest = tuple(other for other in words if other is not word)
             # An adjusted margin is adjusted profit over plain revenue.
-            return (*rest, metric_word(names[0])), (*(w for w in rest if w.kind in ("name", "plain", "han")), metric_word(names[1]))
+            return (*rest, metric_word(names[0])), (
+                *(w for w in rest if w.kind in ("name", "plain", "han")),
+                metric_word(names[1]),
+            )
     for profit, margin in pairwise(words):
         if profit.kind == "metric" and margin.term == "margin":
             rest = tuple(word for word in words if word not in (profit, margin))
@@ -205,7 +246,9 @@ def _spelt_ratio(text: str, assertion: Assertion) -> tuple[Words, Words] | None:
         return None
     bottom = tuple(word for word in words if span[0] <= word.start < span[1])
     top = tuple(word for word in words if word not in bottom and not (word.term == "share" and word.kind == "plain"))
-    if re.match(r" of (?:its|their|that|the (?:segment|division|unit|region)['’]s|segment|division)\b", text[span[0] :]):
+    if re.match(
+        r" of (?:its|their|that|the (?:segment|division|unit|region)['’]s|segment|division)\b", text[span[0] :]
+    ):
         bottom = (*bottom, *(word for word in top if word.kind == "name"))
     # In "Footwear was 60% of revenue", what Footwear has is revenue too.
     return _sharing(top, bottom, hints=True), _sharing(bottom, top)
@@ -214,7 +257,11 @@ def _spelt_ratio(text: str, assertion: Assertion) -> tuple[Words, Words] | None:
 def _sharing(words: Words, other: Words, *, hints: bool = False) -> Words:
     if any(word.kind == "metric" for word in words):
         return words
-    shared = [word._replace(kind="implied") if word.kind != "metric" or hints else word for word in other if word.kind == "metric" or (hints and word.kind in ("name", "plain", "han"))]
+    shared = [
+        word._replace(kind="implied") if word.kind != "metric" or hints else word
+        for word in other
+        if word.kind == "metric" or (hints and word.kind in ("name", "plain", "han"))
+    ]
     return (*words, *shared)
 
 
@@ -222,7 +269,9 @@ def _go_together(fits: Sequence[Fit]) -> bool:
     """Whether they are different figures, of one period and currency."""
     entries = [fit.entry for fit in fits]
     return (
-        len({(_terms(entry.own), _terms(entry.frame)).__repr__() for entry in entries}) == len({abs(e.figure.value) for e in entries}) == len(entries)
+        len({(_terms(entry.own), _terms(entry.frame)).__repr__() for entry in entries})
+        == len({abs(e.figure.value) for e in entries})
+        == len(entries)
         and len({month_of_entry(entry) for entry in entries} - {None}) < 2
         and len({length_of(entry.when) for entry in entries} - {None}) < 2
         and all(in_units_of(entry.figure, entries[0].figure) for entry in entries)
@@ -237,7 +286,9 @@ def _combinations(lookup: Lookup, assertion: Assertion) -> Iterator[Derivation]:
         if len(filled) != len(sides) or len(sides) > 4:
             continue
         shared = [_sharing(side, assertion.words) for side in sides]
-        for chosen in product(*(operands(lookup, side, assertion.when, figure)[: 8 // len(sides) + 1] for side in shared)):
+        for chosen in product(
+            *(operands(lookup, side, assertion.when, figure)[: 8 // len(sides) + 1] for side in shared)
+        ):
             if _go_together(chosen):
                 yield Derivation(formula, chosen, is_change=formula == "a - b" and assertion.role == "change")
 
@@ -251,7 +302,9 @@ def _ways_to_combine(text: str, start: int, end: int, assertion: Assertion) -> I
 
     def parted(cuts: Sequence[int]) -> list[Words]:
         edges = [-1, *cuts, len(text)]
-        return [tuple(w for w in words if left <= w.start < right and w.kind != "verb") for left, right in pairwise(edges)]
+        return [
+            tuple(w for w in words if left <= w.start < right and w.kind != "verb") for left, right in pairwise(edges)
+        ]
 
     for at in outside_words(_MINUS):
         yield "a - b", [tuple(w for w in side if w.start != at or w.kind == "han") for side in parted([at])]

@@ -18,15 +18,28 @@ from tieout.evidence.quotes import Evidence
 from tieout.evidence.sentences import sentences
 
 _CHANGE = re.compile(
-    r"(?<!ex)change|increase|decrease|growth|variance|\b(?:yoy|y/y|qoq|inc|dec)\b|\d (?:vs\.?|versus|v\.) |better|同比|环比|增减|变动|增长|增幅", re.I
+    r"(?<!ex)change|increase|decrease|growth|variance|\b(?:yoy|y/y|qoq|inc|dec)\b|\d (?:vs\.?|versus|v\.) |better|同比|环比|增减|变动|增长|增幅",
+    re.I,
 )
-_CASH_EFFECT = re.compile(r"changes? in .*(?:assets|liabilities|working capital)|(?:increase|decrease)s?\)? in:?$", re.I)
+_CASH_EFFECT = re.compile(
+    r"changes? in .*(?:assets|liabilities|working capital)|(?:increase|decrease)s?\)? in:?$", re.I
+)
 _OF_REVENUE = re.compile(r"(?:as )?(?:a )?(?:%|percent(?:age)?) (?:of|to) (?:total |net )*(?:revenues?|sales)", re.I)
-_ASIDE = re.compile(r"\([^()]*\)|(?:,| [—–-]) (?:net of|less|including|\$?[\d.]+ par|par value|at cost|authorized).*|\bnet of .*")
+_ASIDE = re.compile(
+    r"\([^()]*\)|(?:,| [—–-]) (?:net of|less|including|\$?[\d.]+ par|par value|at cost|authorized).*|\bnet of .*"
+)
 # These head a list of other line items, and do not say what each of them measures.
 HEADINGS = frozenset(
     f"@{name}"
-    for name in "current_assets current_liabilities equity operating_expenses operating_cash_flow investing_cash_flow financing_cash_flow".split()
+    for name in [
+        "current_assets",
+        "current_liabilities",
+        "equity",
+        "operating_expenses",
+        "operating_cash_flow",
+        "investing_cash_flow",
+        "financing_cash_flow",
+    ]
 )
 _OUTLOOK = re.compile(r"guidance$|outlook$|^forecast|业绩预告|盈利预测", re.I)
 _PRESENT = re.compile(r"\b(?:is|are|has|have|employs?|operates?)\b(?! been| \w+ed\b)")
@@ -102,7 +115,8 @@ def sentence_of(passage: Passage) -> Sentence:
 @lru_cache(maxsize=8192)
 def label_words(source: Source, text: str) -> tuple[Word, ...]:
     """The words of a label or heading, without its periods."""
-    return spelt_out(words_in(text, [(when.start, when.end) for when in whens_in(text)]), source.abbreviations)
+    words = words_in(text, [(when.start, when.end) for when in whens_in(text)])
+    return source.as_used(words, source.identity.mentions(text))
 
 
 def with_implied_metric(words: Sequence[Word]) -> tuple[Word, ...]:
@@ -112,7 +126,9 @@ def with_implied_metric(words: Sequence[Word]) -> tuple[Word, ...]:
         if all(found) and all(word.kind != "metric" or word in found for word in words):
             kept = (word for word in words if word not in found or word.kind in ("loss", "gain"))
             return (*kept, metric_word(metric, min(word.start for word in found if word)))
-    if not any(word.kind in ("metric", "plain", "han", "gain", "loss", "name", "verb") for word in words):  # "Cash" alone is the balance.
+    if not any(
+        word.kind in ("metric", "plain", "han", "gain", "loss", "name", "verb") for word in words
+    ):  # "Cash" alone is the balance.
         return tuple(metric_word("cash", word.start) if word.term == "cash" else word for word in words)
     return tuple(words)
 
@@ -134,10 +150,18 @@ def _cell_entry(passage: Passage, figure: Figure) -> Entry:
     frame += tuple(word for word in section if not (is_headed and word.kind == "metric"))
     own_bag, frame_bag = bag_of((*own, *label_words(source, label))), bag_of(frame)
     if figure.kind == "percent":
-        own, own_bag = _as_ratio(own, own_bag, is_of_revenue=bool(_OF_REVENUE.search(f"{label} {column} {block.section}")))
+        own, own_bag = _as_ratio(
+            own, own_bag, is_of_revenue=bool(_OF_REVENUE.search(f"{label} {column} {block.section}"))
+        )
     segment = label_words(source, source.segment_headings[passage.index])
-    around = bag_of((*label_words(source, passage.caption), *segment, *label_words(source, block.sheet or ""), *source.title))
-    is_change = bool(_CHANGE.search(column)) or (figure.kind == "percent" and bool(_CHANGE.search(f"{label} {block.section}")) and not _CASH_EFFECT.search(block.section))
+    around = bag_of(
+        (*label_words(source, passage.caption), *segment, *label_words(source, block.sheet or ""), *source.title)
+    )
+    is_change = bool(_CHANGE.search(column)) or (
+        figure.kind == "percent"
+        and bool(_CHANGE.search(f"{label} {block.section}"))
+        and not _CASH_EFFECT.search(block.section)
+    )
     is_change = is_change or bool(re.match(r"(?:net|total) \(?(?:in|de)crease|(?:net )?change in", label, re.I))
     is_cash_effect = bool(_CASH_EFFECT.search(block.section)) and not label.lower().startswith(("net cash", "cash"))
     when = _cell_when(figure)
@@ -157,7 +181,12 @@ def _cell_entry(passage: Passage, figure: Figure) -> Entry:
 
 def _without_asides(label: str) -> str:
     """A label without what is said in passing, as in "Receivables, net of allowances (Note 4)"."""
-    return _ASIDE.sub(lambda aside: aside[0] if re.fullmatch(r"\((?:loss|income|benefit|diluted|basic)\w*\)", aside[0], re.I) else " ", label)
+    return _ASIDE.sub(
+        lambda aside: (
+            aside[0] if re.fullmatch(r"\((?:loss|income|benefit|diluted|basic)\w*\)", aside[0], re.I) else " "
+        ),
+        label,
+    )
 
 
 def _as_ratio(own: tuple[Word, ...], bag: Bag, *, is_of_revenue: bool) -> tuple[tuple[Word, ...], Bag]:
@@ -201,7 +230,8 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
     if all(figure.kind == "date" for figure in figures):
         return
     source, block, sentence = passage.source, passage.block, sentence_of(passage)
-    everything = spelt_out(sentence.words, source.abbreviations)
+    company = source.identity.mentions(sentence.text)
+    everything = source.as_used(sentence.words, company)
     label = label_words(source, f"{figures[0].label} {figures[0].column}")
     segment = label_words(source, source.segment_headings[passage.index])
     earlier = block.text[max(0, passage.start - 400) : passage.start]
@@ -210,14 +240,30 @@ def _prose_entries(passage: Passage, figures: Sequence[Figure]) -> Iterator[Entr
     is_outlook = any(word.kind == "forecast" for word in _lead_in(passage)) or bool(_OUTLOOK.search(block.section))
     numbers = bag_of(number_word(assertion.figure) for assertion in sentence.assertions)
     for assertion in (assertion for assertion in sentence.assertions if assertion.words or label):
-        own = (*label, *with_implied_metric(spelt_out(assertion.words, source.abbreviations)))
+        own = (*label, *with_implied_metric(source.as_used(assertion.words, company)))
         figure = _moved(assertion.figure, passage.start)
         leading = [w for w in sentence.words_between(assertion.clause[0], assertion.figure.start)]
-        doubt = next((w for w in leading if w.kind in ("forecast", "hedge") or (w.kind == "negation" and w in assertion.words)), None)
+        doubt = next(
+            (w for w in leading if w.kind in ("forecast", "hedge") or (w.kind == "negation" and w in assertion.words)),
+            None,
+        )
         when = assertion.when
         if (not when or not (when.year or when.day)) and not _PRESENT.search(sentence.text):
             inherited = _period_before(passage)
-            when = completed(when, When(year=inherited.year, day=None if when.closes else inherited.day, exact=inherited.exact, months=inherited.months, closes=inherited.closes)) if when and inherited else when or inherited
+            when = (
+                completed(
+                    when,
+                    When(
+                        year=inherited.year,
+                        day=None if when.closes else inherited.day,
+                        exact=inherited.exact,
+                        months=inherited.months,
+                        closes=inherited.closes,
+                    ),
+                )
+                if when and inherited
+                else when or inherited
+            )
         yield Entry(
             passage, figure, own, everything, (bag_of(own), bag_of(everything) | numbers, around), segment,
             assertion.role, -1 if assertion.role == "change" and figure.value < 0 else assertion.direction, sign_in(sentence.text, assertion), when, assertion.since, False,
@@ -244,5 +290,3 @@ def _period_before(passage: Passage) -> When | None:
         if named := [when for when in whens_in(sentence) if when.year or when.day or when.closes]:
             return named[0]
     return None
-
-

@@ -33,7 +33,7 @@ class Fit:
 
 class Description(NamedTuple):
     words: Sequence[Word]
-    named: Bag  # What they offer, with the company's own name, which a claim need not repeat.
+    named: Bag  # What they offer.
 
 
 def fit_of(description: Description, entry: Entry) -> Fit:
@@ -47,7 +47,9 @@ def fit_of(description: Description, entry: Entry) -> Fit:
             anchored = anchored or (place < 2 and word.kind in (*_CONTENT, "implied", "gain", "loss"))
         elif word.kind in _CONTENT:
             missing.append(word)
-    unnamed = [word for word in entry.own if word.kind in _CONTENT and not (word.within(named) or word.is_hinted(named))]
+    unnamed = [
+        word for word in entry.own if word.kind in _CONTENT and not (word.within(named) or word.is_hinted(named))
+    ]
     outside = [word for word in entry.segment if word.kind in _CONTENT and not word.within(named)]
     if entry.is_cell:
         framing = [w for w in entry.frame if w.kind in _CONTENT and not w.within(named) and not w.is_hinted(named)]
@@ -65,7 +67,14 @@ def fit_of(description: Description, entry: Entry) -> Fit:
     telling = [word for word in words if word.kind in _CONTENT or word.term == "per"]
     own = _weight([word for word in telling if word.within(entry.bags[0])])
     is_plain = all(any(map(word.within, entry.bags[: 3 if entry.is_cell else 1])) for word in telling)
-    return Fit(entry, score, tuple(missing), own, holds, is_exact=holds and own > 0 and is_plain and not unnamed and not outside)
+    return Fit(
+        entry,
+        score,
+        tuple(missing),
+        own,
+        holds,
+        is_exact=holds and own > 0 and is_plain and not unnamed and not outside,
+    )
 
 
 def _is_opposed(word: Word, entry: Entry, named: Bag) -> bool:
@@ -99,7 +108,9 @@ def _names_the_cell(
     if not other_metrics or is_named_nearby or _metrics(words):
         return anchored and (not other_metrics or is_named_nearby)
     # With no line item named, a segment's figure is its revenue. Any other row is known by its label alone.
-    is_segment = frozenset(word.term for word in label) in entry.passage.source.segments or all(w.kind != "plain" for w in words)
+    is_segment = frozenset(word.term for word in label) in entry.passage.source.segments or all(
+        w.kind != "plain" for w in words
+    )
     return anchored and (other_metrics[0].term == "@revenue" or not is_segment)
 
 
@@ -112,7 +123,11 @@ def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], 
         return False
     if any(_is_beside(word, words) for word in missing):  # "Cloud revenue" is not "revenue".
         return False
-    if any(not word.within(entry.bags[0]) and _is_beside(word, entry.frame, by_term=True) for word in words if word.kind in ("plain", "qualifier") and _is_beside(word, words)):
+    if any(
+        not word.within(entry.bags[0]) and _is_beside(word, entry.frame, by_term=True)
+        for word in words
+        if word.kind in ("plain", "qualifier") and _is_beside(word, words)
+    ):
         return False  # The word describes another figure of the sentence.
     claimed = _metrics(words)
     return not (claimed and _metrics(unnamed) and not any(word.within(entry.bags[0]) for word in claimed))

@@ -24,11 +24,16 @@ class Review(BaseModel, frozen=True):
 
 
 def review(
-    claims: Sequence[Claim], evidence: Mapping[str, Evidence], documents: Sequence[Document], whole: Callable[[], Checker]
+    claims: Sequence[Claim],
+    evidence: Mapping[str, Evidence],
+    documents: Sequence[Document],
+    whole: Callable[[], Checker],
 ) -> list[Review]:
     """`whole` gives a checker of all the documents, which is slow to build and is needed only for a repair."""
     by_file = {document.file: document for document in documents}
-    standing = {key: item for key, item in evidence.items() if item.file in by_file and stands(item, by_file[item.file])}
+    standing = {
+        key: item for key, item in evidence.items() if item.file in by_file and stands(item, by_file[item.file])
+    }
     cited = Checker(documents, only={(item.file, item.block) for item in standing.values()})
     reviews = []
     for claim in claims:
@@ -51,4 +56,6 @@ def _mended(claim: Claim, faults: tuple[str, ...], quotes: Sequence[Evidence], c
         recited = Claim(text=claim.text, kind="fact", evidence=tuple(item.id for item in finding.evidence))
         return Review(faults=faults, meaning_supported=True, replacement=recited, evidence=finding.evidence)
     # Its quotes stay, so that a risk does not vanish with the sentence that got it wrong.
-    return Review(faults=faults, replacement=Claim(text=REMOVED, kind="inference", evidence=tuple(q.id for q in quotes)))
+    return Review(
+        faults=faults, replacement=Claim(text=REMOVED, kind="inference", evidence=tuple(q.id for q in quotes))
+    )

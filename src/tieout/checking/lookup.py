@@ -4,9 +4,8 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from itertools import islice
 
-from tieout.checking.abbreviations import spelt_out
 from tieout.checking.assertions import Sentence
-from tieout.checking.entries import Entry, entries_of, label_words, with_implied_metric
+from tieout.checking.entries import Entry, entries_of, with_implied_metric
 from tieout.checking.findings import Place
 from tieout.checking.fit import MARGIN, Description, Fit, fit_of
 from tieout.checking.sources import Passage, Source, Sources
@@ -14,6 +13,7 @@ from tieout.checking.timing import is_dated, is_in_period, month_of_entry
 from tieout.checking.words import Word, bag_of
 from tieout.evidence.fiscal import When
 from tieout.evidence.quotes import Evidence
+from tieout.evidence.sentences import Span
 
 _ROWS, _SENTENCES = 36, 12  # How many of each are read for one look-up.
 _MOST_SCANNED = 400
@@ -27,15 +27,11 @@ class Lookup:
     """The sources as one sentence may use them."""
 
     def __init__(
-        self,
-        sources: Sources,
-        sentence: Sentence,
-        places: Sequence[Place | Evidence],
-        read: dict[Passage, list[Entry]],
+        self, sources: Sources, sentence: Sentence, places: Sequence[Place | Evidence], read: dict[Passage, list[Entry]]
     ) -> None:
         self.sources, self.places, self.read = sources, places, read
         self.text, self.words, self.whens = sentence.text, sentence.words, sentence.whens
-        self._named: dict[Source, set[int]] = {}
+        self._company: dict[Source, list[Span]] = {}
         self._fits: dict[tuple[Word, ...], list[Fit]] = {}
 
     def fits(self, words: Sequence[Word]) -> list[Fit]:
@@ -50,15 +46,17 @@ class Lookup:
             source = passage.source
             if source not in asked:
                 own = with_implied_metric(self.words_for(source, words))
-                asked[source] = Description(own, bag_of((*own, *label_words(source, source.identity.company or ""))))
+                asked[source] = Description(own, bag_of(word for word in own if word.kind != "company"))
             if passage not in self.read:
                 self.read[passage] = entries_of(passage)
             yield from (fit_of(asked[source], entry) for entry in self.read[passage])
 
     def _candidates(self, words: Sequence[Word]) -> Iterator[Passage]:
         """The rows and the sentences with figures that best match the words. Each kind is ranked against its own."""
-        ours = [w._replace(kind="company") if w.start in self.company_words(self.sources.all[0]) else w for w in words]
-        ranked = self.sources.about((*ours, *with_implied_metric(ours)), _DIGITS.findall(self.text), self.places)
+        ours = self.words_for(self.sources.all[0], words) if len(self.sources.all) == 1 else words
+        ranked = self.sources.about(
+            (*words, *ours, *with_implied_metric(ours)), _DIGITS.findall(self.text), self.places
+        )
         room, best = {True: _ROWS, False: _SENTENCES}, dict[bool, float]()
         for number, score in islice(ranked, _MOST_SCANNED):
             passage = self.sources.passages[number]
@@ -69,22 +67,12 @@ class Lookup:
                 yield passage
 
     def words_for(self, source: Source, words: Sequence[Word]) -> tuple[Word, ...]:
-        """The words as they bear on one document: its own company's name is taken as read."""
-        company = self.company_words(source)
-        return tuple(
-            part
-            for word in words
-            for part in ([word._replace(kind="company")] if word.start in company and word.end > word.start else spelt_out([word], source.abbreviations))
-        )
-
-    def company_words(self, source: Source) -> set[int]:
-        """Where the words that name the document's own company begin."""
-        if source not in self._named:
+        """The claim's words as they bear on one document."""
+        if source not in self._company:
             # A model or a memo in a data room seldom names the company that it is about.
             identity = source.identity if source.identity.company else self.sources.main_identity
-            spans = identity.mentions(self.text)
-            self._named[source] = {w.start for w in self.words if any(start <= w.start < end for start, end in spans)}
-        return self._named[source]
+            self._company[source] = identity.mentions(self.text)
+        return source.as_used(words, self._company[source])
 
 
 def in_period(fits: Sequence[Fit], when: When | None, wanted: Callable[[Entry], bool]) -> list[Fit]:
@@ -116,7 +104,9 @@ def unbeaten(fit: Fit, fits: Sequence[Fit]) -> bool:
 
     def lead_needed(other: Fit) -> float:
         mine, theirs = fit.entry.passage, other.entry.passage
-        is_neighbour = mine == theirs or (mine.source is theirs.source and mine.block.table == theirs.block.table is not None)
+        is_neighbour = mine == theirs or (
+            mine.source is theirs.source and mine.block.table == theirs.block.table is not None
+        )
         return 0.35 if is_neighbour else 1.0 if other.entry.is_cell == fit.entry.is_cell and not fit.is_exact else 1.6
 
     return fit.holds and not any(other.holds and other.score > fit.score + lead_needed(other) for other in fits)
@@ -128,11 +118,10 @@ def with_verbs_marked(text: str, words: Sequence[Word]) -> tuple[Word, ...]:
     for index, word in enumerate(words):
         is_past = word.kind == "plain" and text[word.start : word.end].endswith("ed")
         describes_next = any(
-            0 <= other.start - word.end <= 1 and other.kind in ("metric", "plain", "gain", "loss", "filler") for other in words[index + 1 : index + 2]
+            0 <= other.start - word.end <= 1 and other.kind in ("metric", "plain", "gain", "loss", "filler")
+            for other in words[index + 1 : index + 2]
         )
         follows_a_name = index and words[index - 1].kind == "name" and word.start - words[index - 1].end == 1
         if (is_past and not describes_next) or (follows_a_name and word.term in _KINDS_OF_THING):
             marked[index] = word._replace(kind="verb")
     return tuple(marked)
-
-

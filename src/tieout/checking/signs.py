@@ -10,17 +10,39 @@ from tieout.evidence.numbers import Figure
 # These can be negative, so one that is stated with no sign is positive.
 SIGNED = frozenset(
     f"@{metric}"
-    for metric in (
-        "gross_profit gross_margin operating_income operating_margin ebit ebitda pretax_income net_income net_margin eps "
-        "comprehensive_income operating_cash_flow investing_cash_flow financing_cash_flow free_cash_flow working_capital equity"
-    ).split()
+    for metric in [
+        "gross_profit",
+        "gross_margin",
+        "operating_income",
+        "operating_margin",
+        "ebit",
+        "ebitda",
+        "pretax_income",
+        "net_income",
+        "net_margin",
+        "eps",
+        "comprehensive_income",
+        "operating_cash_flow",
+        "investing_cash_flow",
+        "financing_cash_flow",
+        "free_cash_flow",
+        "working_capital",
+        "equity",
+    ]
 )
-_LOSS = re.compile(r"\b(?:loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|drain\w*|in the red)\b|亏损|流出|为负|损失", re.I)
+_LOSS = re.compile(
+    r"\b(?:loss(?:es)?|lost|deficit|outflows?|negative|burn\w*|drain\w*|in the red)\b|亏损|流出|为负|损失", re.I
+)
 _SPENT = re.compile(r"\b(?:used?|consum(?:ed|ing)|absorb\w+|spent)\b", re.I)
-_GAIN = re.compile(r"\b(?:profit|(?<!on )income(?! tax)|earn\w+|gains?|benefit|inflows?|generat\w+|provided|positive|surplus)\b|盈利|流入|利润|收益", re.I)
+_GAIN = re.compile(
+    r"\b(?:profit|(?<!on )income(?! tax)|earn\w+|gains?|benefit|inflows?|generat\w+|provided|positive|surplus)\b|盈利|流入|利润|收益",
+    re.I,
+)
 _COST = re.compile(r"\b(?:expense|provision)s?\b", re.I)
 _GAIN_IN_BRACKETS = re.compile(r"\((?:benefit|income|gains?|earnings)\b[^()]{0,5}\)", re.I)
-_BOTH = re.compile(r"[(/]\s?(?:loss|used|deficit|expense|income|gain|earnings|profit|provided)|[（(/]净?(?:亏损|损失)", re.I)
+_BOTH = re.compile(
+    r"[(/]\s?(?:loss|used|deficit|expense|income|gain|earnings|profit|provided)|[（(/]净?(?:亏损|损失)", re.I
+)
 
 
 def sign_in(text: str, assertion: Assertion) -> int:

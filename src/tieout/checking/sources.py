@@ -8,21 +8,24 @@ from functools import cached_property, lru_cache
 from operator import itemgetter
 from pathlib import PurePosixPath
 
-from tieout.checking.abbreviations import Abbreviations, abbreviations_in
+from tieout.checking.abbreviations import Abbreviations, abbreviations_in, spelt_out
 from tieout.checking.findings import Place
 from tieout.checking.words import DIRECTIONS, Word, lexicon, words_in
 from tieout.evidence.document import Block, Document
 from tieout.evidence.fiscal import Calendar, calendar_of
 from tieout.evidence.numerals import narrow
 from tieout.evidence.quotes import Evidence, cut
-from tieout.evidence.sentences import sentences
+from tieout.evidence.sentences import Span, sentences
 from tieout.retrieval.bm25 import Bm25
 from tieout.retrieval.identity import Identity, identity_of
 from tieout.retrieval.terms import metrics_among, stems
 
 _BY_SEGMENT = re.compile(r"segment|division|geograph|region|revenue|sales|分部|分产品|分地区", re.I)
 _ENDS_A_SEGMENT = re.compile(r"(?:note|item) \d|\d+\. |liquidity|consolidated|critical|corporate|total", re.I)
-_STATEMENT = re.compile(r"balance sheets?|statements? of (?:\w+ )?(?:income|earnings|operations|cash|financial)|(?:income|cash flows?) statements?|负债表|利润表|流量表", re.I)
+_STATEMENT = re.compile(
+    r"balance sheets?|statements? of (?:\w+ )?(?:income|earnings|operations|cash|financial)|(?:income|cash flows?) statements?|负债表|利润表|流量表",
+    re.I,
+)
 _MAIN = "!"  # Marks a term in a row of the main statements, where the company's own figures stand.
 _SEGMENT_PAGES = 2  # How far a segment's heading reaches past its own page.
 
@@ -64,11 +67,21 @@ class Source:
                     found.add(name)
         return frozenset(found)
 
+    def as_used(self, words: Sequence[Word], company: Sequence[Span]) -> tuple[Word, ...]:
+        """The words with short forms spelt out. Those within `company` name the company, which is taken as read."""
+        used: list[Word] = []
+        for word in words:
+            is_company = word.end > word.start and any(start <= word.start < end for start, end in company)
+            used += [word._replace(kind="company")] if is_company else spelt_out([word], self.abbreviations)
+        return tuple(used)
+
     def segment_name(self, text: str) -> frozenset[str]:
         words = words_in(re.sub(r"\(.*?\)", "", text))
         if any(word.kind not in ("name", "plain", "han", "filler") for word in words):
             return frozenset()
-        return frozenset([word.term for word in words if word.kind != "filler"] or [w.term for w in words[:1] if w.term == "busi"])
+        return frozenset(
+            [word.term for word in words if word.kind != "filler"] or [w.term for w in words[:1] if w.term == "busi"]
+        )
 
     @cached_property
     def segment_headings(self) -> list[str]:
@@ -77,9 +90,11 @@ class Source:
         for block in self.document.blocks:
             if block.kind == "heading" and self.segment_name(block.text) in self.segments:
                 heading, page = block.text, block.page or block.slide or 0
-            elif block.kind == "heading" and _ENDS_A_SEGMENT.match(block.text):
-                heading = ""
-            elif (block.page or 0) > page + _SEGMENT_PAGES or (block.kind == "heading" and not block.page):
+            elif (
+                (block.kind == "heading" and _ENDS_A_SEGMENT.match(block.text))
+                or (block.page or 0) > page + _SEGMENT_PAGES
+                or (block.kind == "heading" and not block.page)
+            ):
                 heading = ""
             headings.append(heading)
         return headings
@@ -115,7 +130,9 @@ class Passage:
         """Whether it is at any of the places, or there are none to keep to."""
         page = self.block.page or self.block.slide
         return not places or any(
-            (place.block == self.index and place.start < self.end and self.start < place.end) if isinstance(place, Evidence) else not place.pages or page in place.pages
+            (place.block == self.index and place.start < self.end and self.start < place.end)
+            if isinstance(place, Evidence)
+            else not place.pages or page in place.pages
             for place in places
             if place.file == self.source.document.file
         )
@@ -139,7 +156,9 @@ class Sources:
         named = Counter(source.identity.company for source in self.all if source.identity.company)
         return Identity(named.most_common(1)[0][0] if named else None)
 
-    def about(self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place | Evidence] = ()) -> Iterator[tuple[int, float]]:
+    def about(
+        self, words: Sequence[Word], digits: Sequence[str] = (), places: Collection[Place | Evidence] = ()
+    ) -> Iterator[tuple[int, float]]:
         """The passages that share terms with the words, as (number, score), best first."""
         weights = dict.fromkeys(digits, 1.0)
         for word in words:
@@ -176,7 +195,9 @@ def _terms_of(passage: Passage) -> list[str]:
         return [*_terms(passage.text), *_repeated_terms(segment)]
     label = _repeated_terms(block.text[: block.cells[0].end])
     headers = " ".join(dict.fromkeys(cell.header for cell in block.cells))
-    context = {term for text in (headers, block.section, passage.caption[:160], segment) for term in _repeated_terms(text)}
+    context = {
+        term for text in (headers, block.section, passage.caption[:160], segment) for term in _repeated_terms(text)
+    }
     main = [term + _MAIN for term in label if passage.is_in_a_statement]
     return [*label, *label, *main, *stems(narrow(block.text[block.cells[0].end :])), *context]
 

@@ -46,7 +46,9 @@ def tie(lookup: Lookup, assertion: Assertion) -> Tie:
     if proof := next((d for d in computed if d.leads and _recomputes(lookup, assertion, d) == "same"), None):
         formula = _worked(assertion, proof)
         return Tie("matches", f"Recomputed: {formula}.", tuple(fit.entry for fit in proof.operands), formula)
-    return _mismatch(lookup, assertion, best, computed, alike, current) or _unsettled(lookup, assertion, best, alike, current)
+    return _mismatch(lookup, assertion, best, computed, alike, current) or _unsettled(
+        lookup, assertion, best, alike, current
+    )
 
 
 def _is_comparable(entry: Entry, assertion: Assertion) -> bool:
@@ -73,7 +75,9 @@ def _is_told_alike(lookup: Lookup, assertion: Assertion, entry: Entry) -> bool:
     if denies != bool(entry.doubt and entry.doubt.kind == "negation"):
         return False
     if entry.is_forecast or (entry.doubt and entry.doubt.kind == "hedge"):
-        return bool(told & {"forecast", "hedge"}) or (entry.is_forecast and bool(_FUTURE.search(lookup.text)) and entry.doubt is None)
+        return bool(told & {"forecast", "hedge"}) or (
+            entry.is_forecast and bool(_FUTURE.search(lookup.text)) and entry.doubt is None
+        )
     return "forecast" not in told or not entry.is_cell or _is_future(entry)
 
 
@@ -87,7 +91,9 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
     bound = bound_of(lookup.text, claimed)
     source_bound = 0 if entry.is_cell else bound_of(entry.passage.block.text, entry.figure)
     rounding = entry.figure.precision * factor
-    found = compare(entry.figure.value * factor, rounding / 2 if rounding > claimed.precision else 0, lookup.text, claimed)
+    found = compare(
+        entry.figure.value * factor, rounding / 2 if rounding > claimed.precision else 0, lookup.text, claimed
+    )
     if found == "differs" and _lacks_its_scale(entry, claimed):
         return "unclear"
     if found == "same" and source_bound * bound < 0:
@@ -98,13 +104,20 @@ def _agreement(lookup: Lookup, assertion: Assertion, entry: Entry) -> Agreement:
         is_opposed = _claimed_direction(assertion) * entry.direction < 0
     else:
         sign = sign_in(lookup.text, assertion)
-        is_opposed = sign * entry.sign < 0 or (claimed.value < 0 < entry.figure.value and entry.sign == 0 and entry.figure.kind != "money")
+        is_opposed = sign * entry.sign < 0 or (
+            claimed.value < 0 < entry.figure.value and entry.sign == 0 and entry.figure.kind != "money"
+        )
     return "differs" if is_opposed and claimed.value else found
 
 
 def _lacks_its_scale(entry: Entry, claimed: Figure) -> bool:
     """A table whose "in millions" was not found cannot show that a claim's scale is wrong."""
-    return entry.is_cell and entry.figure.scale == 1 and abs(claimed.value) > 300 * abs(entry.figure.value) and not entry.passage.block.scale_note
+    return (
+        entry.is_cell
+        and entry.figure.scale == 1
+        and abs(claimed.value) > 300 * abs(entry.figure.value)
+        and not entry.passage.block.scale_note
+    )
 
 
 def _claimed_direction(assertion: Assertion) -> int:
@@ -118,11 +131,19 @@ def _recomputes(lookup: Lookup, assertion: Assertion, derivation: Derivation) ->
     if derivation.is_change:
         # A loss that widens is a profit that falls.
         wanted = _claimed_direction(assertion) * (-1 if are_losses and sign > 0 else 1)
-        is_opposed = (wanted * value < 0 and not (are_losses and sign == 0)) or (sign < 0 and all(fit.entry.sign > 0 for fit in derivation.operands))
+        is_opposed = (wanted * value < 0 and not (are_losses and sign == 0)) or (
+            sign < 0 and all(fit.entry.sign > 0 for fit in derivation.operands)
+        )
     else:
-        is_opposed = (value < 0 or (are_losses and "+" in derivation.formula)) != (sign < 0) and (value < 0 or sign * derivation.operands[0].entry.sign < 0)
+        is_opposed = (value < 0 or (are_losses and "+" in derivation.formula)) != (sign < 0) and (
+            value < 0 or sign * derivation.operands[0].entry.sign < 0
+        )
     found = compare(value, derivation.uncertainty, lookup.text, claimed)
-    if found == "differs" and "/" not in derivation.formula and any(_lacks_its_scale(f.entry, claimed) for f in derivation.operands):
+    if (
+        found == "differs"
+        and "/" not in derivation.formula
+        and any(_lacks_its_scale(f.entry, claimed) for f in derivation.operands)
+    ):
         return "unclear"
     return "differs" if is_opposed else found
 
@@ -146,29 +167,53 @@ def _with_direction(lookup: Lookup, assertion: Assertion, agreeing: list[Fit], b
     """In "rose to $5 million", the rise needs support as much as the amount does."""
     entry = agreeing[0].entry
     found = Tie("matches", f"{described(entry)}.", (entry,))
-    other = next((f.entry for f in best if f.is_exact and f.entry.passage.source is not entry.passage.source and _agreement(lookup, assertion, f.entry) == "differs"), None)
+    other = next(
+        (
+            f.entry
+            for f in best
+            if f.is_exact
+            and f.entry.passage.source is not entry.passage.source
+            and _agreement(lookup, assertion, f.entry) == "differs"
+        ),
+        None,
+    )
     if other and agreeing[0].is_exact:
-        found = Tie("matches", f"{found.reason} But {other.passage.source.document.file} gives {other.written}.", (entry, other))
+        found = Tie(
+            "matches", f"{found.reason} But {other.passage.source.document.file} gives {other.written}.", (entry, other)
+        )
     if assertion.role == "change" or not assertion.direction or assertion.is_base:
         return found
     if assertion.previous:  # That figure is tied in its own right.
         move = abs(assertion.figure.value) - abs(assertion.previous.value)
         if move * assertion.direction >= 0 or sign_in(lookup.text, assertion) < 0:
             return found
-        return Tie("differs", f"Its own figures show a {'rise' if move > 0 else 'fall'}.", (entry,), says=described(entry))
+        return Tie(
+            "differs", f"Its own figures show a {'rise' if move > 0 else 'fall'}.", (entry,), says=described(entry)
+        )
     if any(_directions(fit.entry) == {assertion.direction} for fit in agreeing):
         return found
     for then, now in before_and_after(lookup, assertion, assertion.figure):
-        if _agreement(lookup, assertion, now.entry) == "same" and (now.entry.is_cell or then.entry.passage == now.entry.passage):
+        if _agreement(lookup, assertion, now.entry) == "same" and (
+            now.entry.is_cell or then.entry.passage == now.entry.passage
+        ):
             move = Derivation("b - a", (then, now)).value()
             move *= -1 if then.entry.sign == now.entry.sign < 0 < sign_in(lookup.text, assertion) else 1
             if move * assertion.direction > 0:
                 return replace(found, entries=(*found.entries, then.entry))
             says = f"{described(now.entry)}, against {then.entry.written} {period(then.entry)}".rstrip()
-            return Tie("differs", f"It {'rose' if move > 0 else 'fell' if move else 'did not move'}: {says}.", (now.entry, then.entry), says=says)
+            return Tie(
+                "differs",
+                f"It {'rose' if move > 0 else 'fell' if move else 'did not move'}: {says}.",
+                (now.entry, then.entry),
+                says=says,
+            )
     if entry.direction == -assertion.direction:
         return Tie("differs", "The source has it moving the other way.", (entry,), says=entry.passage.text)
-    return Tie("unworded", f"{found.reason} Nothing was found to show that it {'rose' if assertion.direction > 0 else 'fell'}.", (entry,))
+    return Tie(
+        "unworded",
+        f"{found.reason} Nothing was found to show that it {'rose' if assertion.direction > 0 else 'fell'}.",
+        (entry,),
+    )
 
 
 def _directions(entry: Entry) -> set[int]:
@@ -177,32 +222,69 @@ def _directions(entry: Entry) -> set[int]:
 
 
 def _mismatch(
-    lookup: Lookup, assertion: Assertion, best: list[Fit], computed: list[Derivation], alike: list[Fit], current: list[Fit]
+    lookup: Lookup,
+    assertion: Assertion,
+    best: list[Fit],
+    computed: list[Derivation],
+    alike: list[Fit],
+    current: list[Fit],
 ) -> Tie | None:
     """A contradiction needs a figure that is surely the one meant, and no near rival that has the claim's value."""
-    verdicts = {_agreement(lookup, assertion, fit.entry) for fit in best} | {_recomputes(lookup, assertion, d) for d in computed}
+    verdicts = {_agreement(lookup, assertion, fit.entry) for fit in best} | {
+        _recomputes(lookup, assertion, d) for d in computed
+    }
     exact = next((fit for fit in best if _is_turned(lookup, assertion, fit)), None)
     exact = exact or next((fit for fit in best if fit.is_exact and _is_surely_then(assertion, fit.entry)), None)
-    results = {_worked(assertion, d).rpartition("=")[2] for d in computed if d.leads and all(f.entry.is_cell for f in d.operands)}
+    results = {
+        _worked(assertion, d).rpartition("=")[2]
+        for d in computed
+        if d.leads and all(f.entry.is_cell for f in d.operands)
+    }
     is_sure = len(results) == 1 or len(computed) == 1
     proof = next((d for d in computed if is_sure and d.leads and all(fit.is_exact for fit in d.operands)), None)
     score = exact.score if exact else proof.operands[0].score if proof else None
     if score is None or verdicts != {"differs"}:
         return None
-    if any(fit in current and (fit.score > score - _CLEAR_LEAD or (fit.named and not fit.missing and not _is_beside(fit, exact))) for fit in alike):
+    if any(
+        fit in current
+        and (fit.score > score - _CLEAR_LEAD or (fit.named and not fit.missing and not _is_beside(fit, exact)))
+        for fit in alike
+    ):
         return None
     if exact and not proof and is_combined(lookup.text):
         return None
     claimed = lookup.text[assertion.figure.start : assertion.figure.end]
-    if exact and not (proof and is_combined(lookup.text)) and not (proof and assertion.role == "change" and not exact.entry.is_cell):
+    if (
+        exact
+        and not (proof and is_combined(lookup.text))
+        and not (proof and assertion.role == "change" and not exact.entry.is_cell)
+    ):
         says = described(exact.entry)
-        same = next((fit.entry for fit in alike if fit.holds or fit.entry.passage.block.table == exact.entry.passage.block.table is not None), None)
+        same = next(
+            (
+                fit.entry
+                for fit in alike
+                if fit.holds or fit.entry.passage.block.table == exact.entry.passage.block.table is not None
+            ),
+            None,
+        )
         aside = f" {claimed} is {described(same, value=False)}." if same else ""
-        return Tie("differs", f"{says}, where the claim has {_as_claimed(lookup, assertion)}.{aside}", (exact.entry,), says=says)
+        return Tie(
+            "differs",
+            f"{says}, where the claim has {_as_claimed(lookup, assertion)}.{aside}",
+            (exact.entry,),
+            says=says,
+        )
     assert proof
     formula = _worked(assertion, proof)
     entries = tuple(fit.entry for fit in proof.operands)
-    return Tie("differs", f"Recomputed: {formula}, where the claim has {_as_claimed(lookup, assertion)}.", entries, formula, formula)
+    return Tie(
+        "differs",
+        f"Recomputed: {formula}, where the claim has {_as_claimed(lookup, assertion)}.",
+        entries,
+        formula,
+        formula,
+    )
 
 
 def _is_turned(lookup: Lookup, assertion: Assertion, fit: Fit) -> bool:
@@ -217,7 +299,11 @@ def _is_beside(fit: Fit, other: Fit | None) -> bool:
 
 def _is_surely_then(assertion: Assertion, entry: Entry) -> bool:
     """A figure with no period cannot contradict a claim that has one, nor a quarter's a claim about some span."""
-    return is_dated(entry.when) or not is_dated(assertion.when) if not entry.is_cell or not length_of(assertion.when) else is_dated(entry.when)
+    return (
+        is_dated(entry.when) or not is_dated(assertion.when)
+        if not entry.is_cell or not length_of(assertion.when)
+        else is_dated(entry.when)
+    )
 
 
 def _as_claimed(lookup: Lookup, assertion: Assertion) -> str:
@@ -237,10 +323,20 @@ def _unsettled(lookup: Lookup, assertion: Assertion, best: Sequence[Fit], alike:
         return Tie("unworded" if is_open else "unsettled", f"The source has {entry.written}, but {why}.", (entry,))
     if held := next((fit.entry for fit in alike if fit.holds), None):
         if held.doubt or held.is_forecast:
-            told = "a forecast" if held.is_forecast else "a denial" if held.doubt and held.doubt.kind == "negation" else "a possibility"
+            told = (
+                "a forecast"
+                if held.is_forecast
+                else "a denial"
+                if held.doubt and held.doubt.kind == "negation"
+                else "a possibility"
+            )
             if not _is_told_alike(lookup, assertion, held):
                 return Tie("unsettled", f"The source gives {held.written} only as {told}.", (held,))
-        return Tie("unsettled", f"The source has {held.written} {period(held) or 'with no date'}, which is not shown to be the claim's period.", (held,))
+        return Tie(
+            "unsettled",
+            f"The source has {held.written} {period(held) or 'with no date'}, which is not shown to be the claim's period.",
+            (held,),
+        )
     if best and best[0].named:
         return Tie("unsettled", f"{claimed} was not confirmed. {described(best[0].entry)}.", (best[0].entry,))
     return Tie("unsettled", f"No figure was found for {claimed}.")

@@ -55,7 +55,14 @@ def is_in_period(entry: Entry, when: When | None) -> bool:
         return wanted == month and (not stated or stated.months in (None, length_of(when)))
     length = length_of(stated) or (12 if stated and not stated.day and not stated.at_close else None)
     is_an_instant = when.at_close or (when.day is not None and not when.months)
-    if not entry.is_cell and stated and stated.closes and not when.at_close and length_of(when) == 12 and _is_event(entry):
+    if (
+        not entry.is_cell
+        and stated
+        and stated.closes
+        and not when.at_close
+        and length_of(when) == 12
+        and _is_event(entry)
+    ):
         return wanted - 12 < month <= wanted
     return wanted == month and (is_an_instant or length in (None, length_of(when)))
 

@@ -20,7 +20,16 @@ _ANCHORS = 6
 _NEIGHBOURS = 12  # Sentences on each side of the main one, from which the rest of the support may come.
 _LINK = 5  # Words that are neighbours in the claim must be this near in the source to count as joined.
 _ROOT = 5  # Letters.
-_WEIGHTS = {"slight": 0.25, "metric": 1.5, "han": 0.5, "filler": 0.5, "leaning": 0.5, "negation": 0, "hedge": 0, "forecast": 0}
+_WEIGHTS = {
+    "slight": 0.25,
+    "metric": 1.5,
+    "han": 0.5,
+    "filler": 0.5,
+    "leaning": 0.5,
+    "negation": 0,
+    "hedge": 0,
+    "forecast": 0,
+}
 _ESSENTIAL = ("name", "metric", "absolute", "qualifier", *DIRECTIONS)
 _LEAST_WEIGHT = 1.5
 
@@ -44,6 +53,7 @@ class Reading:
     outcome: Literal["supported", "contradicted", "doubtful", "open"]
     reason: str
     passages: tuple[Passage, ...] = ()
+    is_on_topic: bool = True  # Whether they hold half of its words.
 
 
 @dataclass(frozen=True, slots=True)
@@ -65,7 +75,10 @@ class _Support:
 def read_against(lookup: Lookup, clauses: Sequence[Span]) -> Reading:
     """`clauses` are the parts of the sentence that state no figure."""
     parts = [[word for word in lookup.words if start <= word.start < end] for start, end in clauses]
-    supports = [_best_support(lookup, words) or _Support(tuple(words), (), (), tuple(words), tuple(words), None) for words in parts]
+    supports = [
+        _best_support(lookup, words) or _Support(tuple(words), (), (), tuple(words), tuple(words), None)
+        for words in parts
+    ]
     words = [word for support in supports for word in support.words]
     lacking = [word for support in supports for word in support.lacking]
     if _weight(lacking) >= 0.75 * _weight(words):
@@ -76,16 +89,25 @@ def read_against(lookup: Lookup, clauses: Sequence[Span]) -> Reading:
     nearby = [passage for support in supports for passage in support.nearby]
     for when in lookup.whens:
         if any(start <= when.start < end for start, end in clauses) and not _is_dated_alike(when, nearby):
-            return Reading("doubtful", f"The passage does not give the date “{lookup.text[when.start : when.end]}”.", passages)
+            return Reading(
+                "doubtful", f"The passage does not give the date “{lookup.text[when.start : when.end]}”.", passages
+            )
     if shortfall := _shortfall(lookup.text, supports):
-        return Reading("open", shortfall, passages)
-    return Reading("supported", "The passage says the same.", passages)
+        return Reading("open", shortfall, passages, is_on_topic=_weight(lacking) <= _weight(words) / 2)
+    reworded = written(lookup.text, [word for word in lacking if word.kind not in ("slight", "filler")])
+    return Reading(
+        "supported", f"The passage says the same{f', though without {reworded}' if reworded else ''}.", passages
+    )
 
 
 def _conflicting(support: _Support) -> Reading:
     """Only a sentence that is plainly about the same thing can contradict."""
     assert support.conflict
-    differing = [word for word in support.elsewhere if word.kind not in (*DIRECTIONS, "slight", "filler")]
+    differing = [
+        word
+        for word in support.elsewhere
+        if word.kind not in (*DIRECTIONS, "slight", "filler") and word != support.conflict.word
+    ]
     is_sure = support.conflict.rules_out and _weight(differing) <= min(1, _weight(support.words) / 4)
     return Reading("contradicted" if is_sure else "doubtful", support.conflict.reason, support.passages[:1])
 
@@ -125,13 +147,17 @@ def _worded(passage: Passage) -> Worded:
 @lru_cache(maxsize=4096)
 def _bag(passage: Passage) -> Bag:
     words = _worded(passage).words
-    roots = {f"{word.term[:length]}-" for word in words for length in range(_ROOT, len(word.term)) if word.term.isalpha()}
+    roots = {
+        f"{word.term[:length]}-" for word in words for length in range(_ROOT, len(word.term)) if word.term.isalpha()
+    }
     return bag_of(words) | roots | {word.kind for word in words if word.kind in DIRECTIONS}
 
 
 def _is_in(word: Word, bag: Bag) -> bool:
     """Beyond its own terms, "Libyan" is supported by "Libya" and the reverse, and "rose" by "grew"."""
-    is_derived = f"{word.term}-" in bag or any(word.term[:length] in bag for length in range(max(_ROOT, len(word.term) - 3), len(word.term)))
+    is_derived = f"{word.term}-" in bag or any(
+        word.term[:length] in bag for length in range(max(_ROOT, len(word.term) - 3), len(word.term))
+    )
     return word.within(bag) or (word.term.isalpha() and is_derived) or (word.kind in DIRECTIONS and word.kind in bag)
 
 
@@ -144,7 +170,7 @@ def _support(lookup: Lookup, claimed: Sequence[Word], number: int) -> _Support:
     everything = lookup.sources.passages
     anchor = everything[number]
     words = spelt_out(claimed, anchor.source.abbreviations)
-    company = lookup.company_words(anchor.source)
+    company = {word.start for word in lookup.words_for(anchor.source, claimed) if word.kind == "company"}
     elsewhere = [w for w in words if _WEIGHTS.get(w.kind, 1) and w.start not in company and not _is_in(w, _bag(anchor))]
     heading = bag_of((*label_words(anchor.source, anchor.block.section), *anchor.source.title))
     lacking = [word for word in elsewhere if not word.within(heading)]
@@ -178,7 +204,10 @@ def _joined(supports: Sequence[_Support]) -> float:
 
 
 def _are_near(first: Word, second: Word, stated: Sequence[Word]) -> bool:
-    here, there = ([n for n, s in enumerate(stated) if word.within(frozenset(s.offers)) or s.kind == word.kind in DIRECTIONS] for word in (first, second))
+    here, there = (
+        [n for n, s in enumerate(stated) if word.within(frozenset(s.offers)) or s.kind == word.kind in DIRECTIONS]
+        for word in (first, second)
+    )
     return any(abs(a - b) <= _LINK for a in here for b in there)
 
 
@@ -187,7 +216,9 @@ def _is_dated_alike(when: When, passages: Sequence[Passage]) -> bool:
     stated = [found for passage in passages for found in sentence_of(passage).whens]
     years = {found.day.year if found.day else found.year for found in stated}
     if not when.day:
-        return not when.year or (when.year in years and (not when.closes or any(s.closes == when.closes or s.day for s in stated)))
+        return not when.year or (
+            when.year in years and (not when.closes or any(s.closes == when.closes or s.day for s in stated))
+        )
     days = {(found.day.month, found.day.day) if found.day and found.exact else found.month_day for found in stated}
     if when.exact:
         return when.day.year in years and (when.day.month, when.day.day) in days

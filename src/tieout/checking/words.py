@@ -79,7 +79,10 @@ def lexicon() -> Lexicon:
         {term(group[0])[1:]: {token.term for phrase in group for token in tokens(phrase)} for group in alike},
         opposites,
         data["implied"],
-        {meanings.get(term(word), term(word)[1:]): [METRIC + m for m in metrics] for word, metrics in data["hints"].items()},
+        {
+            meanings.get(term(word), term(word)[1:]): [METRIC + m for m in metrics]
+            for word, metrics in data["hints"].items()
+        },
         data["ratios"],
         data["differences"],
     )
@@ -117,13 +120,21 @@ def _kind_in_place(text: str, token: Token, kind: str) -> str:
     after = text[token.end : token.end + 20]
     if not text[token.start].isupper() or kind == "metric":
         return kind
-    if kind in (*DIRECTIONS, "absolute", "hedge", "forecast") and re.match(r" [A-Z][a-z]", after) and not text.istitle():
+    if (
+        kind in (*DIRECTIONS, "absolute", "hedge", "forecast")
+        and re.match(r" [A-Z][a-z]", after)
+        and not text.istitle()
+    ):
         return "name"
     if kind in ("plain", "slight") and token.start == 0 and re.match(r" [A-Z][a-z]|['’]s\b", after):
         return "name"
     if kind == "filler" and re.match(r" (?:segment|division|unit)", after):
         return "name"
-    describes_a_noun = token.start == 0 and text[1 : token.end].islower() and re.match(r" [a-z]{4,}(?<![sd])\b(?<!said|sold|paid|took|will|must|have|were|also|does)", after)
+    describes_a_noun = (
+        token.start == 0
+        and text[1 : token.end].islower()
+        and re.match(r" [a-z]{4,}(?<![sd])\b(?<!said|sold|paid|took|will|must|have|were|also|does)", after)
+    )
     return "plain" if kind == "name" and describes_a_noun else kind
 
 
@@ -159,7 +170,15 @@ def _word(written: str, term: str, *, opens: bool) -> Word | None:
         kind = "name"
     hints = lexicon().hints.get(meaning, ())
     keys, offers = (meaning, _INSIDE + meaning, *pairs[:1]), (meaning, *stems, *pairs)
-    return Word(kind, meaning, 0, 0, (*keys, *hints), (*offers, *(_HINTED + hint for hint in hints)), stems if len(stems) > 1 else ())
+    return Word(
+        kind,
+        meaning,
+        0,
+        0,
+        (*keys, *hints),
+        (*offers, *(_HINTED + hint for hint in hints)),
+        stems if len(stems) > 1 else (),
+    )
 
 
 def _meaning(stem: str) -> str:

@@ -42,8 +42,12 @@ _PART = re.compile(
 _MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比]", re.I)
 _JOINS = re.compile(r"(?:[\s,'’-]|\b(?:of|the|its|for|in|fiscal|ended|ending|on|at|as)\b|的)*", re.I)
 _RUNS_TO = re.compile(r" (?:to|through) ")
-_YEAR_ENDED = re.compile(r"(?:\byears?|twelve months|5[23] weeks|(?:fiscal |FY)\d+) end(?:ed|ing|s)?:?(?: on| in)?\s+", re.I)
-_YEAR_ENDS_IN = re.compile(r"(?:财年|财政年度|会计年度)[^。；]{0,24}?(\d\d?)月[23]\d日|(\d\d?)月[23]\d日止?的?\d*(?:财年|财政年度)")
+_YEAR_ENDED = re.compile(
+    r"(?:\byears?|twelve months|5[23] weeks|(?:fiscal |FY)\d+) end(?:ed|ing|s)?:?(?: on| in)?\s+", re.I
+)
+_YEAR_ENDS_IN = re.compile(
+    r"(?:财年|财政年度|会计年度)[^。；]{0,24}?(\d\d?)月[23]\d日|(\d\d?)月[23]\d日止?的?\d*(?:财年|财政年度)"
+)
 _REPORTED = re.compile(r"(?:period|year|quarter|months|weeks|fiscal \d+) ended:?\s+", re.I)
 _CHINESE_YEAR = re.compile(r"(20\d\d)\s?年(?:年?度|12月31日)")
 _FISCAL_YEAR = re.compile(r"\b(?:fiscal(?: year)? |FY ?)(20\d\d)", re.I)

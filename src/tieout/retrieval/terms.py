@@ -17,7 +17,10 @@ _TOKEN = re.compile(
 )
 _STEMMER, _STEMMING = Stemmer.Stemmer("english"), threading.Lock()  # A stemmer is not thread-safe.
 # The stemmer would make these one with "sale", "receive", "secure", "operating", "invest" and "earn".
-_OWN_STEMS = {word: word.replace("ables", "able") for word in ("sales", "receivable", "receivables", "securities", "operational", "investing", "earnings")}
+_OWN_STEMS = {
+    word: word.replace("ables", "able")
+    for word in ("sales", "receivable", "receivables", "securities", "operational", "investing", "earnings")
+}
 _SKIPPED_IN_A_PHRASE = frozenset(["and", "of", "the", "s", "的"])
 
 

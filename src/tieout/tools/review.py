@@ -72,11 +72,15 @@ def _findings(checked: Sequence[Checked], *, neural: bool) -> Findings:
         chances = iter(entailments([one.question for one in checked if one.question]))
     except TieoutError as error:
         raise Failure("no_model", str(error)) from error
-    return Findings(findings=tuple(judged(one.finding, next(chances)) if one.question else one.finding for one in checked))
+    return Findings(
+        findings=tuple(judged(one.finding, next(chances)) if one.question else one.finding for one in checked)
+    )
 
 
 def review_claims(library: Library, request: CitedClaims) -> Reviews:
     """Check claims against the evidence that they cite. Each that fails comes back repaired, or marked as removed."""
     collection = open_collection(library, request.collection)
     evidence = {item.id: item for item in request.evidence}
-    return Reviews(reviews=tuple(review(request.claims, evidence, collection.documents, lambda: collection.view(Checker))))
+    return Reviews(
+        reviews=tuple(review(request.claims, evidence, collection.documents, lambda: collection.view(Checker)))
+    )

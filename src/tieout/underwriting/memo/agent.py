@@ -169,5 +169,8 @@ def _with_gates(state: State, report: Report, gates: Sequence[Gate]) -> Report:
         else "Every agent met its quality gate."
     )
     table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
-    section = Section(title="Quality gates", parts=(Items(items=(Item(body=_review_summary(state)), Item(body=note)), style="paragraphs"), *table))
+    section = Section(
+        title="Quality gates",
+        parts=(Items(items=(Item(body=_review_summary(state)), Item(body=note)), style="paragraphs"), *table),
+    )
     return report.model_copy(update={"sections": (*report.sections, section)})

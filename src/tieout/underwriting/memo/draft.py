@@ -111,7 +111,9 @@ def _remedy(text: str, risks: Sequence[Risk]) -> Entry:
 
 def _question(case: Case, question: Question) -> Item:
     """A question is followed by the quotes that prompt it."""
-    rivals = (fact for conflict in case.ledger.conflicts if conflict.field == question.subject for fact in conflict.values)
+    rivals = (
+        fact for conflict in case.ledger.conflicts if conflict.field == question.subject for fact in conflict.values
+    )
     operands = tuple(operand for fact in rivals for operand in say("{fact}", fact=fact).operands)
     evidence = question.evidence[:_QUOTES_PER_QUESTION]
     prompt = Claim(text=question.text, kind="recommendation", evidence=evidence, operands=operands)

@@ -1,0 +1,117 @@
+import importlib.util
+
+import pytest
+from filings import checked, finding, verdict
+
+from tieout.checking.judgements import judged
+from tieout.tools.review import Pair, Pairs, check_pairs
+
+NEWS = """\
+Veldt Logistics acquired Frostmere Group in March 2025. The board has not approved the Ohio expansion.
+Freight volumes increased in Europe. The regulator may suspend the operating licence.
+Management expects to open a second depot in Leeds. The term loan is secured by the fleet.
+The Series C round was led by Northmarch Capital. Tidewell Ventures also took part.
+"""
+CONTRACT = """\
+This Agreement is made between Quillon Labs, Inc. ("Customer") and Larch Compute LLC ("Provider").
+
+Customer may terminate this Agreement for convenience on 90 days' notice. Rent is $32 per square foot per year.
+"""
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        "Veldt Logistics bought Frostmere Group in 2025.",
+        "Frostmere Group was acquired by Veldt Logistics.",
+        "The board has not approved the Ohio expansion.",
+        "Freight volumes rose in Europe.",
+        "The regulator could suspend the operating licence.",
+        "Management plans to open a second depot in Leeds.",
+        "Northmarch Capital led the Series C round.",
+    ],
+)
+def test_what_the_source_says_is_supported(claim):
+    found = finding(claim, NEWS)
+    assert (found.verdict, found.figures_match, found.meaning_supported) == ("supported", None, True)
+    assert found.methods == ("wording",)
+
+
+@pytest.mark.parametrize(
+    ("claim", "says"),
+    [
+        ("The board has approved the Ohio expansion.", "has not approved"),
+        ("Veldt Logistics did not acquire Frostmere Group.", "acquired"),
+        ("Freight volumes declined in Europe.", "increased"),
+        ("The term loan is unsecured.", "is secured"),
+    ],
+)
+def test_the_opposite_is_contradicted(claim, says):
+    found = finding(claim, NEWS)
+    assert (found.verdict, found.meaning_supported) == ("contradicted", False)
+    assert says in found.source_says
+
+
+@pytest.mark.parametrize(
+    ("claim", "reason"),
+    [
+        ("Frostmere Group acquired Veldt Logistics in March 2025.", "the other way round"),
+        ("Veldt Logistics was acquired by Frostmere Group.", "the other way round"),
+        ("Tidewell Ventures led the Series C round.", "Northmarch"),
+        ("Veldt Logistics acquired Frostmere Group in March 2024.", "date"),
+        ("The regulator will suspend the operating licence.", "a possibility"),
+        ("Management opened a second depot in Leeds.", "a forecast"),
+        ("Freight volumes increased in Europe and margins doubled.", "margins"),
+        ("Freight volumes increased in Europe because rivals went bankrupt.", "bankrupt"),
+        ("Freight volumes increased in Asia.", "Asia"),
+        ("Management suspended the Ohio fleet.", ""),
+    ],
+)
+def test_shared_words_do_not_earn_support(claim, reason):
+    found = finding(claim, NEWS)
+    assert (found.verdict, found.meaning_supported) == ("unverified", None)
+    assert reason in found.reason
+
+
+def test_a_claim_about_something_else_finds_no_quote():
+    found = finding("The pandemic boom has unwound in Europe's housing market.", NEWS)
+    assert (found.verdict, found.quote_found, found.evidence) == ("unverified", False, ())
+
+
+def test_a_party_is_known_by_its_role_in_a_contract():
+    claim = "{} may terminate the agreement for convenience on 90 days' notice."
+    assert [verdict(claim.format(party), CONTRACT) for party in ("Quillon", "Larch")] == ["supported", "unverified"]
+
+
+def test_a_rate_per_month_is_not_a_rate_per_year():
+    claim = "Rent is $32 per square foot per {}."
+    assert [verdict(claim.format(span), CONTRACT) for span in ("year", "month")] == ["supported", "unverified"]
+
+
+def test_a_model_is_asked_only_where_no_figure_or_guard_has_failed():
+    source = f"{NEWS}\nRevenue was $412 million in 2025."
+    assert checked("Freight volumes picked up across Europe's road network.", source).question
+    for claim in (
+        "Revenue was $421 million in 2025.",
+        "Backlog was $412 million.",
+        "The regulator will suspend the licence.",
+    ):
+        assert checked(claim, source).question is None
+
+
+def test_a_judgement_gives_or_withdraws_support_and_never_contradicts():
+    open_, supported = (finding(c, NEWS) for c in ("Freight did well in Europe.", "Freight volumes rose in Europe."))
+    verdicts = [judged(found, chance).verdict for found in (open_, supported) for chance in (0.99, 0.0)]
+    assert verdicts == ["supported", "unverified"] * 2
+    assert judged(open_, 0.99).methods == ("wording", "entailment")
+
+
+@pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="The extra `neural` is not installed")
+def test_a_real_entailment_model_reads_a_paraphrase_and_cannot_overrule_a_figure(monkeypatch):
+    monkeypatch.setenv("TIEOUT_ENTAILMENT_MODEL", "cross-encoder/nli-deberta-v3-small")
+    evidence = "The chief executive of the company resigned on Monday. Revenue was $412 million."
+    claims = ("The chief executive quit her post.", "The chief executive bought a yacht.", "Revenue was $413 million.")
+    pairs = tuple(Pair(claim=claim, evidence=evidence) for claim in claims)
+    without, aided = ([f.verdict for f in check_pairs(Pairs(pairs=pairs, neural=n)).findings] for n in (False, True))
+    assert without == ["unverified", "unverified", "contradicted"]
+    assert aided == ["supported", "unverified", "contradicted"]
