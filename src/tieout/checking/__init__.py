@@ -1,1 +1,1 @@
-"""Whether evidence supports a claim: its arithmetic, and the source of each of its numbers."""
+"""Whether evidence supports a claim. `checker.Checker` is the way in, and `gate.review` for claims that cite."""

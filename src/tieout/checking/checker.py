@@ -4,22 +4,27 @@ import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
-from tieout.checking.assertions import Assertion, Sentence, read_sentence
-from tieout.checking.entries import Entry
-from tieout.checking.findings import Finding, Method, Place, Statement, Verdict
-from tieout.checking.lookup import Lookup, with_verbs_marked
-from tieout.checking.sources import Passage, Sources
-from tieout.checking.ties import Tie, tie
-from tieout.checking.timing import is_dated
-from tieout.checking.wording import Reading, read_against
-from tieout.checking.words import Word
+from tieout.checking.figures.entries import Entry
+from tieout.checking.figures.lookup import Lookup
+from tieout.checking.figures.ties import Tie, tie
+from tieout.checking.findings import Finding, Method, Statement, Verdict
+from tieout.checking.judgements import premise_of
+from tieout.checking.language.assertions import Assertion, Sentence
+from tieout.checking.language.clauses import read_sentence
+from tieout.checking.language.meanings import with_verbs_marked
+from tieout.checking.passages import Passage, Places
+from tieout.checking.prose.support import Said
+from tieout.checking.prose.wording import Reading, read_against
+from tieout.checking.sources import Inquiry, Sources
 from tieout.evidence.document import Document
 from tieout.evidence.fiscal import When, completed, whens_in
 from tieout.evidence.numbers import figures_in
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.sentences import sentences
 
-_PREMISE_CHARACTERS, _PREMISE_BLOCKS = 1_400, 4
+MAX_FIGURES = 40  # In one sentence.
+_REASONS_SHOWN = 3
+_CHINESE = re.compile("[一-鿿]")
 
 
 @dataclass(frozen=True)
@@ -32,7 +37,8 @@ class Checker:
     def __init__(self, documents: Sequence[Document], only: Collection[tuple[str, int]] | None = None) -> None:
         """`only` limits the sources to some blocks, each given by its file and number."""
         self._sources = Sources(documents, only)
-        self._read: dict[Passage, list[Entry]] = {}
+        self._entries: dict[Passage, list[Entry]] = {}
+        self._said: dict[Passage, Said] = {}
 
     def check(self, statement: Statement) -> Checked:
         checked = self._check(statement.text, statement.context, statement.cited)
@@ -40,112 +46,90 @@ class Checker:
             return checked
         anywhere = self._check(statement.text, statement.context, ()).finding
         if anywhere.verdict == "supported":
-            return Checked(_found_elsewhere(checked.finding, anywhere))
+            return Checked(_found_elsewhere(statement, checked.finding, anywhere))
         return Checked(anywhere) if anywhere.verdict == "contradicted" != checked.finding.verdict else checked
 
     def check_at(self, text: str, quotes: Sequence[Evidence]) -> Finding:
         """Check a statement against nothing but the sentences and rows that the quotes come from."""
         return self._check(text, (), quotes).finding
 
-    def _check(self, statement: str, context: Sequence[str], places: Sequence[Place | Evidence]) -> Checked:
+    def _check(self, statement: str, context: Sequence[str], places: Places) -> Checked:
         ties: list[Tie] = []
         readings: list[Reading] = []
-        for start, end in sentences(statement):
-            text = statement[start:end]
-            sentence = read_sentence(text, figures_in(text))
-            lookup = Lookup(self._sources, sentence, places, self._read)
+        for text in (statement[start:end] for start, end in sentences(statement)):
+            if len(figures := figures_in(text)) > MAX_FIGURES:
+                ties.append(Tie("unsettled", f"It has over {MAX_FIGURES} figures in one sentence. Split it."))
+                continue
+            inquiry = Inquiry(self._sources, read_sentence(text, figures), places)
+            sentence, lookup = inquiry.sentence, Lookup(inquiry, self._entries)
             ties += (tie(lookup, _in_context(sentence, assertion, context)) for assertion in sentence.assertions)
-            if said := [clause for clause in sentence.remarks if _says_something(sentence.words_between(*clause))]:
-                readings.append(read_against(lookup, said))
-        return _conclusion(statement, ties, readings)
+            if clauses := [clause for clause in sentence.remarks if _says_something(sentence, *clause)]:
+                readings.append(read_against(inquiry, clauses, self._said))
+        return Checked(_finding(ties, readings), _question(statement, ties, readings))
 
 
-def _says_something(words: Sequence[Word]) -> bool:
-    return any(word.kind not in ("filler", "leaning", "slight") for word in words)
+def _says_something(sentence: Sentence, start: int, end: int) -> bool:
+    return any(word.kind not in ("filler", "leaning", "slight") for word in sentence.words_between(start, end))
 
 
-def _found_elsewhere(at_cited: Finding, anywhere: Finding) -> Finding:
+def _in_context(sentence: Sentence, assertion: Assertion, context: Sequence[str]) -> Assertion:
+    """The assertion, dated by what precedes it if it names no period of its own."""
+    when = assertion.when or When()
+    earlier = next((found for text in context for found in whens_in(text) if found.is_dated), None)
+    if earlier and not when.is_dated:
+        assertion = replace(assertion, when=completed(when, When(year=earlier.year) if when.closes else earlier))
+    return replace(assertion, words=with_verbs_marked(sentence.text, assertion.words))
+
+
+def _finding(ties: list[Tie], readings: list[Reading]) -> Finding:
+    parts: list[Tie | Reading] = [*ties, *readings]
+    against = [part for part in parts if part.outcome in ("differs", "contradicted")]
+    unsure = [part for part in parts if part.outcome not in ("matches", "supported")]
+    verdict: Verdict = "contradicted" if against else "unverified" if unsure or not parts else "supported"
+    telling = against or unsure or parts
+    reason = " ".join(dict.fromkeys(part.reason for part in telling[:_REASONS_SHOWN]))
+    is_partly_supported = verdict == "unverified" and len(unsure) < len(parts)
+    outcomes = {part.outcome for part in ties}
+    methods: list[Method] = ["calculation" if part.formula else "figure" for part in ties]
+    says = (part.says if isinstance(part, Tie) else part.passages[0].text for part in against)
+    return Finding(
+        verdict=verdict,
+        reason="Only part of it is supported. " * is_partly_supported + (reason or "It states nothing to check."),
+        quote_found=any(part.entries for part in ties) or any(part.is_on_topic for part in readings),
+        figures_match=False if "differs" in outcomes else (bool(ties) and "unsettled" not in outcomes) or None,
+        meaning_supported=False if "contradicted" in (r.outcome for r in readings) else verdict == "supported" or None,
+        methods=(*dict.fromkeys(methods), "wording") if readings else tuple(dict.fromkeys(methods)),
+        formula="; ".join(part.formula for part in ties if part.formula) or None,
+        source_says=next(says, None),
+        evidence=tuple({quote.id: quote for part in (*telling, *parts) for quote in _quotes(part)}.values()),
+    )
+
+
+def _quotes(part: Tie | Reading) -> list[Evidence]:
+    return [entry.evidence for entry in part.entries] if isinstance(part, Tie) else [p.quoted() for p in part.passages]
+
+
+def _question(statement: str, ties: list[Tie], readings: list[Reading]) -> tuple[str, str] | None:
+    """None where a figure or a guard has failed, and for Chinese, on which the models tried did worse than the rules."""
+    outcomes = {part.outcome for part in ties} | {part.outcome for part in readings}
+    passages = [e.passage for part in ties for e in part.entries] + [p for part in readings for p in part.passages]
+    is_open = outcomes <= {"matches", "unworded", "supported", "open"} and outcomes != {"matches"}
+    return (premise_of(passages), statement) if is_open and passages and not _CHINESE.search(statement) else None
+
+
+def _found_elsewhere(statement: Statement, at_cited: Finding, anywhere: Finding) -> Finding:
     """A claim that is true to the sources is not contradicted by a wrong citation, but does not pass with one."""
-    support = anywhere.evidence[0]
+    support = next((quote for quote in anywhere.evidence if not _is_cited(quote, statement)), None)
+    if support is None:
+        return anywhere
     reason = f"The place cited does not support it, but {support.file}, {support.place} does. {anywhere.reason}"
+    evidence = anywhere.evidence
     if at_cited.verdict == "contradicted":
-        reason += f" At the place cited: {at_cited.reason}"
-    evidence = (*anywhere.evidence, *(at_cited.evidence if at_cited.verdict == "contradicted" else ()))
+        reason, evidence = f"{reason} At the place cited: {at_cited.reason}", (*evidence, *at_cited.evidence)
     return anywhere.model_copy(
         update={"verdict": "unverified", "reason": reason, "found_elsewhere": True, "evidence": evidence}
     )
 
 
-def _in_context(sentence: Sentence, assertion: Assertion, context: Sequence[str]) -> Assertion:
-    """The assertion, dated by what precedes it if it names no period of its own."""
-    when = assertion.when
-    if not is_dated(when):
-        named = (found for text in context for found in whens_in(text) if is_dated(found))
-        if earlier := next(named, None):
-            when = completed(when, When(year=earlier.year) if when.closes else earlier) if when else earlier
-    return replace(assertion, words=with_verbs_marked(sentence.text, assertion.words), when=when)
-
-
-def _conclusion(statement: str, ties: list[Tie], readings: list[Reading]) -> Checked:
-    differing = [found for found in ties if found.outcome == "differs"]
-    opposed = [reading for reading in readings if reading.outcome == "contradicted"]
-    unsure: list[Tie | Reading] = [part for part in (*ties, *readings) if part.outcome not in ("matches", "supported")]
-    verdict: Verdict = (
-        "contradicted" if differing or opposed else "unverified" if unsure or not (ties or readings) else "supported"
-    )
-    telling: list[Tie | Reading] = [*differing, *opposed] or unsure or [*ties, *readings]
-    parts: list[Tie | Reading] = list(dict.fromkeys([*telling, *ties, *readings]))
-    quotes = [
-        quote
-        for part in parts
-        for quote in (
-            [entry.evidence for entry in part.entries] if isinstance(part, Tie) else [p.quoted() for p in part.passages]
-        )
-    ]
-    methods: list[Method] = ["calculation" if found.formula else "figure" for found in ties]
-    is_settled = all(found.outcome in ("matches", "unworded") for found in ties)
-    reason = " ".join(dict.fromkeys(part.reason for part in telling[:3])) or "It states nothing that can be checked."
-    if verdict == "unverified" and len(unsure) < len(parts):
-        reason = f"Only part of it is supported. {reason}"
-    finding = Finding(
-        verdict=verdict,
-        reason=reason,
-        quote_found=any(found.entries for found in ties) or any(r.passages and r.is_on_topic for r in readings),
-        figures_match=False if differing else True if ties and is_settled else None,
-        meaning_supported=True if verdict == "supported" else False if opposed else None,
-        methods=tuple(dict.fromkeys([*methods, *(["wording"] if readings else [])])),
-        formula="; ".join(found.formula for found in ties if found.formula) or None,
-        source_says=next((found.says for found in differing), None)
-        or next((r.passages[0].text for r in opposed), None),
-        evidence=tuple({quote.id: quote for quote in quotes}.values()),
-    )
-    is_open = all(part.outcome in ("matches", "unworded", "supported", "open") for part in parts)
-    worded = [
-        p for part in parts for p in (part.passages if isinstance(part, Reading) else [e.passage for e in part.entries])
-    ]
-    needs_meaning = readings or any(found.outcome == "unworded" for found in ties)
-    return Checked(
-        finding,
-        (_premise(worded), statement)
-        if is_open and needs_meaning and worded and not re.search("[一-鿿]", statement)
-        else None,
-    )
-
-
-def _premise(passages: Sequence[Passage]) -> str:
-    """The passages in their documents' order, with as much of the prose around the first as there is room for."""
-    main = passages[0]
-    blocks = main.source.document.blocks
-    around = [
-        Passage(main.source, index, *span)
-        for index in range(max(0, main.index - _PREMISE_BLOCKS), min(len(blocks), main.index + _PREMISE_BLOCKS + 1))
-        if not blocks[index].cells and not blocks[index].hidden
-        for span in sentences(blocks[index].text)
-    ]
-    at = around.index(main) if main in around else len(around) // 2
-    chosen = dict.fromkeys(passages)
-    for _, passage in sorted(enumerate(around), key=lambda placed: abs(placed[0] - at + 0.25)):
-        if sum(len(other.text) for other in (*chosen, passage)) > _PREMISE_CHARACTERS:
-            break
-        chosen[passage] = None
-    return " ".join(p.text for p in sorted(chosen, key=lambda p: (p.source.document.file, p.index, p.start)))
+def _is_cited(quote: Evidence, statement: Statement) -> bool:
+    return any(place.holds(quote.file, quote.page or quote.slide) for place in statement.cited)

@@ -17,6 +17,9 @@ class Place(BaseModel, frozen=True, extra="forbid"):
     file: str
     pages: tuple[int, ...] = Field(default=(), description="Counted from 1, by position. Empty for the whole file.")
 
+    def holds(self, file: str, page: int | None) -> bool:
+        return file == self.file and (not self.pages or page in self.pages)
+
 
 class Statement(BaseModel, frozen=True, extra="forbid"):
     text: str = Field(max_length=MAX_STATEMENT_CHARACTERS, description="One sentence, without marks or citations.")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Mapping
 
-from tieout.checking.amounts import in_units_of
+from tieout.checking.figures.amounts import in_units_of
 from tieout.checking.formulas import FormulaError, evaluate
 from tieout.evidence.claims import Claim
 from tieout.evidence.document import Document

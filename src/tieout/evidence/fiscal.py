@@ -16,21 +16,27 @@ _QUARTERS = {"first": 1, "second": 2, "third": 3, "fourth": 4, "final": 4, "一"
 _COUNT = r"\d{1,2}|three|six|nine|twelve|thirteen|twenty-six|thirty-nine|fifty-two|fifty-three"
 
 # A period is written as a run of these parts, such as [first half] of [fiscal 2024] or [quarter ended] [July 29, 2023].
+_SPANS = r"half|quarter|period"
+_NUMBERED = r"fiscal|FY|calendar|Q\d|\d{4}|\w+[- ](?:quarter|half)"
 _PARTS = {
-    "earlier": r"(?:(?:a|one|the) year|(?:twelve|12) months) (?:earlier|before|ago|prior)|year[- ](?:earlier|ago)(?: (?:half|quarter|period))?"
-    r"|(?:prior|previous|preceding|last)[- ](?:fiscal )?year(?:['’]s)?(?: (?:half|quarter|period))?|year[- ](?:over|on)[- ]year|yoy|y/y|同比|(?:上|去)年(?:同期|度|末|底)?|年初|[上前]期|期初",
-    "sequential": r"(?:prior|previous|preceding|last)[- ]quarter|quarter[- ](?:over|on)[- ]quarter|qoq|sequentially|环比|上一?季度?",
+    "earlier": r"(?:(?:a|one|the) year|(?:twelve|12) months) (?:earlier|before|ago|prior)|year[- ](?:over|on)[- ]year"
+    rf"|(?:year[- ](?:earlier|ago)|(?:prior|previous|preceding|last)[- ](?:fiscal )?year(?:['’]s)?)(?: (?:{_SPANS}))?"
+    r"|yoy|y/y|同比|[上去]年(?:同期|度|末|底)?|上一财年|年初|[上前]期|期初",
+    "sequential": r"(?:prior|previous|preceding|last)[- ]quarter|quarter[- ](?:over|on)[- ]quarter|qoq|sequentially"
+    r"|环比|上一?季度?",
     "to_date": rf"first (?:{_COUNT}) months|前三季度|前[三六九369]个月|1\s?[-—–~至]\s?\d\d?\s?月",
-    "quarter": r"(?:first|second|third|fourth|final|[1-4](?:st|nd|rd|th))[- ](?:fiscal )?quarter|Q[1-4](?=\D|20\d\d|$)|[1-4]Q(?![a-z])"
-    r"|第?[一二三四1-4]季度",
+    "month": r"(?:1[0-2]|[1-9])月(?:份|单月)",
+    "quarter": r"(?:first|second|third|fourth|final|[1-4](?:st|nd|rd|th))[- ](?:fiscal )?quarter|Q[1-4](?=\D|20\d\d|$)"
+    r"|[1-4]Q(?![a-z])|第?[一二三四1-4]季度",
     "half": r"(?:first|second)[- ]half|H[12](?!\d)|[12]H(?![a-z])|[上下]半年|半年度",
     "span": rf"(?:{_COUNT})[- ](?:months?|weeks?)(?: periods?)?(?= end| to | through|$| \d)|quarters?(?= end| to )"
-    r"|half[- ]year|(?:fiscal )?years?(?= end(?:ed|ing)| to )|full[- ]year|全年",
-    "close": r"(?:year|quarter|period)[- ]ends?|(?:end|close) of(?= (?:the |its )?(?:fiscal|FY|calendar|Q\d|\d|year|\w+[- ](?:quarter|half)))"
-    r"|(?:ended|finished|closed(?: out)?|exited)(?= (?:the )?(?:fiscal|FY|calendar|Q\d|\d{4}|\w+ quarter))|年?[末底](?!端)",
+    r"|half[- ]year|(?:fiscal )?years?(?= end(?:ed|ing)| to )|full[- ]year|全年|止的?(?:财年|年度)",
+    "close": rf"(?:year|quarter|period)[- ]ends?|(?:end|close) of(?= (?:the |its )?(?:year|{_NUMBERED}))"
+    rf"|(?:ended|finished|closed(?: out)?|exited)(?= (?:the )?(?:{_NUMBERED}))|年?[末底](?!端)",
     "opening": r"(?:(?:start|beginning) of|entered|began|started)(?= (?:fiscal |FY ?|calendar )?\d{4})",
-    "year": r"(?:(?:fiscal|financial|calendar)(?: years?)? |[FC]YE?\s?['’]?)(?:\d{2,4}/)?(?:\d{4}|\d\d)[AEF]?(?![\d%]|[.,]\d)"
-    r"|(?<![$€£¥.])(?<!\d,)(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d| ?(?:million|billion|万|亿|元))(?:[AEF]\b|\s?(?:财年|自然年|日历年|年度|年(?![末底初])))?"
+    "year": r"(?:(?:fiscal|financial|calendar)(?: years?)? |[FC]YE?\s?['’]?)(?:\d{2,4}/)?(?:\d{4}|\d\d)[AEF]?"
+    r"(?![\d%]|[.,]\d)|(?<![$€£¥.])(?<!\d,)(?:1[5-9]|20)\d\d(?![\d%]|[.,]\d| ?(?:million|billion|万|亿|元))"
+    r"(?:[AEF]\b|\s?(?:财年|自然年|日历年|年度|年(?![末底初])))?"
     r"|(?<=Q\d)['’ ]?[23]\d(?![\d%]|[.,]\d)|(?<=\d[QH])[23]\d\b",
 }
 _PART = re.compile(
@@ -39,7 +45,7 @@ _PART = re.compile(
     + ")",
     re.I,
 )
-_MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比]", re.I)
+_MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比期]", re.I)
 _JOINS = re.compile(r"(?:[\s,'’-]|\b(?:of|the|its|for|in|fiscal|ended|ending|on|at|as)\b|的)*", re.I)
 _RUNS_TO = re.compile(r" (?:to|through) ")
 _YEAR_ENDED = re.compile(
@@ -68,6 +74,15 @@ class When:
     calendar_year: bool = False
     at_close: bool = False  # "At the end of 2022", as against "in 2022".
     back: int = 0  # Months before the period under discussion: 12 for "a year earlier".
+
+    @property
+    def is_dated(self) -> bool:
+        return bool(self.year or self.day)
+
+    @property
+    def length(self) -> "When":
+        """Which part of a year it is, with no year."""
+        return When(months=self.months, closes=self.closes)
 
 
 @dataclass(frozen=True, slots=True)
@@ -164,7 +179,9 @@ def _part(match: re.Match[str]) -> When:
             return replace(when, back=3)
         case "to_date":
             months = _count(word.removeprefix("first ").removeprefix("1")) if "季度" not in word else 9
-            return replace(when, months=months, closes=months)
+            return replace(when, months=months, closes=months, calendar_year=word.startswith("1"))
+        case "month":
+            return replace(when, months=1, closes=_count(word), calendar_year=True)
         case "quarter":
             return replace(
                 when, months=3, closes=3 * (_QUARTERS.get(re.split(r"\W|季", word.lstrip("第"))[0]) or _count(word))

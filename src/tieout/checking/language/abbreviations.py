@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping
 
-from tieout.checking.words import Word, bag_of, words_in
+from tieout.checking.language.words import Word, bag_of, words_in
 from tieout.evidence.document import Document
 
 Abbreviations = Mapping[str, tuple[Word, ...]]
@@ -11,7 +11,9 @@ Abbreviations = Mapping[str, tuple[Word, ...]]
 _DEFINED = re.compile(r" \((?:the )?[\"“]?([A-Z][A-Za-z&\d-]{0,8}[A-Z][A-Za-z\d]{0,3})[\"”]?[),;]")
 _ROLE = re.compile(r"\((?:the )?[\"“](?P<role>(?!Company|Agreement)[A-Z][a-z]+)[\"”]\)")
 _PARTY = re.compile(
-    rf"(?P<name>(?:[A-Z][\w&'’-]* ){{0,5}}[A-Z][\w&'’-]*),? (?:Inc|LLC|Ltd|Limited|Corp|Corporation|L\.?P|GmbH|plc|AG|Oy|AB|[BN]\.?V|Pty Ltd|Pte\. Ltd)\b\.?(?:, [^()]{{0,120}})? {_ROLE.pattern}"
+    r"(?P<name>(?:[A-Z][\w&'’-]* ){0,5}[A-Z][\w&'’-]*),? "
+    r"(?:Inc|LLC|Ltd|Limited|Corp|Corporation|L\.?P|GmbH|plc|AG|Oy|AB|[BN]\.?V|Pty Ltd|Pte\. Ltd)\b\.?"
+    rf"(?:, [^()]{{0,120}})? {_ROLE.pattern}"
 )
 _LONGEST_NAME = 90  # Characters.
 
@@ -27,9 +29,11 @@ def abbreviations_in(document: Document) -> Abbreviations:
                 if words := words_in(name):
                     defined[short[0].term] = tuple(words)
         for found in _PARTY.finditer(block.text) if _ROLE.search(block.text) else ():
-            role, name = words_in(found["role"]), bag_of(words_in(found["name"]))
-            if len(role) == 1 and role[0].term not in defined and role[0].term not in name:
-                party = role[0]._replace(kind="name", keys=(*role[0].keys, *name), offers=(*role[0].offers, *name))
+            role, names = words_in(found["role"]), bag_of(words_in(found["name"]))
+            if len(role) == 1 and role[0].term not in defined and role[0].term not in names:
+                party = role[0]._replace(
+                    kind="name", keys=(*role[0].keys, *sorted(names)), offers=(*role[0].offers, *sorted(names))
+                )
                 defined[party.term] = (party,)
     return defined
 

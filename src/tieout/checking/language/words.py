@@ -6,8 +6,10 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from tieout.evidence.numbers import Figure
 from tieout.evidence.numerals import narrow
 from tieout.evidence.sentences import Span
 from tieout.retrieval.terms import METRIC, Phrasebook, Token, metric_names, tokens
@@ -16,21 +18,33 @@ Bag = frozenset[str]
 """All that some words offer as support."""
 
 DIRECTIONS = {"up": 1, "down": -1, "better": 1, "worse": -1}
+_CONTENT = frozenset(["metric", "name", "qualifier", "absolute", "plain", "han"])
 _KNOWN = "="  # Opens the term of a phrase in the lexicon.
 _INSIDE = "~"  # Opens a word that stands inside a line item's name: "sales" in "cost of sales".
-_HINTED = "?"
+_HINTED = "?"  # Opens a line item that a word may stand for: "owed" for payables.
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|ed|al|ion|ment|ive|er|ty|ce|ic)$")
 _CHINESE_NAME = re.compile(r"[一-鿿]{2}(?=公司|集团|银行|科技|股份|控股|大学|证券|资本)")
 
 
 class Word(NamedTuple):
-    kind: str  # A kind in the lexicon, or "metric", "name", "plain" or "han", a Chinese character.
+    kind: str  # A kind in the lexicon; "metric", "name", "plain" or "han", a Chinese character; or one given later.
     term: str
     start: int
     end: int
     keys: tuple[str, ...]  # Any one of these, in a bag, supports it.
     offers: tuple[str, ...]
     parts: tuple[str, ...] = ()  # So do all of these together.
+
+    @property
+    def is_content(self) -> bool:
+        """Whether it says what a figure is of, as opposed to how the figure is told."""
+        return self.kind in _CONTENT
+
+    def follows(self, other: "Word") -> bool:
+        return 0 <= self.start - other.end <= 1
+
+    def distance_to(self, other: "Word") -> int:
+        return max(self.start - other.end, other.start - self.end)
 
     def is_hinted(self, bag: Bag) -> bool:
         return _HINTED + self.term in bag
@@ -48,13 +62,15 @@ class Lexicon:
     opposites: dict[str, set[str]]
     implied: dict[str, list[str]]
     hints: dict[str, list[str]]
+    signed: frozenset[str]
+    headings: frozenset[str]
     ratios: dict[str, list[str]]
     differences: dict[str, list[str]]
 
 
 @cache
 def lexicon() -> Lexicon:
-    data: dict[str, Any] = tomllib.loads(files("tieout.checking").joinpath("lexicon.toml").read_text("utf-8"))
+    data: dict[str, Any] = tomllib.loads(files(__package__).joinpath("lexicon.toml").read_text("utf-8"))
 
     def listed(text: str) -> list[str]:
         return [phrase.strip() for phrase in text.split("|")]
@@ -83,6 +99,8 @@ def lexicon() -> Lexicon:
             meanings.get(term(word), term(word)[1:]): [METRIC + m for m in metrics]
             for word, metrics in data["hints"].items()
         },
+        frozenset(METRIC + metric for metric in listed(data["line_items"]["signed"])),
+        frozenset(METRIC + metric for metric in listed(data["line_items"]["headings"])),
         data["ratios"],
         data["differences"],
     )
@@ -148,7 +166,7 @@ def _character(merged: list[Token], index: int, *, is_name: bool) -> Word:
     near = merged[max(0, index - 1) : index + 2]
     pairs = tuple(
         left.term + right.term
-        for left, right in zip(near, near[1:], strict=False)
+        for left, right in pairwise(near)
         if left.end == right.start and _is_han(left) and _is_han(right)
     )
     keys = (*pairs, *(_INSIDE + pair for pair in pairs)) or (token.term,)
@@ -158,7 +176,7 @@ def _character(merged: list[Token], index: int, *, is_name: bool) -> Word:
 @lru_cache(maxsize=50_000)
 def _word(written: str, term: str, *, opens: bool) -> Word | None:
     stems = tuple(token.term for token in tokens(written) if token.term not in ("and", "of", "the", "s", "for", "by"))
-    pairs = () if written.isascii() else tuple(left + right for left, right in zip(stems, stems[1:], strict=False))
+    pairs = () if written.isascii() else tuple(left + right for left, right in pairwise(stems))
     if term.startswith(METRIC):
         inside = (_INSIDE + part for part in (*stems, *pairs, *map(_meaning, stems)))
         return Word("metric", term, 0, 0, (term,), (term, *inside), stems if len(stems) > 1 else ())
@@ -199,6 +217,12 @@ def bag_of(words: Iterable[Word]) -> Bag:
 def metric_word(metric: str, at: int = 0) -> Word:
     """A line item that a statement implies without naming it."""
     return Word("metric", METRIC + metric, at, at, (METRIC + metric,), (METRIC + metric,))
+
+
+def number_word(figure: Figure) -> Word:
+    """A number that names a thing, as in "five-year facility", is matched like any name."""
+    term = f"{figure.value * 12 if figure.unit == 'years' else figure.value:g}"
+    return Word("name", term, figure.start, figure.end, (term,), (term,))
 
 
 def written(text: str, words: Iterable[Word]) -> str:

@@ -9,7 +9,8 @@ from tieout.evidence.numbers import Figure
 Agreement = Literal["same", "differs", "unclear"]
 
 _ABOVE = re.compile(
-    r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|upwards of)|(?<!不)超过?|逾)\s?(?:人民币)?$"
+    r"(?:(?<!no )(?<!not )\b(?:more than|over|above|in excess of|exceed\w*|topp\w+|upwards of)|(?<!不)超过?|逾)"
+    r"\s?(?:人民币)?$"
 )
 _BELOW = re.compile(r"(?:(?<!no )(?<!not )\b(?:less than|fewer than|under|below)|不足|不到)\s?(?:人民币)?$")
 _ROUGHLY = re.compile(r"(?:\b(?:some|near|close to)|大约|约为|接近)\s?(?:人民币)?$")

@@ -1,0 +1,1 @@
+"""How the checker reads a sentence, whether of a claim or of a source."""

@@ -1,0 +1,1 @@
+"""Whether the sources bear out a statement that has no figure."""

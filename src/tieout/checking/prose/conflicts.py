@@ -1,0 +1,88 @@
+"""Whether a sentence denies a claim, says its opposite, or is less sure of it."""
+
+import re
+from collections.abc import Collection
+
+from tieout.checking.language.words import DIRECTIONS, Word, bag_of, lexicon
+from tieout.checking.prose.alignment import Conflict, Pairs, Worded, aligned, instead
+from tieout.checking.prose.parties import other_party, swapped
+
+_DENIES_ALL = re.compile(
+    r"\b(?:no|little|insufficient) evidence\b|\b(?:none|never|not) (?:did|has done|done) so\b"
+    r"|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|(?P<question>[?？])\s*$"
+)
+_CAN = re.compile(r"\bcan\b|可(?!能)")
+_PARTIAL_DENIALS = ("without", "lack", "absenc", "fail")  # These seldom deny the whole of a statement.
+_REACH = 3  # How many words a "not" or a "may" reaches across.
+
+
+def conflict_between(claim: Worded, source: Worded) -> Conflict | None:
+    pairs = aligned(claim, source)
+    checks = (_denial, _opposite_move, _opposite_word, _doubt, swapped, other_party)
+    return next(filter(None, (check(claim, source, pairs) for check in checks)), None) if pairs else None
+
+
+def withholds(claim: Worded, source: Worded, words: Collection[Word]) -> bool:
+    """Whether a sentence that has some of the claim's words denies or doubts them, where the claim does not."""
+    matched = aligned(Worded(claim.text, list(words)), source).values()
+    kinds = [kind for group in (["negation"], ["hedge", "forecast"]) if not claim.of_kind(*group) for kind in group]
+    return any(_governs(source, marker, matched) for marker in source.of_kind(*kinds))
+
+
+def _governs(sentence: Worded, marker: Word, matched: Collection[Word]) -> bool:
+    """Whether a word such as "not" bears on the matched words: it stands next to one, or between two."""
+    words = list(sentence.phrase_of(marker).words)
+    place = words.index(marker)
+    before, after = ([word in matched for word in side] for side in (words[:place], words[place + 1 :]))
+    follows_one = marker.kind == "negation" and marker.term not in _PARTIAL_DENIALS and any(before[-1:])
+    return follows_one or any(after[:_REACH]) or (any(before) and any(after))
+
+
+def _denial(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    claimed, everywhere = claim.of_kind("negation"), source.of_kind("negation")
+    stated = [word for word in everywhere if _governs(source, word, pairs.values())]
+    if not claimed and (found := _DENIES_ALL.search(source.text)):
+        return Conflict("The source only asks it." if found["question"] else f"The source says “{found[0]}”.")
+    shares_one = not {word.term for word in claimed}.isdisjoint(word.term for word in everywhere)
+    if len(stated) == len(claimed) or len(stated) > len(claimed) > 1 or (shares_one and len(claimed) > len(stated)):
+        return None
+    is_plain = len(stated) + len(claimed) == 1 and (stated or claimed)[0].term not in _PARTIAL_DENIALS
+    if stated:
+        is_sure = is_plain and _denied(source, stated[0]) in pairs.values()
+        return Conflict(f"The source denies it: {source.quote(*stated)}.", is_sure)
+    is_statement = source.text.rstrip().endswith((".", "。")) and not source.of_kind("negation", "hedge", "forecast")
+    is_sure = is_plain and is_statement and _denied(claim, claimed[0]) in pairs
+    return Conflict("The source does not deny what the claim denies.", is_sure)
+
+
+def _denied(sentence: Worded, marker: Word) -> Word | None:
+    return next((word for word in sentence.words if word.start >= marker.end and word.kind != "filler"), None)
+
+
+def _opposite_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    things = [word for word in pairs if word.kind not in DIRECTIONS]
+    for word in claim.of_kind("up", "down") if things else ():
+        moved = pairs[min(things, key=word.distance_to)]
+        moves = source.phrase_of(moved).of_kind(*DIRECTIONS)
+        other = min(moves, key=moved.distance_to, default=None)
+        is_sure = len(claim.of_kind(*DIRECTIONS)) == len(moves) == 1
+        if other and {word.kind, other.kind} == {"up", "down"} and (is_sure or pairs.get(word) not in moves):
+            return Conflict(instead(claim, [word], source, [other]), is_sure, word)
+    return None
+
+
+def _opposite_word(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict | None:
+    offered, own = bag_of(source.words), bag_of(claim.words)
+    for word in (word for word in claim.words if not word.within(offered)):
+        opposites = lexicon().opposites.get(word.term, ())
+        if other := next((s for s in source.words if s.term in opposites and not s.within(own)), None):
+            return Conflict(instead(claim, [word], source, [other]), True, word)
+    return None
+
+
+def _doubt(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    doubts = [word for word in source.of_kind("hedge", "forecast") if _governs(source, word, pairs.values())]
+    if not doubts or claim.of_kind("hedge", "forecast") or _CAN.search(claim.text):
+        return None
+    told = "a forecast" if doubts[0].kind == "forecast" else "a possibility"
+    return Conflict(f"The source gives it only as {told}: {source.quote(*doubts)}.")
