@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from tieout.errors import RunStopped, TieoutError
 from tieout.models import ModelReply, ModelRequest
-from tieout.runtime.actions import Call, Done, Failure, LlmCall, Message, Reflect, Reflection, Send, ToolCall
+from tieout.runtime.actions import Ask, Call, Done, Failure, LlmCall, Message, Reflect, Reflection, Send, ToolCall
 from tieout.runtime.contracts import Tool
 from tieout.runtime.driver import drive
 from tieout.runtime.journal import Journal, list_runs
@@ -80,7 +80,7 @@ def test_every_kind_of_action_is_journalled_with_its_input_output_and_cost(store
     async def model(request):
         return ModelReply(text=request.prompt.upper(), input_tokens=3, output_tokens=2, cost_usd=0.01)
 
-    ask = LlmCall("ask", (ModelRequest(instructions="", prompt="hi"),))
+    ask = LlmCall("ask", (Ask(ModelRequest(role="judge", instructions="", prompt="hi"), ModelReply),))
     trace = run(
         store, {"a": Scripted(calls({"n": 2}), ask, Reflect("think"))}, tools=[tool(double)], model=model
     ).trace()
@@ -99,7 +99,10 @@ def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store
             raise ConnectionError("down")
         return ModelReply(text="")
 
-    ask = LlmCall("ask", tuple(ModelRequest(instructions="", prompt=prompt) for prompt in ("fail", "ok")))
+    ask = LlmCall(
+        "ask",
+        tuple(Ask(ModelRequest(role="judge", instructions="", prompt=prompt), ModelReply) for prompt in ("fail", "ok")),
+    )
     assert run(store, {"a": Scripted(ask)}).output("a")["seen"] == [["no_model", "no_model"]]
     failed, unpriced, _ = run(store, {"a": Scripted(ask)}, model=model).trace().steps
     assert (failed.error.code, unpriced.cost_usd) == ("model_error", None)

@@ -110,7 +110,7 @@ def _quotes(part: Tie | Reading) -> list[Evidence]:
 
 
 def _question(statement: str, ties: list[Tie], readings: list[Reading]) -> tuple[str, str] | None:
-    """None where a figure or a guard has failed, and for Chinese, on which the models tried did worse than the rules."""
+    """None where a figure or a guard has failed, and for Chinese, where the models tried do worse than rules."""
     outcomes = {part.outcome for part in ties} | {part.outcome for part in readings}
     passages = [e.passage for part in ties for e in part.entries] + [p for part in readings for p in part.passages]
     is_open = outcomes <= {"matches", "unworded", "supported", "open"} and outcomes != {"matches"}

@@ -62,10 +62,21 @@ class ToolCall:
 
 
 @dataclass(frozen=True)
+class Ask:
+    request: ModelRequest
+    shape: type[BaseModel]  # The outcome is JSON that fits it, or a failure.
+    follow_ups: int = 0  # The most calls that its answer can lead to. Only a dry run reads it.
+
+
+TOO_LONG = "too_long"
+"""The failure of a request that overflowed the context, or whose reply was cut off. Asking for less may succeed."""
+
+
+@dataclass(frozen=True)
 class LlmCall:
     kind: ClassVar = "LLM_CALL"
     phase: str
-    requests: tuple[ModelRequest, ...]
+    asks: tuple[Ask, ...]
 
 
 @dataclass(frozen=True)

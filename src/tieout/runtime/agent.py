@@ -6,6 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from pydantic import JsonValue
 
+from tieout.models import ModelChoice
 from tieout.runtime.actions import Action, Message, Outcome, Reflection
 
 State = TypeVar("State")
@@ -18,6 +19,7 @@ class Task:
     node: str
     params: Mapping[str, JsonValue]
     inputs: Mapping[str, JsonValue]  # The outputs of the nodes that it depends on.
+    models: ModelChoice | None = None  # None when the run has no language model.
     inbox: tuple[Message, ...] = ()
     message: Message | None = None  # Set when a finished agent is run again to answer it.
     own_output: JsonValue = None

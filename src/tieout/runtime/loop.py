@@ -57,7 +57,9 @@ async def run_node(run: Run, node: Node) -> Stop:
 
 
 def _task(run: Run, node: Node) -> Task:
-    return Task(node.id, node.params, {parent: run.journal.output(parent) for parent in node.depends_on})
+    return Task(
+        node.id, node.params, {parent: run.journal.output(parent) for parent in node.depends_on}, run.plan.models
+    )
 
 
 @dataclass(frozen=True)
@@ -96,8 +98,10 @@ class _Loop:
         match action:
             case ToolCall(calls=calls):
                 batch += ((call.tool, call.arguments, partial(self._call_tool, call)) for call in calls)
-            case LlmCall(requests=requests):
-                batch += (("model", ask.model_dump(mode="json"), partial(self._call_model, ask)) for ask in requests)
+            case LlmCall(asks=asks):
+                batch += (
+                    ("model", a.request.model_dump(mode="json"), partial(self._call_model, a.request)) for a in asks
+                )
             case Reflect():
                 batch.append(("quality", None, lambda: _ready(agent.reflect(context).model_dump(mode="json"))))
             case Send(messages=messages):

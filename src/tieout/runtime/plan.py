@@ -5,6 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
+from tieout.models import ModelChoice
 from tieout.runtime.actions import MessageKind
 
 
@@ -38,6 +39,7 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
     nodes: tuple[Node, ...]
     bus: tuple[BusRule, ...] = ()
     limits: Limits = Limits()
+    models: ModelChoice | None = None
 
     @model_validator(mode="after")
     def _is_a_dag(self) -> Self:

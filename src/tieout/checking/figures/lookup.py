@@ -85,7 +85,7 @@ def leading(fits: Sequence[Fit], margin: float = MARGIN) -> list[Fit]:
 
 
 def is_beaten(fit: Fit, rival: Fit) -> bool:
-    """Whether the rival is more clearly the figure meant. Between neighbours, which are alike, a small lead is clear."""
+    """Whether the rival is more clearly the figure meant. Between neighbours, being alike, a small lead is clear."""
     mine, theirs = fit.entry, rival.entry
     if mine.passage == theirs.passage or mine.passage.shares_a_table_with(theirs.passage):
         lead = 0.35
