@@ -17,7 +17,11 @@ __all__ = ["RunStopped", "TieoutError", "check", "underwrite"]
 
 
 def underwrite(
-    room: str | PathLike[str], *, role: Role = "debt-senior", out: str | PathLike[str] | None = None
+    room: str | PathLike[str],
+    *,
+    role: Role = "debt-senior",
+    out: str | PathLike[str] | None = None,
+    model: str | None = None,
 ) -> Packet:
     """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
 
@@ -28,7 +32,7 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out))
+        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out), model=model)
 
 
 def check(
@@ -37,6 +41,7 @@ def check(
     *,
     out: str | PathLike[str] | None = None,
     neural: bool = False,
+    model: str | None = None,
 ) -> CheckedDraft:
     """Check each claim of `draft` against files or folders, write a marked copy to `out`, and return the verdicts.
 
@@ -47,4 +52,4 @@ def check(
 
     paths = [Path(against)] if isinstance(against, str | PathLike) else [Path(path) for path in against]
     with open_workspace() as workspace:
-        return checking.check(workspace, Path(draft), paths, None if out is None else Path(out), neural)
+        return checking.check(workspace, Path(draft), paths, None if out is None else Path(out), neural, model)

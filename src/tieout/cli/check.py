@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 from typer.core import TyperCommand
 
-from tieout.cli.options import Json, Neural
+from tieout.cli.options import Json, ModelName, Neural
 from tieout.errors import TieoutError
 
 if TYPE_CHECKING:
@@ -46,6 +46,7 @@ def check(
         Path | None, typer.Option(help="The folder to write the marked copy in. [default: TIEOUT_HOME/checks]")
     ] = None,
     neural: Neural = False,
+    model: ModelName = None,
     json: Json = False,
 ) -> None:
     """Check each claim of a draft against its sources. Exits 1 if one is contradicted."""
@@ -60,10 +61,10 @@ def check(
     result: CheckedClaims
     with open_workspace() as workspace:
         if pairs:
-            result = checking.check_pairs(workspace, pairs, neural)
+            result = checking.check_pairs(workspace, pairs, neural, model)
             present.show(result, _pairs, json=json)
         elif draft and against:
-            result = checked = checking.check(workspace, draft, against, out, neural)
+            result = checked = checking.check(workspace, draft, against, out, neural, model)
             if json:
                 present.warn(_unread(checked))
             present.show(checked, _draft, json=json)

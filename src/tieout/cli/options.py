@@ -11,3 +11,9 @@ Neural = Annotated[
         "--neural", envvar="TIEOUT_NEURAL", help="Use the local models of the extra `neural`, downloading them once."
     ),
 ]
+ModelName = Annotated[
+    str | None,
+    typer.Option(
+        "--model", metavar="NAME", help="A language model, as PROVIDER:MODEL. [default: TIEOUT_MODEL, or none]"
+    ),
+]

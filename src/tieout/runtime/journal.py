@@ -47,6 +47,17 @@ class Step(BaseModel, frozen=True):
     cost_usd: float | None = 0
 
 
+class Usage(BaseModel, frozen=True):
+    """What was asked of language models."""
+
+    models: tuple[str, ...] = ()
+    calls: int = Field(default=0, description="Attempts that were sent, failed ones too.")
+    cached: int = Field(default=0, description="Answers that came from the cache, which are not calls.")
+    input_tokens: int = 0
+    output_tokens: int = 0
+    cost_usd: float | None = Field(default=0, description="None where a price is not known.")
+
+
 class RunSummary(BaseModel, frozen=True):
     run_id: str
     title: str
@@ -114,6 +125,17 @@ class Journal:
             rows = connection.execute(query.order_by(steps.c.node, steps.c.thread, steps.c.step, steps.c.slot)).all()
         sent = (Message.model_validate(self._store.unpack(row.input)) for row in rows if row.error is None)
         return tuple(message for message in sent if message.recipient == node and message.kind not in ANSWERED)
+
+    def usage(self) -> Usage:
+        asked = [step for step in self.trace().steps if step.action == "LLM_CALL"]
+        costs = [step.cost_usd for step in asked]
+        return Usage(
+            models=tuple(sorted({step.name for step in asked})),
+            calls=len(asked),
+            input_tokens=sum(step.input_tokens for step in asked),
+            output_tokens=sum(step.output_tokens for step in asked),
+            cost_usd=None if None in costs else sum(filter(None, costs)),
+        )
 
     def trace(self) -> Trace:
         with self._store.engine.connect() as connection:

@@ -11,8 +11,11 @@ from typing import Any
 from pydantic import JsonValue
 
 from tieout.models import Model, ModelReply, ModelRequest
+from tieout.models.faults import ModelFault
+from tieout.models.replies import answer_in
 from tieout.runtime.actions import (
     Action,
+    Ask,
     Call,
     Done,
     Failure,
@@ -109,7 +112,8 @@ class _Loop:
                     message = unstamped.model_copy(update={"sender": self.actor.id})
                     deliver = partial(self._deliver, action.phase, message, f"{self.thread}{turn}.{slot}.")
                     batch.append((f"{message.kind} to {message.recipient}", message.model_dump(mode="json"), deliver))
-        return await asyncio.gather(*(self._step(action, turn, slot, *item) for slot, item in enumerate(batch)))
+        outcomes = await asyncio.gather(*(self._step(action, turn, slot, *item) for slot, item in enumerate(batch)))
+        return list(map(_answer, action.asks, outcomes)) if isinstance(action, LlmCall) else outcomes
 
     async def _step(
         self, action: Action, turn: int, slot: int, name: str, sent: JsonValue, work: Callable[[], Awaitable[JsonValue]]
@@ -163,6 +167,13 @@ class _Loop:
         )
         self.bus.admit(phase, response)
         return response.model_dump(mode="json")
+
+
+def _answer(ask: Ask, outcome: Outcome) -> Outcome:
+    try:
+        return outcome if outcome.failure else Outcome(answer_in(outcome.parsed(ModelReply).text, ask.shape))
+    except ModelFault as fault:
+        return Outcome(failure=Failure(fault.code, fault.message))
 
 
 async def _ready(value: JsonValue) -> JsonValue:

@@ -14,16 +14,17 @@ from tieout.reports.checked import CheckedClaims, CheckedDraft, Counts
 from tieout.review.agents import Brief, Review, Verdicts
 from tieout.review.workflow import BAD_INPUT, NODE, draft_plan, pairs_plan
 from tieout.runtime.driver import drive
-from tieout.runtime.journal import Journal
-from tieout.runtime.loop import Run
 from tieout.runtime.plan import Plan
 from tieout.service.files import prepare, resolved, write
+from tieout.service.running import begin
 from tieout.service.workspace import DATABASE_FILE, Workspace
 
 _PAGE = "the checked copy"
 
 
-def check(workspace: Workspace, draft: Path, against: Sequence[Path], out: Path | None, neural: bool) -> CheckedDraft:
+def check(
+    workspace: Workspace, draft: Path, against: Sequence[Path], out: Path | None, neural: bool, model: str | None = None
+) -> CheckedDraft:
     brief = Brief(path=_file(draft), against=tuple(str(resolved(path)) for path in against), neural=neural)
     if not against:
         raise TieoutError("There is nothing to check the draft against. Name its sources.")
@@ -35,7 +36,7 @@ def check(workspace: Workspace, draft: Path, against: Sequence[Path], out: Path 
         )
     if out:
         prepare(out, _PAGE)
-    run_id, output = _run(workspace, draft_plan(brief), f"check {Path(brief.path).name}")
+    run_id, output = _run(workspace, draft_plan(brief), f"check {Path(brief.path).name}", model)
     review = Review.model_validate(output)
     result = CheckedDraft(
         run_id=run_id,
@@ -47,9 +48,9 @@ def check(workspace: Workspace, draft: Path, against: Sequence[Path], out: Path 
     return result
 
 
-def check_pairs(workspace: Workspace, pairs: Path, neural: bool) -> CheckedClaims:
+def check_pairs(workspace: Workspace, pairs: Path, neural: bool, model: str | None = None) -> CheckedClaims:
     brief = Brief(path=_file(pairs), neural=neural)
-    run_id, output = _run(workspace, pairs_plan(brief), f"check the pairs in {Path(brief.path).name}")
+    run_id, output = _run(workspace, pairs_plan(brief), f"check the pairs in {Path(brief.path).name}", model)
     verdicts = Verdicts.model_validate(output)
     return CheckedClaims(run_id=run_id, counts=Counts.of(verdicts.claims), **dict(verdicts))
 
@@ -60,10 +61,11 @@ def _file(path: Path) -> str:
     return str(resolved(path))
 
 
-def _run(workspace: Workspace, plan: Plan, title: str) -> tuple[str, JsonValue]:
-    journal = Journal.begin(workspace.store, plan, title)
+def _run(workspace: Workspace, plan: Plan, title: str, model: str | None) -> tuple[str, JsonValue]:
+    run = begin(workspace, plan, title, model)
+    journal = run.journal
     try:
-        drive(Run(plan, workspace.registry(plan.workflow), journal))
+        drive(run)
     except RunStopped as stop:
         for step in journal.trace().steps:
             if step.error and step.error.code in BAD_INPUT:

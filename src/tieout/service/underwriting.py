@@ -10,8 +10,8 @@ from tieout.library.folders import find_files
 from tieout.reports.render import as_html, as_markdown
 from tieout.runtime.driver import drive
 from tieout.runtime.journal import Journal, Step
-from tieout.runtime.loop import Run
 from tieout.service.files import prepare, resolved, write
+from tieout.service.running import begin
 from tieout.service.workspace import Workspace
 from tieout.underwriting.packet import MemoFiles, Packet, Role
 from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
@@ -20,7 +20,12 @@ _MEMO = "the memo"
 
 
 def underwrite(
-    workspace: Workspace, room: Path, role: Role, out: Path | None, on_step: Callable[[Step], None] | None = None
+    workspace: Workspace,
+    room: Path,
+    role: Role,
+    out: Path | None,
+    on_step: Callable[[Step], None] | None = None,
+    model: str | None = None,
 ) -> Packet:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
@@ -36,8 +41,9 @@ def underwrite(
             )
     if out:
         prepare(out, _MEMO)
-    journal = Journal.begin(workspace.store, plan, title=f"underwrite {room.resolve().name} as {role}")
-    drive(Run(plan, workspace.registry(plan.workflow), journal, on_step))
+    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", model, on_step)
+    journal = run.journal
+    drive(run)
     return packet_of(journal, role, _write_memo(journal, out or workspace.home / "memos"))
 
 

@@ -1,0 +1,31 @@
+"""The ways in which a call to a model fails."""
+
+from typing import Literal
+
+Fault = Literal[
+    "too_long", "bad_reply", "empty_reply", "refused", "rejected",
+    "rate_limited", "server_error", "timeout", "unreachable", "model_error",
+]  # fmt: skip
+
+# These reach the memo, so they hold nothing that a model or a server wrote.
+_MESSAGES: dict[Fault, str] = {
+    "too_long": "the request or its reply was too long for the model",
+    "bad_reply": "the model's reply was not in the form asked for",
+    "empty_reply": "the model's reply was empty",
+    "refused": "the model declined to answer",
+    "rejected": "the model's server rejected the request",
+    "rate_limited": "the model's rate limit was reached",
+    "server_error": "the model's server failed",
+    "timeout": "the model did not answer in time",
+    "unreachable": "the model's server could not be reached",
+    "model_error": "the call to the model failed",
+}
+
+
+class ModelFault(Exception):
+    """One attempt failed. `detail` is for the journal and for a repair, never for a reader of the result."""
+
+    def __init__(self, code: Fault, detail: str = "", retry_after_seconds: float | None = None) -> None:
+        self.code, self.detail, self.retry_after_seconds = code, detail, retry_after_seconds
+        self.message = _MESSAGES[code]
+        super().__init__(self.message)
