@@ -2,7 +2,6 @@
 
 import hashlib
 import re
-import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Annotated, Literal
@@ -10,6 +9,7 @@ from typing import Annotated, Literal
 from pydantic import BaseModel, BeforeValidator
 
 from tieout.checking.questions import Question, Quote, Ruling, Stance
+from tieout.evidence.copies import span_of
 from tieout.models import ModelChoice, tokens_in
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
@@ -20,8 +20,6 @@ _MOST_IN_A_BATCH = 10  # Bounds the reply's length, and how many cases one text 
 _TOKENS_OF_MARKUP = 8  # Around each excerpt.
 _SHORTEST_QUOTE_TOKENS = 5  # About three words, or five Chinese characters.
 _ELLIPSIS = re.compile(r"\[?(?:\.{3}|…+)\]?")
-_IGNORED = frozenset("|\"'‘’“”")
-_ALIKE = str.maketrans("‹–—−", "<---")
 
 Batch = tuple[int, ...]  # Positions among the questions.
 Rejection = Literal["no_quote", "quote_not_found", "quote_too_short", "repeated_id", "no_ruling"]
@@ -106,7 +104,7 @@ def _gated(proposals: Sequence[_Proposal], question: Question) -> Ruling | Rejec
     if len(proposals) != 1:
         return "repeated_id" if proposals else "no_ruling"
     [proposal] = proposals
-    span = _span_of(proposal.disputed or "", question.claim)
+    span = span_of(proposal.disputed or "", question.claim)
     disputed = question.claim[slice(*span)] if span else None
     if proposal.verdict == "not_stated":
         return Ruling(stance="not_stated", disputed=disputed)
@@ -124,28 +122,11 @@ def _quote(words: str, passage: int | None, question: Question) -> Quote | None:
     """The words as they stand in the passage named or, since models miscount, in another of the same case."""
     for at in sorted(range(len(question.evidence)), key=lambda at: at + 1 != passage):
         text = question.evidence[at].text
-        if span := _span_of(words, text):
+        if span := span_of(words, text):
             return Quote(excerpt=at, start=span[0], text=text[slice(*span)])
     return None
 
 
 def _is_telling(quote: Quote, question: Question) -> bool:
-    is_whole = len(_letters(quote.text)) >= len(_letters(question.evidence[quote.excerpt].text.rstrip(".。")))
+    is_whole = span_of(question.evidence[quote.excerpt].text, quote.text) is not None
     return is_whole or tokens_in(quote.text) >= _SHORTEST_QUOTE_TOKENS
-
-
-def _span_of(words: str, text: str) -> tuple[int, int] | None:
-    letters = _letters(text)
-    wanted = "".join(letter for letter, _ in _letters(words)).rstrip(".,;。")
-    start = "".join(letter for letter, _ in letters).find(wanted) if wanted else -1
-    return None if start < 0 else (letters[start][1], letters[start + len(wanted) - 1][1] + 1)
-
-
-def _letters(text: str) -> list[tuple[str, int]]:
-    """Each with its position, and without what a faithful copy may change: spacing, case, width and quotation marks."""
-    return [
-        (letter, at)
-        for at, character in enumerate(text)
-        for letter in unicodedata.normalize("NFKC", character).casefold().translate(_ALIKE)
-        if not letter.isspace() and letter not in _IGNORED
-    ]
