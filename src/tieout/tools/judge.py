@@ -69,7 +69,7 @@ class Judging:
             if outcome.failure and outcome.failure.code == TOO_LONG and len(batch) > 1:
                 waiting += batch[: len(batch) // 2], batch[len(batch) // 2 :]
             elif outcome.failure:
-                tally += Tally.without_answer(PHASE, outcome.failure.code)
+                tally += Tally.without_answer(PHASE, outcome.failure.message)
             else:
                 proposals, ids = outcome.parsed(_Reply).rulings, {self._id(at): at for at in batch}
                 strays = (MALFORMED if p is None else "unknown_id" for p in proposals if not p or p.id not in ids)
