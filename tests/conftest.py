@@ -11,9 +11,10 @@ settings.load_profile("seeded")
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test touches the user's own runs."""
+    """No test touches the user's own runs or models."""
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
-    monkeypatch.delenv("TIEOUT_DATABASE_URL", raising=False)
+    for setting in ("TIEOUT_DATABASE_URL", "TIEOUT_MODEL", "TIEOUT_NEURAL"):
+        monkeypatch.delenv(setting, raising=False)
     return tmp_path / "home"
 
 

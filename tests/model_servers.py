@@ -2,7 +2,7 @@
 
 with model_server(lambda system, user: '{"facts": []}') as server:
     server.use(monkeypatch)  # Or give `server.environment` to a subprocess.
-    tieout.underwrite(room, model=MODEL)
+    tieout.check(draft, room, model=MODEL)
 """
 
 import json

@@ -3,7 +3,7 @@ import importlib.util
 import pytest
 from filings import checked, finding, verdict
 
-from tieout.checking.judgements import judged
+from tieout.checking.judging.entailment import judged, premise_and_claim
 from tieout.tools.review import Pair, Pairs, check_pairs
 
 NEWS = """\
@@ -90,13 +90,10 @@ def test_a_rate_per_month_is_not_a_rate_per_year():
 
 def test_a_model_is_asked_only_where_no_figure_or_guard_has_failed():
     source = f"{NEWS}\nRevenue was $412 million in 2025."
-    assert checked("Freight volumes picked up across Europe's road network.", source).question
-    for claim in (
-        "Revenue was $421 million in 2025.",
-        "Backlog was $412 million.",
-        "The regulator will suspend the licence.",
-    ):
-        assert checked(claim, source).question is None
+    assert checked("Freight volumes picked up across Europe's road network.", source).matter
+    for claim in ("Revenue was $421 million in 2025.", "Backlog was $412 million."):
+        assert checked(claim, source).matter is None
+    assert premise_and_claim(checked("The regulator will suspend the licence.", source).matter) is None
 
 
 def test_a_judgement_gives_or_withdraws_support_and_never_contradicts():

@@ -8,6 +8,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from tieout.errors import RunStopped, TieoutError
 from tieout.models import ModelReply, ModelRequest
+from tieout.models.faults import ModelFault
 from tieout.runtime.actions import Ask, Call, Done, Failure, LlmCall, Message, Reflect, Reflection, Send, ToolCall
 from tieout.runtime.contracts import Tool
 from tieout.runtime.driver import drive
@@ -78,16 +79,16 @@ def run(store, agents, *plan_nodes, tools=(), model=None, **plan):
 
 def test_every_kind_of_action_is_journalled_with_its_input_output_and_cost(store):
     async def model(request):
-        return ModelReply(text=request.prompt.upper(), input_tokens=3, output_tokens=2, cost_usd=0.01)
+        return ModelReply(text=json.dumps({"n": len(request.prompt)}), input_tokens=3, output_tokens=2, cost_usd=0.01)
 
-    ask = LlmCall("ask", (Ask(ModelRequest(role="judge", instructions="", prompt="hi"), ModelReply),))
+    ask = LlmCall("ask", (Ask(ModelRequest(role="judge", instructions="", prompt="hi"), Number),))
     trace = run(
         store, {"a": Scripted(calls({"n": 2}), ask, Reflect("think"))}, tools=[tool(double)], model=model
     ).trace()
     assert [step.action for step in trace.steps] == ["TOOL_CALL", "LLM_CALL", "REFLECT", "DONE"]
     called, asked, reflected, _ = trace.steps
     assert (called.input, called.output, called.cost_usd) == ({"n": 2}, {"n": 4}, 0)
-    assert (asked.output["text"], asked.input_tokens, asked.output_tokens, asked.cost_usd) == ("HI", 3, 2, 0.01)
+    assert (asked.output["text"], asked.input_tokens, asked.output_tokens, asked.cost_usd) == ('{"n": 2}', 3, 2, 0.01)
     assert reflected.output["score"] == 2
     assert all(step.seconds > 0 for step in trace.steps)
     assert (trace.status, trace.stops["a"].reason) == ("completed", "done")
@@ -96,16 +97,16 @@ def test_every_kind_of_action_is_journalled_with_its_input_output_and_cost(store
 def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store):
     async def model(request):
         if request.prompt == "fail":
-            raise ConnectionError("down")
-        return ModelReply(text="")
+            raise ModelFault("unreachable")
+        return ModelReply(text='{"n": 1}')
 
     ask = LlmCall(
         "ask",
-        tuple(Ask(ModelRequest(role="judge", instructions="", prompt=prompt), ModelReply) for prompt in ("fail", "ok")),
+        tuple(Ask(ModelRequest(role="judge", instructions="", prompt=prompt), Number) for prompt in ("fail", "ok")),
     )
     assert run(store, {"a": Scripted(ask)}).output("a")["seen"] == [["no_model", "no_model"]]
     failed, unpriced, _ = run(store, {"a": Scripted(ask)}, model=model).trace().steps
-    assert (failed.error.code, unpriced.cost_usd) == ("model_error", None)
+    assert (failed.error.code, unpriced.cost_usd) == ("unreachable", None)
 
 
 def test_the_contract_is_checked_before_and_after_a_call(store):

@@ -17,11 +17,7 @@ __all__ = ["RunStopped", "TieoutError", "check", "underwrite"]
 
 
 def underwrite(
-    room: str | PathLike[str],
-    *,
-    role: Role = "debt-senior",
-    out: str | PathLike[str] | None = None,
-    model: str | None = None,
+    room: str | PathLike[str], *, role: Role = "debt-senior", out: str | PathLike[str] | None = None
 ) -> Packet:
     """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
 
@@ -32,7 +28,7 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out), model=model)
+        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out))
 
 
 def check(

@@ -1,6 +1,5 @@
 """The checker: one statement in, one finding out."""
 
-import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
@@ -8,7 +7,7 @@ from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.lookup import Lookup
 from tieout.checking.figures.ties import Tie, tie
 from tieout.checking.findings import Finding, Method, Statement, Verdict
-from tieout.checking.judgements import premise_of
+from tieout.checking.judging.matters import Matter
 from tieout.checking.language.assertions import Assertion, Sentence
 from tieout.checking.language.clauses import read_sentence
 from tieout.checking.language.meanings import with_verbs_marked
@@ -24,13 +23,12 @@ from tieout.evidence.sentences import sentences
 
 MAX_FIGURES = 40  # In one sentence.
 _REASONS_SHOWN = 3
-_CHINESE = re.compile("[一-鿿]")
 
 
 @dataclass(frozen=True)
 class Checked:
     finding: Finding
-    question: tuple[str, str] | None = None  # Where the verdict rests on meaning alone: the evidence, and the claim.
+    matter: Matter | None = None  # Where the verdict rests on meaning, which a model may judge.
 
 
 class Checker:
@@ -54,6 +52,7 @@ class Checker:
         return self._check(text, (), quotes).finding
 
     def _check(self, statement: str, context: Sequence[str], places: Places) -> Checked:
+        inquiries: list[Inquiry] = []
         ties: list[Tie] = []
         readings: list[Reading] = []
         for text in (statement[start:end] for start, end in sentences(statement)):
@@ -61,11 +60,13 @@ class Checker:
                 ties.append(Tie("unsettled", f"It has over {MAX_FIGURES} figures in one sentence. Split it."))
                 continue
             inquiry = Inquiry(self._sources, read_sentence(text, figures), places)
+            inquiries.append(inquiry)
             sentence, lookup = inquiry.sentence, Lookup(inquiry, self._entries)
             ties += (tie(lookup, _in_context(sentence, assertion, context)) for assertion in sentence.assertions)
             if clauses := [clause for clause in sentence.remarks if _says_something(sentence, *clause)]:
                 readings.append(read_against(inquiry, clauses, self._said))
-        return Checked(_finding(ties, readings), _question(statement, ties, readings))
+        matter = Matter(statement, context, inquiries, ties, readings)
+        return Checked(_finding(ties, readings), matter if matter.is_open else None)
 
 
 def _says_something(sentence: Sentence, start: int, end: int) -> bool:
@@ -107,14 +108,6 @@ def _finding(ties: list[Tie], readings: list[Reading]) -> Finding:
 
 def _quotes(part: Tie | Reading) -> list[Evidence]:
     return [entry.evidence for entry in part.entries] if isinstance(part, Tie) else [p.quoted() for p in part.passages]
-
-
-def _question(statement: str, ties: list[Tie], readings: list[Reading]) -> tuple[str, str] | None:
-    """None where a figure or a guard has failed, and for Chinese, where the models tried do worse than rules."""
-    outcomes = {part.outcome for part in ties} | {part.outcome for part in readings}
-    passages = [e.passage for part in ties for e in part.entries] + [p for part in readings for p in part.passages]
-    is_open = outcomes <= {"matches", "unworded", "supported", "open"} and outcomes != {"matches"}
-    return (premise_of(passages), statement) if is_open and passages and not _CHINESE.search(statement) else None
 
 
 def _found_elsewhere(statement: Statement, at_cited: Finding, anywhere: Finding) -> Finding:

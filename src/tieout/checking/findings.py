@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 from tieout.evidence.quotes import Evidence
 
 Verdict = Literal["supported", "contradicted", "unverified"]
-Method = Literal["figure", "calculation", "wording", "entailment"]
+Method = Literal["figure", "calculation", "wording", "entailment", "model"]
 MAX_STATEMENT_CHARACTERS = 4_000
 
 

@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from tieout.cli.check import CheckCommand, check
-from tieout.cli.options import Json, ModelName
+from tieout.cli.options import Json
 from tieout.cli.search import search
 from tieout.errors import RunStopped, TieoutError
 
@@ -41,7 +41,6 @@ def underwrite(
     out: Annotated[
         Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
     ] = None,
-    model: ModelName = None,
     json: Json = False,
 ) -> None:
     """Write a committee memo from a data room."""
@@ -50,7 +49,7 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        packet = underwriting.underwrite(workspace, room, role.value, out, present_packet.progress, model)
+        packet = underwriting.underwrite(workspace, room, role.value, out, present_packet.progress)
     present.show(packet, present_packet.packet, json=json)
 
 

@@ -73,7 +73,7 @@ def check(
 
 def _pairs(result: "CheckedClaims") -> Iterator["Line"]:
     yield from _findings(result, by_id=True)
-    yield _verdict(result)
+    yield from _verdict(result)
     yield f"Steps: tieout trace {result.run_id}"
 
 
@@ -81,7 +81,7 @@ def _draft(result: "CheckedDraft") -> Iterator["Line"]:
     from tieout.reports.checked import tally
 
     yield from _findings(result)
-    yield _verdict(result)
+    yield from _verdict(result)
     yield from _unread(result)
     yield from (f"Not used as a source: {item.file}: {item.reason}" for item in result.set_aside[:_FILES_SHOWN])
     if result.left_out:
@@ -90,9 +90,13 @@ def _draft(result: "CheckedDraft") -> Iterator["Line"]:
     yield f"Steps: tieout trace {result.run_id}"
 
 
-def _verdict(result: "CheckedClaims") -> "Line":
+def _verdict(result: "CheckedClaims") -> Iterator["Line"]:
     style = "bold green" if result.passes(strict=True) else "bold yellow" if result.passes() else "bold red"
-    return f"{result.headline}. {result.counts}", style
+    yield f"{result.headline}. {result.counts}", style
+    if result.model_note:
+        yield result.model_note
+    if result.model_warning:
+        yield result.model_warning, "bold yellow"
 
 
 def _findings(result: "CheckedClaims", *, by_id: bool = False) -> Iterator["Line"]:

@@ -6,7 +6,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-ModelRole = Literal["routing", "extraction", "expert", "committee", "questions", "report", "judge"]
+ModelRole = Literal["judge"]
 _WIDE = re.compile(r"[^\x00-\u2e7f]")
 
 
@@ -29,7 +29,8 @@ class ModelChoice(BaseModel, frozen=True, extra="forbid"):
     model: str
     context_tokens: int = 64_000
 
-    def capacity(self, role: ModelRole) -> int:
+    @property
+    def capacity(self) -> int:
         """The tokens of documents that one request may carry, leaving room for its instructions and the reply."""
         return self.context_tokens // 2
 

@@ -4,8 +4,10 @@ from typing import Literal
 
 Fault = Literal[
     "too_long", "bad_reply", "empty_reply", "refused", "rejected",
-    "rate_limited", "server_error", "timeout", "unreachable", "model_error",
+    "rate_limited", "server_error", "timeout", "unreachable", "model_error", "wrong_key", "unknown_model",
 ]  # fmt: skip
+FATAL: frozenset[Fault] = frozenset(["wrong_key", "unknown_model"])
+"""Mistakes in the settings. They end the run, where any other fault leaves the rules' result standing."""
 
 # These reach the memo, so they hold nothing that a model or a server wrote.
 _MESSAGES: dict[Fault, str] = {
@@ -19,13 +21,15 @@ _MESSAGES: dict[Fault, str] = {
     "timeout": "the model did not answer in time",
     "unreachable": "the model's server could not be reached",
     "model_error": "the call to the model failed",
+    "wrong_key": "The model's server did not accept the key. Set the provider's API key variable to a valid one.",
+    "unknown_model": "The server has no model of that name. Check --model or TIEOUT_MODEL, and the server's URL.",
 }
 
 
 class ModelFault(Exception):
-    """One attempt failed. `detail` is for the journal and for a repair, never for a reader of the result."""
+    """One attempt failed. `detail` is for a repair, never for a reader of the result."""
 
-    def __init__(self, code: Fault, detail: str = "", retry_after_seconds: float | None = None) -> None:
-        self.code, self.detail, self.retry_after_seconds = code, detail, retry_after_seconds
+    def __init__(self, code: Fault, detail: str = "") -> None:
+        self.code, self.detail = code, detail
         self.message = _MESSAGES[code]
         super().__init__(self.message)

@@ -7,6 +7,7 @@ from jinja2 import ChoiceLoader, Environment, PackageLoader, StrictUndefined
 
 from tieout.models import ModelRequest, ModelRole
 
+_SHARED = PackageLoader(__package__, "templates")
 _OPENS_A_TAG = re.compile(r"<(?=\s*[/|!?A-Za-z])")
 
 
@@ -18,10 +19,15 @@ def request_from(package: str, template: str, role: ModelRole, **values: object)
     return ModelRequest(role=role, instructions=instructions, prompt=prompt)
 
 
+def asked_again(request: ModelRequest, problem: str) -> ModelRequest:
+    notice = Environment(loader=_SHARED, finalize=_as_data).get_template("repair.j2").render(problem=problem)
+    return request.model_copy(update={"prompt": f"{request.prompt}\n\n{notice}"})
+
+
 @cache
 def _environment(package: str) -> Environment:
     return Environment(
-        loader=ChoiceLoader([PackageLoader(package, "prompts"), PackageLoader(__package__, "notices")]),
+        loader=ChoiceLoader([PackageLoader(package, "prompts"), _SHARED]),
         undefined=StrictUndefined,
         finalize=_as_data,
         trim_blocks=True,

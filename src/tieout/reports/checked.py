@@ -10,6 +10,7 @@ from pydantic import BaseModel, Field
 from tieout.checking.findings import Method, Place, Verdict
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
+from tieout.runtime.model_use import ModelUse
 
 PassageKind = Literal["heading", "paragraph", "item", "code", "note", "table"]
 
@@ -127,6 +128,7 @@ class CheckedClaims(BaseModel, frozen=True):
     counts: Counts
     claims: tuple[CheckedClaim, ...]
     evidence: tuple[Evidence, ...]
+    model: ModelUse | None = None
 
     def passes(self, *, strict: bool = False) -> bool:
         """Whether nothing is contradicted; if `strict`, whether everything is supported."""
@@ -135,6 +137,23 @@ class CheckedClaims(BaseModel, frozen=True):
     @property
     def headline(self) -> str:
         return "Ties out" if self.passes(strict=True) else "Not fully verified" if self.passes() else "Does not tie out"
+
+    @property
+    def model_note(self) -> str | None:
+        """What the language model did, if one was named."""
+        if self.model is None:
+            return None
+        judged = sum("model" in claim.methods for claim in self.claims)
+        rejected = ", ".join(f"{reason.replace('_', ' ')} ({count})" for reason, count in self.model.rejected.items())
+        note = f"{', '.join(self.model.models) or 'The model'} judged the meaning of {judged} of the claims."
+        return f"{note} Rulings thrown away: {rejected}." if rejected else note
+
+    @property
+    def model_warning(self) -> str | None:
+        if not (self.model and self.model.fell_back):
+            return None
+        causes = "; ".join(fallback.cause for fallback in self.model.fell_back)
+        return f"The model did not answer for some claims ({causes}). They keep the verdicts that the rules gave."
 
 
 class CheckedDraft(CheckedClaims, frozen=True):

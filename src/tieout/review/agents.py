@@ -8,13 +8,15 @@ from pydantic import BaseModel
 from tieout.checking.findings import Statement
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
+from tieout.models.proposals import Tally
 from tieout.reports.checked import CheckedClaim, LeftOut, Passage, Position, SetAside
 from tieout.review.drafts import Draft, FilePath
+from tieout.review.hearing import Hearing
 from tieout.review.pairs import PairLines
 from tieout.review.sources import Sources, SourcesOfDraft
 from tieout.review.splitting import DraftClaim, DraftToSplit, SplitDraft
 from tieout.review.verdicts import checked, evidence_of
-from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.runtime.actions import Action, Done, LlmCall, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Paths
 from tieout.tools.review import ClaimsToCheck, Findings, Pair, Pairs
@@ -32,6 +34,7 @@ class Brief(BaseModel, frozen=True):
 class Verdicts(BaseModel, frozen=True):
     claims: tuple[CheckedClaim, ...]
     evidence: tuple[Evidence, ...]
+    tally: Tally | None  # None if the run has no language model.
 
 
 class Review(Verdicts, frozen=True):
@@ -48,7 +51,12 @@ class DraftState:
     draft: Draft | None = None
     sources: Sources | None = None
     split: SplitDraft | None = None
-    verdicts: Verdicts | None = None
+    hearing: Hearing | None = None
+
+    @property
+    def verdicts(self) -> Verdicts:
+        assert self.split and self.hearing
+        return _verdicts([(f"c{n}", claim) for n, claim in enumerate(self.split.claims, 1)], self.hearing)
 
 
 class DraftAgent:
@@ -65,10 +73,14 @@ class DraftAgent:
         collection = state.sources.collection
         if state.split is None:
             return ToolCall("split", (call("split_draft", DraftToSplit(draft=state.draft, collection=collection)),))
-        if state.verdicts is None:
+        if state.hearing is None:
             statements = tuple(claim.statement for claim in state.split.claims)
-            claims = ClaimsToCheck(collection=collection, statements=statements, neural=state.brief.neural)
+            claims = ClaimsToCheck(
+                collection=collection, statements=statements, neural=state.brief.neural, cases=bool(context.task.models)
+            )
             return ToolCall("check", (call("check_claims", claims),))
+        if asking := state.hearing.next_call:
+            return asking
         if not context.reflections:
             return Reflect("reflect")
         return Done(
@@ -83,16 +95,17 @@ class DraftAgent:
         )
 
     def handle(self, context: Context[DraftState], action: Action, outcomes: Sequence[Outcome]) -> Context[DraftState]:
-        state, [outcome] = context.state, outcomes
+        state, outcome = context.state, outcomes[0]
         if action.phase == "read draft":
             state = replace(state, draft=outcome.parsed(Draft))
         elif action.phase == "read sources":
             state = replace(state, sources=outcome.parsed(Sources))
         elif action.phase == "split":
             state = replace(state, split=outcome.parsed(SplitDraft))
-        elif action.phase == "check" and state.split:
-            numbered = [(f"c{n}", claim) for n, claim in enumerate(state.split.claims, 1)]
-            state = replace(state, verdicts=_verdicts(numbered, outcome))
+        elif action.phase == "check":
+            state = replace(state, hearing=Hearing.of(outcome.parsed(Findings), context.task.models))
+        elif state.hearing and isinstance(action, LlmCall):
+            state = replace(state, hearing=state.hearing.after(outcomes))
         return replace(context, state=state)
 
     def reflect(self, context: Context[DraftState]) -> Reflection:
@@ -103,7 +116,16 @@ class DraftAgent:
 class PairsState:
     brief: Brief
     lines: PairLines | None = None
-    verdicts: Verdicts | None = None
+    hearing: Hearing | None = None
+
+    @property
+    def verdicts(self) -> Verdicts:
+        assert self.lines and self.hearing
+        claims = [
+            (pair.id, DraftClaim(text=pair.claim, statement=Statement(text=pair.claim), place=Position(line=line)))
+            for line, pair in self.lines.pairs.items()
+        ]
+        return _verdicts(claims, self.hearing)
 
 
 class PairsAgent:
@@ -114,38 +136,39 @@ class PairsAgent:
         state = context.state
         if state.lines is None:
             return ToolCall("read", (call("read_pairs", FilePath(path=state.brief.path)),))
-        if state.verdicts is None:
+        if state.hearing is None:
             pairs = tuple(Pair(claim=pair.claim, evidence=pair.evidence) for pair in state.lines.pairs.values())
-            return ToolCall("check", (call("check_pairs", Pairs(pairs=pairs, neural=state.brief.neural)),))
+            request = Pairs(pairs=pairs, neural=state.brief.neural, cases=bool(context.task.models))
+            return ToolCall("check", (call("check_pairs", request),))
+        if asking := state.hearing.next_call:
+            return asking
         return Done(state.verdicts) if context.reflections else Reflect("reflect")
 
     def handle(self, context: Context[PairsState], action: Action, outcomes: Sequence[Outcome]) -> Context[PairsState]:
-        state, [outcome] = context.state, outcomes
+        state, outcome = context.state, outcomes[0]
         if state.lines is None:
             state = replace(state, lines=outcome.parsed(PairLines))
         elif action.phase == "check":
-            claims = [
-                (pair.id, DraftClaim(text=pair.claim, statement=Statement(text=pair.claim), place=Position(line=line)))
-                for line, pair in state.lines.pairs.items()
-            ]
-            state = replace(state, verdicts=_verdicts(claims, outcome))
+            state = replace(state, hearing=Hearing.of(outcome.parsed(Findings), context.task.models))
+        elif state.hearing and isinstance(action, LlmCall):
+            state = replace(state, hearing=state.hearing.after(outcomes))
         return replace(context, state=state)
 
     def reflect(self, context: Context[PairsState]) -> Reflection:
         return _share_settled(context.state.verdicts)
 
 
-def _verdicts(claims: Sequence[tuple[str | int, DraftClaim]], outcome: Outcome) -> Verdicts:
-    findings = outcome.parsed(Findings).findings
+def _verdicts(claims: Sequence[tuple[str | int, DraftClaim]], hearing: Hearing) -> Verdicts:
+    findings, tally = hearing.result()
     return Verdicts(
         claims=tuple(checked(*claim, finding) for claim, finding in zip(claims, findings, strict=True)),
         evidence=evidence_of(findings),
+        tally=tally,
     )
 
 
-def _share_settled(verdicts: Verdicts | None) -> Reflection:
+def _share_settled(verdicts: Verdicts) -> Reflection:
     """The quality of the check, not of the draft: a contradiction settles a claim as well as support does."""
-    assert verdicts
     gaps = [f"{claim.id} is unverified" for claim in verdicts.claims if claim.verdict == "unverified"]
     return Reflection(
         score=round(100 * (1 - len(gaps) / len(verdicts.claims)), 1), gate=GATE, gaps=tuple(gaps[:_GAPS_KEPT])

@@ -65,7 +65,6 @@ class ToolCall:
 class Ask:
     request: ModelRequest
     shape: type[BaseModel]  # The outcome is JSON that fits it, or a failure.
-    follow_ups: int = 0  # The most calls that its answer can lead to. Only a dry run reads it.
 
 
 TOO_LONG = "too_long"

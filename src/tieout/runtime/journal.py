@@ -51,8 +51,7 @@ class Usage(BaseModel, frozen=True):
     """What was asked of language models."""
 
     models: tuple[str, ...] = ()
-    calls: int = Field(default=0, description="Attempts that were sent, failed ones too.")
-    cached: int = Field(default=0, description="Answers that came from the cache, which are not calls.")
+    calls: int = Field(default=0, description="Failed ones and repairs too.")
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = Field(default=0, description="None where a price is not known.")

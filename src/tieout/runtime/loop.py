@@ -11,9 +11,11 @@ from typing import Any
 from pydantic import JsonValue
 
 from tieout.models import Model, ModelReply, ModelRequest
-from tieout.models.faults import ModelFault
+from tieout.models.faults import FATAL, ModelFault
+from tieout.models.prompts import asked_again
 from tieout.models.replies import answer_in
 from tieout.runtime.actions import (
+    TOO_LONG,
     Action,
     Ask,
     Call,
@@ -34,6 +36,8 @@ from tieout.runtime.contracts import Tool
 from tieout.runtime.journal import Journal, Step, StepError
 from tieout.runtime.plan import Node, Plan
 from tieout.runtime.terminator import Stop, should_stop
+
+Work = Callable[[], Awaitable[JsonValue]]
 
 
 @dataclass(frozen=True)
@@ -97,14 +101,12 @@ class _Loop:
             return Stop(reason="error", detail=detail), None
 
     async def _perform(self, agent: Agent[Any], context: Context[Any], action: Action, turn: int) -> list[Outcome]:
-        batch: list[tuple[str, JsonValue, Callable[[], Awaitable[JsonValue]]]] = []
+        batch: list[tuple[str, JsonValue, Work]] = []
         match action:
             case ToolCall(calls=calls):
                 batch += ((call.tool, call.arguments, partial(self._call_tool, call)) for call in calls)
             case LlmCall(asks=asks):
-                batch += (
-                    ("model", a.request.model_dump(mode="json"), partial(self._call_model, a.request)) for a in asks
-                )
+                return await asyncio.gather(*(self._ask(action, turn, slot, ask) for slot, ask in enumerate(asks)))
             case Reflect():
                 batch.append(("quality", None, lambda: _ready(agent.reflect(context).model_dump(mode="json"))))
             case Send(messages=messages):
@@ -112,11 +114,25 @@ class _Loop:
                     message = unstamped.model_copy(update={"sender": self.actor.id})
                     deliver = partial(self._deliver, action.phase, message, f"{self.thread}{turn}.{slot}.")
                     batch.append((f"{message.kind} to {message.recipient}", message.model_dump(mode="json"), deliver))
-        outcomes = await asyncio.gather(*(self._step(action, turn, slot, *item) for slot, item in enumerate(batch)))
-        return list(map(_answer, action.asks, outcomes)) if isinstance(action, LlmCall) else outcomes
+        return await asyncio.gather(*(self._step(action, turn, slot, *item) for slot, item in enumerate(batch)))
+
+    async def _ask(self, action: LlmCall, turn: int, slot: int, ask: Ask, attempt: int = 1) -> Outcome:
+        """A reply in the wrong form is sent back once, with what was wrong."""
+        name = self.run.plan.models.model if self.run.plan.models else "model"
+        sent, work = ask.request.model_dump(mode="json"), partial(self._call_model, ask.request)
+        outcome = await self._step(action, turn, slot, name, sent, work, attempt)
+        if outcome.failure and outcome.failure.code in FATAL:
+            raise outcome.failure
+        try:
+            return outcome if outcome.failure else Outcome(answer_in(outcome.parsed(ModelReply).text, ask.shape))
+        except ModelFault as fault:
+            if attempt > 1 or fault.code == TOO_LONG:
+                return Outcome(failure=Failure(fault.code, fault.message))
+            repair = replace(ask, request=asked_again(ask.request, fault.detail))
+        return await self._ask(action, turn, slot, repair, attempt + 1)
 
     async def _step(
-        self, action: Action, turn: int, slot: int, name: str, sent: JsonValue, work: Callable[[], Awaitable[JsonValue]]
+        self, action: Action, turn: int, slot: int, name: str, sent: JsonValue, work: Work, attempt: int = 1
     ) -> Outcome:
         started_at, started = datetime.now(UTC), time.perf_counter()
         try:
@@ -130,8 +146,8 @@ class _Loop:
             else {}
         )
         step = Step(
-            node=self.owner, thread=self.thread, step=turn, slot=slot, actor=self.actor.id, phase=action.phase,
-            action=action.kind, name=name, input=sent, output=outcome.value,
+            node=self.owner, thread=self.thread, step=turn, slot=slot, attempt=attempt, actor=self.actor.id,
+            phase=action.phase, action=action.kind, name=name, input=sent, output=outcome.value,
             error=StepError(code=failed.code, message=failed.message) if failed else None,
             started_at=started_at, seconds=time.perf_counter() - started, **usage,
         )  # fmt: skip
@@ -150,8 +166,8 @@ class _Loop:
             raise Failure("no_model", "this run has no language model")
         try:
             return (await self.run.registry.model(request)).model_dump(mode="json")
-        except Exception as error:
-            raise Failure("model_error", f"{type(error).__name__}: {error}") from error
+        except ModelFault as fault:
+            raise Failure(fault.code, fault.message) from fault
 
     async def _deliver(self, phase: str, message: Message, thread: str) -> JsonValue:
         self.bus.admit(phase, message)
@@ -167,13 +183,6 @@ class _Loop:
         )
         self.bus.admit(phase, response)
         return response.model_dump(mode="json")
-
-
-def _answer(ask: Ask, outcome: Outcome) -> Outcome:
-    try:
-        return outcome if outcome.failure else Outcome(answer_in(outcome.parsed(ModelReply).text, ask.shape))
-    except ModelFault as fault:
-        return Outcome(failure=Failure(fault.code, fault.message))
 
 
 async def _ready(value: JsonValue) -> JsonValue:

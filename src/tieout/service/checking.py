@@ -5,8 +5,6 @@ from collections.abc import Sequence
 from datetime import date
 from pathlib import Path
 
-from pydantic import JsonValue
-
 from tieout.errors import RunStopped, TieoutError
 from tieout.library.folders import find_files
 from tieout.reports.check_page import check_page
@@ -14,10 +12,12 @@ from tieout.reports.checked import CheckedClaims, CheckedDraft, Counts
 from tieout.review.agents import Brief, Review, Verdicts
 from tieout.review.workflow import BAD_INPUT, NODE, draft_plan, pairs_plan
 from tieout.runtime.driver import drive
+from tieout.runtime.journal import Journal
+from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import Plan
 from tieout.service.files import prepare, resolved, write
 from tieout.service.running import begin
-from tieout.service.workspace import DATABASE_FILE, Workspace
+from tieout.service.workspace import DATABASE_FILE, Settings, Workspace
 
 _PAGE = "the checked copy"
 
@@ -36,13 +36,12 @@ def check(
         )
     if out:
         prepare(out, _PAGE)
-    run_id, output = _run(workspace, draft_plan(brief), f"check {Path(brief.path).name}", model)
-    review = Review.model_validate(output)
+    journal = _run(workspace, draft_plan(brief), f"check {Path(brief.path).name}", model)
+    review = Review.model_validate(journal.output(NODE))
     result = CheckedDraft(
-        run_id=run_id,
-        counts=Counts.of(review.claims),
-        html=(out or workspace.home / "checks").resolve() / f"check-{run_id}.html",
-        **{name: value for name, value in review if name != "passages"},
+        **dict(_checked(journal, review)),
+        html=(out or workspace.home / "checks").resolve() / f"check-{journal.run_id}.html",
+        **{name: value for name, value in review if name not in (*Verdicts.model_fields, "passages")},
     )
     write(result.html, check_page(result, review.passages, date.today()), _PAGE)
     return result
@@ -50,9 +49,18 @@ def check(
 
 def check_pairs(workspace: Workspace, pairs: Path, neural: bool, model: str | None = None) -> CheckedClaims:
     brief = Brief(path=_file(pairs), neural=neural)
-    run_id, output = _run(workspace, pairs_plan(brief), f"check the pairs in {Path(brief.path).name}", model)
-    verdicts = Verdicts.model_validate(output)
-    return CheckedClaims(run_id=run_id, counts=Counts.of(verdicts.claims), **dict(verdicts))
+    journal = _run(workspace, pairs_plan(brief), f"check the pairs in {Path(brief.path).name}", model)
+    return _checked(journal, Verdicts.model_validate(journal.output(NODE)))
+
+
+def _checked(journal: Journal, verdicts: Verdicts) -> CheckedClaims:
+    return CheckedClaims(
+        run_id=journal.run_id,
+        counts=Counts.of(verdicts.claims),
+        claims=verdicts.claims,
+        evidence=verdicts.evidence,
+        model=ModelUse.of(journal, verdicts.tally) if verdicts.tally else None,
+    )
 
 
 def _file(path: Path) -> str:
@@ -61,8 +69,8 @@ def _file(path: Path) -> str:
     return str(resolved(path))
 
 
-def _run(workspace: Workspace, plan: Plan, title: str, model: str | None) -> tuple[str, JsonValue]:
-    run = begin(workspace, plan, title, model)
+def _run(workspace: Workspace, plan: Plan, title: str, model: str | None) -> Journal:
+    run = begin(workspace, plan, title, model or Settings().model)
     journal = run.journal
     try:
         drive(run)
@@ -71,4 +79,4 @@ def _run(workspace: Workspace, plan: Plan, title: str, model: str | None) -> tup
             if step.error and step.error.code in BAD_INPUT:
                 raise TieoutError(step.error.message) from stop
         raise
-    return journal.run_id, journal.output(NODE)
+    return journal

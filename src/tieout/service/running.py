@@ -1,6 +1,5 @@
 """Driving a plan with the models that were named."""
 
-import os
 from collections.abc import Callable
 from dataclasses import replace
 
@@ -12,12 +11,16 @@ from tieout.service.workspace import Workspace
 
 
 def begin(
-    workspace: Workspace, plan: Plan, title: str, model: str | None, on_step: Callable[[Step], None] | None = None
+    workspace: Workspace,
+    plan: Plan,
+    title: str,
+    model: str | None = None,
+    on_step: Callable[[Step], None] | None = None,
 ) -> Run:
     registry = workspace.registry(plan.workflow)
-    if name := model or os.environ.get("TIEOUT_MODEL"):
+    if model:
         from tieout.models.providers import connect
 
-        plan = plan.model_copy(update={"models": ModelChoice(model=name)})
-        registry = replace(registry, model=connect(name))
+        plan = plan.model_copy(update={"models": ModelChoice(model=model)})
+        registry = replace(registry, model=connect(model))
     return Run(plan, registry, Journal.begin(workspace.store, plan, title), on_step)

@@ -20,12 +20,7 @@ _MEMO = "the memo"
 
 
 def underwrite(
-    workspace: Workspace,
-    room: Path,
-    role: Role,
-    out: Path | None,
-    on_step: Callable[[Step], None] | None = None,
-    model: str | None = None,
+    workspace: Workspace, room: Path, role: Role, out: Path | None, on_step: Callable[[Step], None] | None = None
 ) -> Packet:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
@@ -41,7 +36,7 @@ def underwrite(
             )
     if out:
         prepare(out, _MEMO)
-    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", model, on_step)
+    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", on_step=on_step)
     journal = run.journal
     drive(run)
     return packet_of(journal, role, _write_memo(journal, out or workspace.home / "memos"))

@@ -52,7 +52,7 @@ class Judging:
 
     @classmethod
     def of(cls, questions: Sequence[Question], models: ModelChoice) -> "Judging":
-        batches = tuple(_batches(questions, models.capacity("judge")))
+        batches = tuple(_batches(questions, models.capacity))
         return cls(tuple(questions), (None,) * len(questions), batches, Tally())
 
     @property

@@ -7,7 +7,8 @@ from pydantic import BaseModel, Field
 from tieout.checking.checker import Checked, Checker
 from tieout.checking.findings import MAX_STATEMENT_CHARACTERS, Finding, Statement
 from tieout.checking.gate import Review, review
-from tieout.checking.judgements import judged
+from tieout.checking.judging.cases import Case, case_of
+from tieout.checking.judging.entailment import judged, premise_and_claim
 from tieout.errors import TieoutError
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
@@ -20,10 +21,14 @@ from tieout.tools.documents import open_collection
 NO_MODEL = {"no_model": "The entailment model cannot be loaded."}
 
 
-class ClaimsToCheck(BaseModel, frozen=True, extra="forbid"):
+class Aids(BaseModel, frozen=True, extra="forbid"):
+    neural: bool = Field(default=False, description="Let the entailment model judge meaning.")
+    cases: bool = Field(default=False, description="Also return the questions to put to a language model.")
+
+
+class ClaimsToCheck(Aids, frozen=True):
     collection: str
     statements: tuple[Statement, ...]
-    neural: bool = False
 
 
 class Pair(BaseModel, frozen=True, extra="forbid"):
@@ -31,13 +36,13 @@ class Pair(BaseModel, frozen=True, extra="forbid"):
     evidence: str
 
 
-class Pairs(BaseModel, frozen=True, extra="forbid"):
+class Pairs(Aids, frozen=True):
     pairs: tuple[Pair, ...]
-    neural: bool = False
 
 
 class Findings(BaseModel, frozen=True):
     findings: tuple[Finding, ...]
+    cases: dict[int, Case] = Field(default={}, description="By the position of the finding that each could change.")
 
 
 class CitedClaims(BaseModel, frozen=True, extra="forbid"):
@@ -53,7 +58,7 @@ class Reviews(BaseModel, frozen=True):
 def check_claims(library: Library, request: ClaimsToCheck) -> Findings:
     """Find each statement's evidence in a collection, and say whether it is supported, contradicted or unverified."""
     checker = open_collection(library, request.collection).view(Checker)
-    return _findings([checker.check(statement) for statement in request.statements], neural=request.neural)
+    return _findings([checker.check(statement) for statement in request.statements], request)
 
 
 def check_pairs(request: Pairs) -> Findings:
@@ -62,19 +67,22 @@ def check_pairs(request: Pairs) -> Findings:
         Checker(read_file("evidence.md", pair.evidence.encode(errors="replace"))).check(Statement(text=pair.claim))
         for pair in request.pairs
     ]
-    return _findings(checked, neural=request.neural)
+    return _findings(checked, request)
 
 
-def _findings(checked: Sequence[Checked], *, neural: bool) -> Findings:
-    if not neural:
-        return Findings(findings=tuple(one.finding for one in checked))
-    try:
-        chances = iter(entailments([one.question for one in checked if one.question]))
-    except TieoutError as error:
-        raise Failure("no_model", str(error)) from error
-    return Findings(
-        findings=tuple(judged(one.finding, next(chances)) if one.question else one.finding for one in checked)
-    )
+def _findings(checked: Sequence[Checked], aids: Aids) -> Findings:
+    findings = [one.finding for one in checked]
+    matters = {at: one.matter for at, one in enumerate(checked) if one.matter}
+    if aids.neural:
+        questions = {at: question for at, matter in matters.items() if (question := premise_and_claim(matter))}
+        try:
+            chances = entailments(list(questions.values()))
+        except TieoutError as error:
+            raise Failure("no_model", str(error)) from error
+        for at, chance in zip(questions, chances, strict=True):
+            findings[at] = judged(findings[at], chance)
+    cases = {at: case for at, matter in matters.items() if aids.cases and (case := case_of(matter))}
+    return Findings(findings=tuple(findings), cases=cases)
 
 
 def review_claims(library: Library, request: CitedClaims) -> Reviews:

@@ -40,6 +40,10 @@ class Word(NamedTuple):
         """Whether it says what a figure is of, as opposed to how the figure is told."""
         return self.kind in _CONTENT
 
+    @property
+    def is_number(self) -> bool:
+        return self.kind == "name" and self.term.replace(".", "").isdigit()
+
     def follows(self, other: "Word") -> bool:
         return 0 <= self.start - other.end <= 1
 
@@ -156,8 +160,12 @@ def _kind_in_place(text: str, token: Token, kind: str) -> str:
     return "plain" if kind == "name" and describes_a_noun else kind
 
 
+def is_chinese(text: str) -> bool:
+    return any("一" <= character <= "鿿" for character in text)
+
+
 def _is_han(token: Token) -> bool:
-    return "一" <= token.term[0] <= "鿿"
+    return is_chinese(token.term[0])
 
 
 def _character(merged: list[Token], index: int, *, is_name: bool) -> Word:

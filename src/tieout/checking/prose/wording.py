@@ -54,7 +54,7 @@ def read_against(inquiry: Inquiry, clauses: Sequence[Span], read: dict[Passage, 
     passages = tuple(dict.fromkeys(said.passage for support in supports for said in support.said))
     nearby = [passage for support in supports for passage in support.nearby]
     for when in (when for clause in clauses for when in sentence.whens_between(*clause)):
-        if when.is_dated and not _is_dated_alike(when, nearby):
+        if when.is_dated and not is_dated_alike(when, nearby):
             return Reading("doubtful", f"The passage does not give the date “{text[when.start : when.end]}”.", passages)
     if shortfall := _shortfall(text, supports):
         return Reading("open", shortfall, passages, is_on_topic=weight(lacking) <= weight(words) / 2)
@@ -105,7 +105,7 @@ def _swap(support: Support) -> Conflict | None:
     )
 
 
-def _is_dated_alike(when: When, passages: Sequence[Passage]) -> bool:
+def is_dated_alike(when: When, passages: Sequence[Passage]) -> bool:
     """Whether the passages give at least as much of a date as the claim does."""
     stated = [found for passage in passages for found in passage.sentence.whens]
     years = {found.day.year if found.day else found.year for found in stated}

@@ -1,8 +1,10 @@
-"""The question of meaning that a model may be asked, and what its answer may do to a finding."""
+"""What an entailment model is asked, and what its answer may do to a finding."""
 
 from collections.abc import Sequence
 
 from tieout.checking.findings import Finding
+from tieout.checking.judging.matters import Matter
+from tieout.checking.language.words import is_chinese
 from tieout.checking.passages import Passage
 
 _ACCEPTED = 0.75  # The chance of entailment that settles what the wording left open.
@@ -10,7 +12,16 @@ _DOUBTED = 0.02  # Below it, the support that the wording gave is withdrawn.
 _PREMISE_CHARACTERS, _PREMISE_BLOCKS = 1_400, 4
 
 
-def premise_of(passages: Sequence[Passage]) -> str:
+def premise_and_claim(matter: Matter) -> tuple[str, str] | None:
+    """None where a guard has failed, and for Chinese, where the models tried do worse than rules."""
+    is_settled = not matter.readings and all(part.outcome == "matches" for part in matter.ties)
+    is_doubted = any(part.outcome == "doubtful" for part in matter.readings)
+    if is_settled or is_doubted or not matter.passages or is_chinese(matter.text):
+        return None
+    return _premise(matter.passages), matter.text
+
+
+def _premise(passages: Sequence[Passage]) -> str:
     """The passages in their documents' order, with as much of the prose around the first as there is room for."""
     main, blocks = passages[0], passages[0].source.document.blocks
     near = range(max(0, main.index - _PREMISE_BLOCKS), min(len(blocks), main.index + _PREMISE_BLOCKS + 1))
