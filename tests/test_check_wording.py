@@ -112,3 +112,65 @@ def test_a_real_entailment_model_reads_a_paraphrase_and_cannot_overrule_a_figure
     without, aided = ([f.verdict for f in check_pairs(Pairs(pairs=pairs, neural=n)).findings] for n in (False, True))
     assert without == ["unverified", "unverified", "contradicted"]
     assert aided == ["supported", "unverified", "contradicted"]
+
+
+@pytest.mark.parametrize(
+    ("source", "faithful", "overreaching"),
+    [
+        (
+            "The Lender will release the reserve if the tenant renews the lease.",
+            "The Lender will release the reserve if the tenant renews.",
+            "The Lender will release the reserve.",
+        ),
+        (
+            "The Buyer shall pay a premium of $40,000 unless delivery is late.",
+            "Unless delivery is late, the Buyer shall pay a premium of $40,000.",
+            "The Buyer shall pay a premium of $40,000.",
+        ),
+        (
+            "经贷款人书面同意，借款人可以转让抵押设备。",
+            "经贷款人同意，借款人可以转让抵押设备。",
+            "借款人可以转让抵押设备。",
+        ),
+        (
+            "The new kiln will raise clinker capacity to 90,000 tonnes.",
+            "The new kiln will raise clinker capacity to 90,000 tonnes.",
+            "The new kiln raised clinker capacity to 90,000 tonnes.",
+        ),
+        (
+            "二号厂房的屋顶光伏电站将于年底并网发电。",
+            "二号厂房的屋顶光伏电站将并网发电。",
+            "二号厂房的屋顶光伏电站已并网发电。",
+        ),
+        (
+            "The Seller insures the cargo at sea, while the Buyer clears customs.",
+            "The Seller insures the cargo at sea.",
+            "The Buyer insures the cargo at sea.",
+        ),
+        ("远川物流向恒泰租赁支付设备保证金。", "远川物流支付设备保证金。", "恒泰租赁向远川物流支付设备保证金。"),
+        (
+            "Freight volumes rose in Europe, but parcel volumes fell.",
+            "Freight volumes rose in Europe.",
+            "Freight and parcel volumes rose in Europe.",
+        ),
+        (
+            "Payables were understated by $90,000.",
+            "Payables were understated by $90,000.",
+            "Payables were overstated by $90,000.",
+        ),
+        (
+            "Deposits were $7.1 billion at 31 March and $6.8 billion at 31 December.",
+            "Deposits were $7.1 billion at 31 March.",
+            "Deposits were $7.1 billion at 31 December.",
+        ),
+    ],
+)
+def test_a_claim_made_of_the_sources_own_words_may_not_say_more_or_other(source, faithful, overreaching):
+    assert verdict(faithful, source) == "supported"
+    assert verdict(overreaching, source) != "supported"
+
+
+def test_a_comparison_told_from_its_other_side_is_not_contradicted():
+    source = "Rail freight was less reliable than road freight."
+    assert verdict("Road freight was more reliable than rail freight.", source) != "contradicted"
+    assert verdict("Rail freight was more reliable than road freight.", source) == "contradicted"

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from tieout.checking.figures.entries import Entry
-from tieout.checking.language.words import Bag, Word, lexicon
+from tieout.checking.language.words import Bag, Word, lexicon, opposites_of
 
 MARGIN = 0.5  # Fits this close are equally good.
 
@@ -84,7 +84,7 @@ def _standing(entry: Entry) -> float:
 
 def _is_opposed(word: Word, entry: Entry, claim: Description) -> bool:
     """Whether the source has "per year" where the claim has "per month", or the like."""
-    opposites = lexicon().opposites.get(word.term)
+    opposites = opposites_of(word)
     return bool(opposites and not word.within(entry.bags[0]) and (opposites & entry.bags[0]) - claim.offered)
 
 

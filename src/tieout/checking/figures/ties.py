@@ -16,10 +16,12 @@ from tieout.checking.figures.timing import is_dated
 from tieout.checking.language.assertions import Assertion
 from tieout.checking.language.signs import sign_in
 from tieout.checking.language.words import DIRECTIONS, written
-from tieout.checking.prose.alignment import Worded
+from tieout.checking.prose.alignment import Worded, aligned
+from tieout.checking.prose.commitment import overcommitment
 from tieout.checking.prose.parties import misattribution
 
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
+_MOST_VALUES = 2  # A figure may be given both exactly and rounded.
 _MOVES = {1: "rose", -1: "fell", 0: "did not move"}
 
 
@@ -73,7 +75,8 @@ class _Tying:
         if entry.is_cell:
             return None
         words = self.lookup.inquiry.words_for(entry.passage.source, self.assertion.words)
-        conflict = misattribution(Worded(self.text, words), Worded(entry.passage.text, entry.frame))
+        claim, source = Worded(self.text, words), Worded(entry.passage.text, entry.frame)
+        conflict = misattribution(claim, source) or overcommitment(claim, source, aligned(claim, source))
         return f"The source has {entry.written}. {conflict.reason}" if conflict else None
 
     def _with_its_move(self, found: Tie, agreeing: list[Fit]) -> Tie:
@@ -144,7 +147,8 @@ class _Tying:
                 return fit
         # A figure with no period cannot contradict a claim that has one.
         dated = (fit for fit in self.best if is_dated(fit.entry.when) or not is_dated(self.assertion.when))
-        return next((fit for fit in dated if fit.is_exact), None)
+        exact = [fit for fit in dated if fit.is_exact]
+        return exact[0] if exact and not _is_ambiguous([fit.entry for fit in exact]) else None
 
     def _surely_computed(self) -> Derivation | None:
         leaders = [derivation for derivation, _ in self.computed if derivation.leads]
@@ -176,6 +180,12 @@ class _Tying:
             entry = self.best[0].entry
             return Tie("unsettled", f"{self.claimed} was not confirmed. {described(entry)}.", (entry,))
         return Tie("unsettled", f"No figure was found for {self.claimed}.")
+
+
+def _is_ambiguous(entries: list[Entry]) -> bool:
+    """Whether one document has many values under the same label, so that the label cannot be all that they are of."""
+    values = {entry.figure.value for entry in entries if entry.passage.source is entries[0].passage.source}
+    return len(values) > _MOST_VALUES
 
 
 def _directions(entry: Entry) -> set[int]:

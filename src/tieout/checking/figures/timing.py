@@ -41,6 +41,9 @@ def earlier(when: When | None, months: int) -> When:
 def is_in_period(entry: Entry, when: When | None) -> bool:
     """For a claim that names no period, any figure will do that is not the older of a comparison."""
     stated, when = entry.when or When(), when or When()
+    day = (stated.day.month, stated.day.day) if stated.day and stated.exact else stated.month_day
+    if not when.is_dated and when.month_day and day and when.month_day != day:
+        return False
     if not (when.is_dated or when.closes or when.back):
         return not stated.back and (not when.months or length_of(stated) in (None, when.months))
     wanted, month = last_month(when, entry.passage.source.calendar), month_of_entry(entry)

@@ -22,6 +22,7 @@ _CONTENT = frozenset(["metric", "name", "qualifier", "absolute", "plain", "han"]
 _KNOWN = "="  # Opens the term of a phrase in the lexicon.
 _INSIDE = "~"  # Opens a word that stands inside a line item's name: "sales" in "cost of sales".
 _HINTED = "?"  # Opens a line item that a word may stand for: "owed" for payables.
+_OPPOSED_PREFIXES = (("over", "under"), ("under", "over"), ("up", "down"), ("down", "up"))
 _COMMON_ENDING = re.compile(r"(?:s|ing|ly|ed|al|ion|ment|ive|er|ty|ce|ic)$")
 _CHINESE_NAME = re.compile(r"[一-鿿]{2}(?=公司|集团|银行|科技|股份|控股|大学|证券|资本)")
 
@@ -220,6 +221,13 @@ def _is_name(written: str, *, is_known: bool, opens: bool) -> bool:
 
 def bag_of(words: Iterable[Word]) -> Bag:
     return frozenset(offer for word in words for offer in word.offers)
+
+
+def opposites_of(word: Word) -> set[str]:
+    """The terms that rule it out: those listed, and those made by a prefix, as "overstate" is from "understate"."""
+    term = word.term
+    swapped = {new + term[len(old) :] for old, new in _OPPOSED_PREFIXES if term.startswith(old) and term != old}
+    return lexicon().opposites.get(term, set()) | swapped
 
 
 def metric_word(metric: str, at: int = 0) -> Word:

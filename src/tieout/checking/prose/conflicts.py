@@ -3,30 +3,36 @@
 import re
 from collections.abc import Collection
 
-from tieout.checking.language.words import DIRECTIONS, Word, bag_of, lexicon
+from tieout.checking.language.words import DIRECTIONS, Word, bag_of, opposites_of
 from tieout.checking.prose.alignment import Conflict, Pairs, Worded, aligned, instead
-from tieout.checking.prose.parties import other_party, swapped
+from tieout.checking.prose.commitment import overcommitment
+from tieout.checking.prose.parties import OF_PARTIES
 
 _DENIES_ALL = re.compile(
     r"\b(?:no|little|insufficient) evidence\b|\b(?:none|never|not) (?:did|has done|done) so\b"
     r"|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|(?P<question>[?？])\s*$"
 )
 _CAN = re.compile(r"\bcan\b|可(?!能)")
+_COMPARES = re.compile(r"\bthan\b|比(?![例重率])|[高低多少大小]于")
+_JOINS = re.compile(r"\band\b|[和与及、]")
+_STEADY = re.compile(r"\b(?:unchanged|flat|steady|stable)\b|持平|不变")
 _PARTIAL_DENIALS = ("without", "lack", "absenc", "fail")  # These seldom deny the whole of a statement.
 _REACH = 3  # How many words a "not" or a "may" reaches across.
 
 
 def conflict_between(claim: Worded, source: Worded) -> Conflict | None:
     pairs = aligned(claim, source)
-    checks = (_denial, _opposite_move, _opposite_word, _doubt, swapped, other_party)
+    checks = (_denial, _opposite_move, _uneven_move, _opposite_word, _doubt, overcommitment, *OF_PARTIES)
     return next(filter(None, (check(claim, source, pairs) for check in checks)), None) if pairs else None
 
 
 def withholds(claim: Worded, source: Worded, words: Collection[Word]) -> bool:
     """Whether a sentence that has some of the claim's words denies or doubts them, where the claim does not."""
-    matched = aligned(Worded(claim.text, list(words)), source).values()
+    pairs = aligned(Worded(claim.text, list(words)), source)
+    if _uneven_move(claim, source, pairs):
+        return True
     kinds = [kind for group in (["negation"], ["hedge", "forecast"]) if not claim.of_kind(*group) for kind in group]
-    return any(_governs(source, marker, matched) for marker in source.of_kind(*kinds))
+    return any(_governs(source, marker, pairs.values()) for marker in source.of_kind(*kinds))
 
 
 def _governs(sentence: Worded, marker: Word, matched: Collection[Word]) -> bool:
@@ -67,14 +73,36 @@ def _opposite_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | No
         other = min(moves, key=moved.distance_to, default=None)
         is_sure = len(claim.of_kind(*DIRECTIONS)) == len(moves) == 1
         if other and {word.kind, other.kind} == {"up", "down"} and (is_sure or pairs.get(word) not in moves):
-            return Conflict(instead(claim, [word], source, [other]), is_sure, word)
+            return Conflict(
+                instead(claim, [word], source, [other]), is_sure and not _is_reversed(claim, source, pairs), word
+            )
+    return None
+
+
+def _is_reversed(claim: Worded, source: Worded, pairs: Pairs) -> bool:
+    """With its sides exchanged, a comparison by "more" says the same as one by "less"."""
+    here, there = _COMPARES.search(claim.text), _COMPARES.search(source.text)
+    return bool(here and there and any(w.start >= here.end() and s.end <= there.start() for w, s in pairs.items()))
+
+
+def _uneven_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    """In "prices and volumes rose", each of the two must have risen."""
+    moves = claim.of_kind("up", "down")
+    joins = list(_JOINS.finditer(claim.text)) if len(moves) == 1 else []
+    for word, stated in pairs.items():
+        if word.is_content and any(0 <= max(word.start - j.end(), j.start() - word.end) <= 1 for j in joins):
+            phrase = source.phrase_of(stated)
+            kinds = {move.kind for move in phrase.of_kind("up", "down")}
+            is_steady = _STEADY.search(source.text, stated.end, phrase.words[-1].end)
+            if moves[0].kind not in kinds and (kinds or is_steady):
+                return Conflict(f"The source does not say {claim.quote(*moves)} of everything that the claim lists.")
     return None
 
 
 def _opposite_word(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict | None:
     offered, own = bag_of(source.words), bag_of(claim.words)
     for word in (word for word in claim.words if not word.within(offered)):
-        opposites = lexicon().opposites.get(word.term, ())
+        opposites = opposites_of(word)
         if other := next((s for s in source.words if s.term in opposites and not s.within(own)), None):
             return Conflict(instead(claim, [word], source, [other]), True, word)
     return None

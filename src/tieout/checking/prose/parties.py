@@ -10,6 +10,7 @@ from tieout.checking.prose.alignment import Conflict, Pairs, Worded, aligned, in
 _PASSIVE = re.compile(
     r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won|\w+ion)(?: \w+)? (?:by|from)\b|被|由(?!于)"
 )
+_RECIPIENT = re.compile(r"(?<![方倾导意])向([一-鿿]{3})")
 _ADJACENT = 4  # Characters, enough for " by ".
 _MOST_RUNS = 12
 _CHINESE_NAME = 4  # Characters.
@@ -22,14 +23,13 @@ def misattribution(claim: Worded, source: Worded) -> Conflict | None:
     pairs = aligned(claim, source)
     lacking = [word for word in claim.words if word not in pairs and word.kind not in DIRECTIONS]
     return (
-        swapped(claim, source, pairs)
-        or other_party(claim, source, pairs)
+        next(filter(None, (check(claim, source, pairs) for check in OF_PARTIES)), None)
         or substitution(claim, source, lacking)
         or other_characters(claim, source, pairs, lacking)
     )
 
 
-def swapped(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+def _swapped(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     """Two parties on either side of one verb, which the source has on the other sides of it."""
     for first, verb, second in combinations(_runs(pairs)[:_MOST_RUNS], 3):
         are_parties = _is_party(first) and _is_party(second)
@@ -65,7 +65,7 @@ def _runs(pairs: Pairs) -> list[list[Word]]:
     return runs
 
 
-def other_party(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+def _other_party(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     """The claim names a party that the sentence does not, and the sentence has another in its place."""
     offered, own = bag_of(source.words), bag_of(claim.words)
     absent = [word for word in claim.of_kind(*_PARTIES) if not word.within(offered)]
@@ -80,6 +80,29 @@ def other_party(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     if doer and is_done_to and claim.words[0] in absent and claim.words[0].kind == "name":
         return Conflict(instead(claim, [claim.words[0]], source, [doer]))
     return None
+
+
+def _other_doer(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    """The sentence names the claim's party in one clause, and says this of another party in the next."""
+    if len(claim.words) < 2 or claim.words[0].kind not in _PARTIES or not {*claim.words[:2]} <= pairs.keys():
+        return None
+    party, deed = (pairs[word] for word in claim.words[:2])
+    phrase = source.phrase_of(deed).words
+    doer = next((before for before, word in pairwise(phrase) if word == deed), None)
+    if party in phrase or not doer or doer.kind != "name" or doer.is_number or doer.within(bag_of(claim.words)):
+        return None
+    return Conflict(instead(claim, [claim.words[0]], source, [doer]))
+
+
+def _other_recipient(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict | None:
+    """In Chinese the recipient stands before the verb too, so only the word 向 tells it from the doer."""
+    for found in _RECIPIENT.finditer(claim.text):
+        if source.text.startswith(found[1]) and not re.search(f"[向给]{found[1]}", source.text):
+            return Conflict("The party that receives in the claim is the one that acts in the source.")
+    return None
+
+
+OF_PARTIES = (_swapped, _other_party, _other_doer, _other_recipient)
 
 
 def substitution(claim: Worded, source: Worded, lacking: Collection[Word]) -> Conflict | None:
