@@ -143,6 +143,11 @@ def test_a_real_entailment_model_reads_a_paraphrase_and_cannot_overrule_a_figure
             "二号厂房的屋顶光伏电站已并网发电。",
         ),
         (
+            "The monthly storage fee will be $9,400.",
+            "The monthly storage fee is $9,400.",
+            "The monthly storage fee was $9,400.",
+        ),
+        (
             "The Seller insures the cargo at sea, while the Buyer clears customs.",
             "The Seller insures the cargo at sea.",
             "The Buyer insures the cargo at sea.",

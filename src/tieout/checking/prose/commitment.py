@@ -6,9 +6,8 @@ from tieout.checking.language.words import is_chinese
 from tieout.checking.prose.alignment import Conflict, Pairs, Worded
 
 _FUTURE = re.compile(r"\b(?:will|shall)\b|将(?=[在于会达实增超降减])")
-_DONE = re.compile(
-    r"\b(?:was|were|had|rose|fell|grew|paid|sold|bought|built|took|made|won|\w\w+ed)\b|已(?!知)|了(?!解)"
-)
+_DONE = re.compile(r"\b(?:was|were|had)\b|已(?!知)|了(?!解)")
+_PAST_FORM = re.compile(r"\w\w+ed|rose|fell|grew|paid|sold|bought|built|took|made|won|began")
 _STILL_OPEN = re.compile(
     r"\b(?:will|shall|must|can|is|are|to be|due|agreed|committed|promised|said|announced|estimated)\b|[将应须拟]"
 )
@@ -27,10 +26,14 @@ def overcommitment(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | No
 
 
 def _told_as_done(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
-    if not _DONE.search(claim.text) or _STILL_OPEN.search(claim.text) or claim.of_kind("hedge", "forecast"):
+    if _STILL_OPEN.search(claim.text) or claim.of_kind("hedge", "forecast"):
         return None
+    claimed = {stated: word for word, stated in pairs.items()}
     for future in _FUTURE.finditer(source.text):
-        if next((word for word in source.words if word.start >= future.end()), None) in pairs.values():
+        subject = next((claimed.get(word) for word in source.words if 0 <= future.start() - word.end <= 1), None)
+        verb = next((claimed.get(word) for word in source.words if word.start >= future.end()), None)
+        is_past = verb and _PAST_FORM.fullmatch(claim.text, verb.start, verb.end)
+        if is_past or ((subject or verb) and _DONE.search(claim.text)):
             return Conflict(f"The source gives it only as still to come: “{future[0]}”.")
     return None
 
