@@ -148,6 +148,33 @@ def test_a_real_entailment_model_reads_a_paraphrase_and_cannot_overrule_a_figure
             "The monthly storage fee was $9,400.",
         ),
         (
+            "Breakage is insured only where goods were crated.",
+            "Breakage is insured only where goods were crated.",
+            "Breakage is insured.",
+        ),
+        ("如产量超过定额，厂方将发放奖金伍万元。", "如产量超过定额，厂方将发放奖金5万元。", "厂方将发放奖金5万元。"),
+        (
+            "Meter readings are sent monthly.",
+            "Meter readings are sent every month.",
+            "Meter readings are sent every quarter.",
+        ),
+        (
+            "Ordway Mills rents the yard. The landlord pays for snow clearing.",
+            "The landlord pays for snow clearing.",
+            "Ordway Mills pays for snow clearing.",
+        ),
+        (
+            "Cooled racks drew 12% less power than open racks.",
+            "Cooled racks drew 12% less power than open racks.",
+            "Open racks drew 12% less power than cooled racks.",
+        ),
+        (
+            "The plant logged 14 stoppages but no fires.",
+            "The plant logged 14 stoppages.",
+            "The plant logged 14 stoppages and fires.",
+        ),
+        ("北区平均租金为80元，南区为60元。", "北区平均租金为80元。", "南区平均租金为80元。"),
+        (
             "The Seller insures the cargo at sea, while the Buyer clears customs.",
             "The Seller insures the cargo at sea.",
             "The Buyer insures the cargo at sea.",

@@ -16,9 +16,8 @@ from tieout.checking.figures.timing import is_dated
 from tieout.checking.language.assertions import Assertion
 from tieout.checking.language.signs import sign_in
 from tieout.checking.language.words import DIRECTIONS, written
-from tieout.checking.prose.alignment import Worded, aligned
-from tieout.checking.prose.commitment import overcommitment
-from tieout.checking.prose.parties import misattribution
+from tieout.checking.prose.alignment import Worded
+from tieout.checking.prose.conflicts import conflict_over_a_figure
 
 _CLEAR_LEAD = 1.5  # A figure must fit better by this much before it can contradict one that has the claim's value.
 _MOST_VALUES = 2  # A figure may be given both exactly and rounded.
@@ -59,7 +58,7 @@ class _Tying:
         rivals = [fit for fit in self.current if self.agreements[fit] == "differs"]
         agreeing = [fit for fit in self.current if fit.holds and fit in self.with_the_value]
         agreeing = [fit for fit in agreeing if not any(is_beaten(fit, rival) for rival in rivals)]
-        doubts = {fit: self._misattribution(fit.entry) for fit in agreeing}
+        doubts = {fit: self._conflict(fit.entry) for fit in agreeing}
         if not (sound := [fit for fit in agreeing if not doubts[fit]]):
             return next((Tie("unsettled", doubt, (fit.entry,)) for fit, doubt in doubts.items() if doubt), None)
         entry = sound[0].entry
@@ -71,12 +70,11 @@ class _Tying:
         moves = self.assertion.direction and self.assertion.role == "level" and not self.assertion.is_base
         return self._with_its_move(found, sound) if moves else found
 
-    def _misattribution(self, entry: Entry) -> str | None:
+    def _conflict(self, entry: Entry) -> str | None:
         if entry.is_cell:
             return None
         words = self.lookup.inquiry.words_for(entry.passage.source, self.assertion.words)
-        claim, source = Worded(self.text, words), Worded(entry.passage.text, entry.frame)
-        conflict = misattribution(claim, source) or overcommitment(claim, source, aligned(claim, source))
+        conflict = conflict_over_a_figure(Worded(self.text, words), Worded(entry.passage.text, entry.frame))
         return f"The source has {entry.written}. {conflict.reason}" if conflict else None
 
     def _with_its_move(self, found: Tie, agreeing: list[Fit]) -> Tie:

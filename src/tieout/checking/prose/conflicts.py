@@ -3,17 +3,16 @@
 import re
 from collections.abc import Collection
 
-from tieout.checking.language.words import DIRECTIONS, Word, bag_of, opposites_of
+from tieout.checking.language.words import DIRECTIONS, Word, bag_of, opposites_of, words_in
 from tieout.checking.prose.alignment import Conflict, Pairs, Worded, aligned, instead
 from tieout.checking.prose.commitment import overcommitment
-from tieout.checking.prose.parties import OF_PARTIES
+from tieout.checking.prose.parties import OF_PARTIES, is_reversed, misattribution
 
 _DENIES_ALL = re.compile(
     r"\b(?:no|little|insufficient) evidence\b|\b(?:none|never|not) (?:did|has done|done) so\b"
     r"|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|(?P<question>[?？])\s*$"
 )
 _CAN = re.compile(r"\bcan\b|可(?!能)")
-_COMPARES = re.compile(r"\bthan\b|比(?![例重率])|[高低多少大小]于")
 _JOINS = re.compile(r"\band\b|[和与及、]")
 _STEADY = re.compile(r"\b(?:unchanged|flat|steady|stable)\b|持平|不变")
 _PARTIAL_DENIALS = ("without", "lack", "absenc", "fail")  # These seldom deny the whole of a statement.
@@ -24,6 +23,15 @@ def conflict_between(claim: Worded, source: Worded) -> Conflict | None:
     pairs = aligned(claim, source)
     checks = (_denial, _opposite_move, _uneven_move, _opposite_word, _doubt, overcommitment, *OF_PARTIES)
     return next(filter(None, (check(claim, source, pairs) for check in checks)), None) if pairs else None
+
+
+def conflict_over_a_figure(claim: Worded, source: Worded) -> Conflict | None:
+    """For a sentence that has the claim's figure. Its direction and its own hedges are tied with the figure."""
+    pairs = aligned(claim, source)
+    denials = [word for word in source.of_kind("negation") if _denied(source, word) in pairs.values()]
+    if denials and not any(word.kind == "negation" for word in words_in(claim.text)):
+        return Conflict(f"It denies what the claim affirms: {source.quote(*denials)}.")
+    return misattribution(claim, source, pairs) or overcommitment(claim, source, pairs)
 
 
 def withholds(claim: Worded, source: Worded, words: Collection[Word]) -> bool:
@@ -74,15 +82,9 @@ def _opposite_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | No
         is_sure = len(claim.of_kind(*DIRECTIONS)) == len(moves) == 1
         if other and {word.kind, other.kind} == {"up", "down"} and (is_sure or pairs.get(word) not in moves):
             return Conflict(
-                instead(claim, [word], source, [other]), is_sure and not _is_reversed(claim, source, pairs), word
+                instead(claim, [word], source, [other]), is_sure and not is_reversed(claim, source, pairs), word
             )
     return None
-
-
-def _is_reversed(claim: Worded, source: Worded, pairs: Pairs) -> bool:
-    """With its sides exchanged, a comparison by "more" says the same as one by "less"."""
-    here, there = _COMPARES.search(claim.text), _COMPARES.search(source.text)
-    return bool(here and there and any(w.start >= here.end() and s.end <= there.start() for w, s in pairs.items()))
 
 
 def _uneven_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
@@ -92,7 +94,7 @@ def _uneven_move(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None
     for word, stated in pairs.items():
         if word.is_content and any(0 <= max(word.start - j.end(), j.start() - word.end) <= 1 for j in joins):
             phrase = source.phrase_of(stated)
-            kinds = {move.kind for move in phrase.of_kind("up", "down")}
+            kinds = {move.kind for move in phrase.of_kind("up", "down") or source.of_kind("up", "down")}
             is_steady = _STEADY.search(source.text, stated.end, phrase.words[-1].end)
             if moves[0].kind not in kinds and (kinds or is_steady):
                 return Conflict(f"The source does not say {claim.quote(*moves)} of everything that the claim lists.")

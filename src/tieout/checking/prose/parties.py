@@ -5,12 +5,14 @@ from collections.abc import Collection
 from itertools import combinations, groupby, pairwise
 
 from tieout.checking.language.words import DIRECTIONS, Word, bag_of
-from tieout.checking.prose.alignment import Conflict, Pairs, Worded, aligned, instead
+from tieout.checking.prose.alignment import Conflict, Pairs, Worded, instead
 
 _PASSIVE = re.compile(
     r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won|\w+ion)(?: \w+)? (?:by|from)\b|被|由(?!于)"
 )
 _RECIPIENT = re.compile(r"(?<![方倾导意])向([一-鿿]{3})")
+_COMPARES = re.compile(r"\bthan\b|(?<![相同环占对])比(?![例重率])|[高低多少大小]于")
+_ROLES = frozenset(["landlord", "tenant", "lessor", "lesse", "licensor", "seller", "buyer", "lender"])  # Stems.
 _ADJACENT = 4  # Characters, enough for " by ".
 _MOST_RUNS = 12
 _CHINESE_NAME = 4  # Characters.
@@ -18,9 +20,8 @@ _PARTIES = ("name", "company")
 _UNIMPORTANT = ("filler", "slight", "leaning", "hedge", "forecast", "implied", "verb", "han")
 
 
-def misattribution(claim: Worded, source: Worded) -> Conflict | None:
+def misattribution(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
     """For a sentence that has the claim's figure: whether it gives that figure to another party or thing."""
-    pairs = aligned(claim, source)
     lacking = [word for word in claim.words if word not in pairs and word.kind not in DIRECTIONS]
     return (
         next(filter(None, (check(claim, source, pairs) for check in OF_PARTIES)), None)
@@ -69,7 +70,7 @@ def _other_party(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None
     """The claim names a party that the sentence does not, and the sentence has another in its place."""
     offered, own = bag_of(source.words), bag_of(claim.words)
     absent = [word for word in claim.of_kind(*_PARTIES) if not word.within(offered)]
-    others = [word for word in source.of_kind("name") if not word.within(own)]
+    others = [word for word in source.words if (word.kind == "name" or word.term in _ROLES) and not word.within(own)]
     for word, stated in pairs.items() if absent else ():
         if word.kind not in (*_PARTIES, "filler") and any(word.distance_to(name) <= _ADJACENT for name in absent):
             beside = [name for name in others if stated.distance_to(name) <= _ADJACENT]
@@ -83,15 +84,35 @@ def _other_party(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None
 
 
 def _other_doer(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
-    """The sentence names the claim's party in one clause, and says this of another party in the next."""
-    if len(claim.words) < 2 or claim.words[0].kind not in _PARTIES or not {*claim.words[:2]} <= pairs.keys():
+    """The sentence names the claim's subject in one clause, and says this of another subject in a different one."""
+    if not claim.words or not (subject := pairs.get(claim.words[0])):
         return None
-    party, deed = (pairs[word] for word in claim.words[:2])
+    own = source.phrase_of(subject).words
+    deed = next((stated for stated in pairs.values() if stated not in own), None)
+    if deed is None:
+        return None
     phrase = source.phrase_of(deed).words
-    doer = next((before for before, word in pairwise(phrase) if word == deed), None)
-    if party in phrase or not doer or doer.kind != "name" or doer.is_number or doer.within(bag_of(claim.words)):
+    if subject.kind == "han":  # A later clause that opens with the subject is parallel to the one that has the deed.
+        doer = phrase[0] if subject == own[0] and subject.start > deed.start else None
+    else:
+        is_next = subject.kind in _PARTIES and deed == pairs.get(claim.words[1])
+        doer = next((w for w, after in pairwise(phrase) if is_next and after == deed and w.kind == "name"), None)
+    if not doer or doer.is_number or doer.within(bag_of(claim.words)):
         return None
-    return Conflict(instead(claim, [claim.words[0]], source, [doer]))
+    return Conflict("The source says this of something else, and names the claim's subject in another clause.")
+
+
+def is_reversed(claim: Worded, source: Worded, pairs: Pairs) -> bool:
+    """Whether both make a comparison, and each of its sides is on the other in the source."""
+    here, there = _COMPARES.search(claim.text), _COMPARES.search(source.text)
+    if not (here and there):
+        return False
+    sides = {(w.start >= here.end(), s.start >= there.end()) for w, s in pairs.items() if w.is_content}
+    return {(True, False), (False, True)} <= sides
+
+
+def _reversed_comparison(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    return Conflict("The source compares them the other way round.") if is_reversed(claim, source, pairs) else None
 
 
 def _other_recipient(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict | None:
@@ -102,7 +123,7 @@ def _other_recipient(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict |
     return None
 
 
-OF_PARTIES = (_swapped, _other_party, _other_doer, _other_recipient)
+OF_PARTIES = (_swapped, _other_party, _other_doer, _other_recipient, _reversed_comparison)
 
 
 def substitution(claim: Worded, source: Worded, lacking: Collection[Word]) -> Conflict | None:
