@@ -28,7 +28,7 @@ _FIRST_PAGE_WEIGHT = 3
 _QUOTES_PER_QUESTION = 4
 _METHOD = (
     "Rules read the room; no language model was used. Each quote was located and each sum recomputed. "
-    "Whether a quote means what the memo takes it to mean was not verified. "
+    "The meaning of a quote was confirmed only where a statement restates it. "
     "Debt cover leaves out tax, ramp-up and price changes."
 )
 
