@@ -206,3 +206,20 @@ def test_a_comparison_told_from_its_other_side_is_not_contradicted():
     source = "Rail freight was less reliable than road freight."
     assert verdict("Road freight was more reliable than rail freight.", source) != "contradicted"
     assert verdict("Rail freight was more reliable than road freight.", source) == "contradicted"
+
+
+@pytest.mark.parametrize(
+    ("source", "claim", "expected"),
+    [
+        ("520", "more than 500", "supported"),
+        ("520", "in excess of 500", "supported"),
+        ("more than 500", "more than 500", "supported"),
+        ("500", "more than 500", "unverified"),
+        ("500", "fewer than 500", "unverified"),
+        ("up to 520", "more than 500", "unverified"),
+        ("at least 500", "less than 500", "unverified"),
+        ("fewer than 520", "more than 500", "unverified"),
+    ],
+)
+def test_a_bound_is_supported_only_by_a_figure_that_is_past_it(source, claim, expected):
+    assert verdict(f"The site holds {claim} racks.", f"The site holds {source} racks.") == expected

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 
+from tieout.checking.figures.amounts import bound_start
 from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.lookup import Lookup
 from tieout.checking.figures.ties import Tie, tie
@@ -79,7 +80,9 @@ def _in_context(sentence: Sentence, assertion: Assertion, context: Sequence[str]
     earlier = next((found for text in context for found in whens_in(text) if found.is_dated), None)
     if earlier and not when.is_dated:
         assertion = replace(assertion, when=completed(when, When(year=earlier.year) if when.closes else earlier))
-    return replace(assertion, words=with_verbs_marked(sentence.text, assertion.words))
+    bound = bound_start(sentence.text, assertion.figure)  # "More than" is judged with the amount, not as a word.
+    words = tuple(word for word in assertion.words if not bound <= word.start < assertion.figure.start)
+    return replace(assertion, words=with_verbs_marked(sentence.text, words))
 
 
 def _finding(ties: list[Tie], readings: list[Reading]) -> Finding:

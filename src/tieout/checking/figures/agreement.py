@@ -1,8 +1,9 @@
 """Whether a figure that is of the right thing has the claim's value, sign and direction."""
 
 import re
+from math import isclose
 
-from tieout.checking.figures.amounts import Agreement, bound_of, compare, in_units_of
+from tieout.checking.figures.amounts import Agreement, bound_of, compare, in_units_of, is_a_limit
 from tieout.checking.figures.derivations import Derivation
 from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.timing import is_dated, last_month, month_of_entry
@@ -51,6 +52,9 @@ def has_the_size(text: str, claimed: Figure, entry: Entry) -> Agreement:
     factor = in_units_of(entry.figure, claimed) or 1
     rounding = entry.figure.precision * factor
     found = compare(entry.figure.value * factor, rounding / 2 if rounding > claimed.precision else 0, text, claimed)
+    if found == "same" and bound_of(text, claimed) and not bound_of(entry.passage.text, entry.figure):
+        is_the_bound = isclose(abs(entry.figure.value * factor), abs(claimed.value))  # 500 is not more than 500.
+        return "unclear" if is_the_bound or is_a_limit(entry.passage.text, entry.figure) else found
     return "unclear" if found == "differs" and _lacks_its_scale(entry, claimed) else found
 
 

@@ -13,6 +13,10 @@ _ABOVE = re.compile(
     r"\s?(?:人民币)?$"
 )
 _BELOW = re.compile(r"(?:(?<!no )(?<!not )\b(?:less than|fewer than|under|below)|不足|不到)\s?(?:人民币)?$")
+_LIMIT = re.compile(
+    r"(?:\b(?:up to|at (?:least|most)|not? (?:more|less|fewer) than|m(?:ax|in)imum of)"
+    r"|最[多高少低]|至[多少]|不[超低少高][过于])\s?(?:人民币)?$"
+)
 _ROUGHLY = re.compile(r"(?:\b(?:some|near|close to)|大约|约为|接近)\s?(?:人民币)?$")
 
 
@@ -21,6 +25,18 @@ def bound_of(text: str, figure: Figure) -> int:
     before = text[max(0, figure.start - 20) : figure.start]
     is_above = _ABOVE.search(before) or text[figure.end : figure.end + 1] in ("余", "多")
     return 1 if is_above else -bool(_BELOW.search(before))
+
+
+def bound_start(text: str, figure: Figure) -> int:
+    """Where the words that make it a bound begin. Without any, where the figure does."""
+    window = (text, max(0, figure.start - 20), figure.start)
+    found = _ABOVE.search(*window) or _BELOW.search(*window)
+    return found.start() if found else figure.start
+
+
+def is_a_limit(text: str, figure: Figure) -> bool:
+    """As in "up to 500" and "at least 500", which may both be exactly 500."""
+    return bool(_LIMIT.search(text, max(0, figure.start - 20), figure.start))
 
 
 def step_of(text: str, figure: Figure) -> float:
