@@ -223,3 +223,58 @@ def test_a_comparison_told_from_its_other_side_is_not_contradicted():
 )
 def test_a_bound_is_supported_only_by_a_figure_that_is_past_it(source, claim, expected):
     assert verdict(f"The site holds {claim} racks.", f"The site holds {source} racks.") == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "true", "false"),
+    [
+        (
+            "At Veldt Logistics' annual meeting, the depot merger plan went to a ballot.",
+            "The depot merger plan went to a ballot.",
+            "Veldt Logistics approved the depot merger plan.",
+        ),
+        (
+            "Veldt granted Frostmere a non-transferable licence for Spain.",
+            "Veldt granted Frostmere a non-transferable licence.",
+            "Veldt granted Frostmere a transferable licence for Spain.",
+        ),
+        (
+            "Veldt's depot utilisation was disappointing in the spring. Diesel prices were higher.",
+            "Diesel prices were higher.",
+            "Veldt's depot utilisation rose in the spring.",
+        ),
+        (
+            "Veldt holds a haulage permit in Spain. A filing for Portugal is pending.",
+            "Veldt holds a haulage permit in Spain.",
+            "Veldt holds a haulage permit in Spain and Portugal.",
+        ),
+        (
+            "Veldt's revenue rose 12% in 2024.",
+            "Veldt's revenue rose 12% in 2024.",
+            "Thanks to the Leeds depot, Veldt's revenue rose 12% in 2024.",
+        ),
+        ("松岚物流去年海运收入同比增长12%。", "松岚物流海运收入增长12%。", "受益于涨价，松岚物流海运收入增长了12%。"),
+        (
+            "松岚物流宣布，已完成对白鹭仓储51%股权的收购。",
+            "松岚物流收购了白鹭仓储51%的股权。",
+            "白鹭仓储收购了松岚物流51%的股权。",
+        ),
+    ],
+)
+def test_the_word_that_decides_a_claim_must_itself_be_supported(source, true, false):
+    assert verdict(true, source) == "supported"
+    assert verdict(false, source) != "supported"
+
+
+@pytest.mark.parametrize(
+    ("source", "claim"),
+    [
+        ("The chairman of Veldt did not vote.", "The chairman of Veldt sat out the vote."),
+        (
+            "Veldt holds nine depot leases. They expire between 2030 and 2035.",
+            "None of Veldt's depot leases is due to expire before 2030.",
+        ),
+    ],
+)
+def test_a_denial_in_other_words_is_no_contradiction(source, claim):
+    assert verdict(claim, source) != "contradicted"

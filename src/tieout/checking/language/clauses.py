@@ -22,6 +22,10 @@ _CLAUSE_BREAK = re.compile(
     r"|(?:\w+ly )?(?:due to|driven by|offset by|reflecting|as a result|owing to|thanks to"
     r"|attributable to (?!.{0,40}holders)))\b)"
 )
+_OPENING_CAUSE = re.compile(
+    r"(?:(?:Thanks|Due|Owing) to|Because|As a result of|(?:Driven|Helped|Hurt) by"
+    r"|[得受]益于|由于|因为?|受(?=.{1,20}影响))[^,，\d]+[,，]"
+)
 # These may do so, or may only go on with a list or a long subject.
 _WEAK_BREAK = re.compile(
     r",? (?:and|that) (?=(?:it|we|they|he|she|the company|management|its|has|have|had|is|was|will|expects|plans"
@@ -94,6 +98,8 @@ def _clauses(text: str, amounts: Sequence[Figure]) -> Iterator[Span]:
         return any(start <= figure.start < end for figure in amounts)
 
     cuts = [0, *(found.end() for found in _CLAUSE_BREAK.finditer(text) if found.start()), len(text)]
+    if cause := _OPENING_CAUSE.match(text):
+        cuts = sorted({*cuts, cause.end()})
     for start, end in pairwise(cuts):
         for cut, following in pairwise([*(found.end() for found in _WEAK_BREAK.finditer(text, start, end)), end]):
             # What opens a sentence belongs to its first figure; what trails its last is a statement of its own.

@@ -13,6 +13,8 @@ _DENIES_ALL = re.compile(
     r"|\b(?:is|was|are|were|remains?) (?:lacking|unclear|unknown|unproven|false|untrue)\b|(?P<question>[?？])\s*$"
 )
 _CAN = re.compile(r"\bcan\b|可(?!能)")
+_NON = re.compile(r"(?:\b[Nn]on-|(?<![除并南是])非)$")
+_DEADLINE = re.compile(r"\b(?:before|until|earlier than|later than)\b")
 _JOINS = re.compile(r"\band\b|[和与及、]")
 _STEADY = re.compile(r"\b(?:unchanged|flat|steady|stable)\b|持平|不变")
 _PARTIAL_DENIALS = ("without", "lack", "absenc", "fail")  # These seldom deny the whole of a statement.
@@ -21,7 +23,7 @@ _REACH = 3  # How many words a "not" or a "may" reaches across.
 
 def conflict_between(claim: Worded, source: Worded) -> Conflict | None:
     pairs = aligned(claim, source)
-    checks = (_denial, _opposite_move, _uneven_move, _opposite_word, _doubt, overcommitment, *OF_PARTIES)
+    checks = (_denial, _opposite_move, _uneven_move, _opposite_word, _prefixed, _doubt, overcommitment, *OF_PARTIES)
     return next(filter(None, (check(claim, source, pairs) for check in checks)), None) if pairs else None
 
 
@@ -37,7 +39,7 @@ def conflict_over_a_figure(claim: Worded, source: Worded) -> Conflict | None:
 def withholds(claim: Worded, source: Worded, words: Collection[Word]) -> bool:
     """Whether a sentence that has some of the claim's words denies or doubts them, where the claim does not."""
     pairs = aligned(Worded(claim.text, list(words)), source)
-    if _uneven_move(claim, source, pairs):
+    if _uneven_move(claim, source, pairs) or _prefixed(claim, source, pairs):
         return True
     kinds = [kind for group in (["negation"], ["hedge", "forecast"]) if not claim.of_kind(*group) for kind in group]
     return any(_governs(source, marker, pairs.values()) for marker in source.of_kind(*kinds))
@@ -62,10 +64,13 @@ def _denial(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
         return None
     is_plain = len(stated) + len(claimed) == 1 and (stated or claimed)[0].term not in _PARTIAL_DENIALS
     if stated:
-        is_sure = is_plain and _denied(source, stated[0]) in pairs.values()
+        denied = next((word for word, found in pairs.items() if found == _denied(source, stated[0])), None)
+        is_noun = denied and claim.text.endswith("the ", 0, denied.start)  # "Sat out the vote" is "did not vote".
+        is_a_deed = source.text.endswith(("did ", "does ", "do "), 0, stated[0].start)
+        is_sure = is_plain and bool(denied) and not (is_noun and is_a_deed)
         return Conflict(f"The source denies it: {source.quote(*stated)}.", is_sure)
     is_statement = source.text.rstrip().endswith((".", "。")) and not source.of_kind("negation", "hedge", "forecast")
-    is_sure = is_plain and is_statement and _denied(claim, claimed[0]) in pairs
+    is_sure = is_plain and is_statement and _denied(claim, claimed[0]) in pairs and not _DEADLINE.search(claim.text)
     return Conflict("The source does not deny what the claim denies.", is_sure)
 
 
@@ -107,6 +112,14 @@ def _opposite_word(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict | N
         opposites = opposites_of(word)
         if other := next((s for s in source.words if s.term in opposites and not s.within(own)), None):
             return Conflict(instead(claim, [word], source, [other]), True, word)
+    return None
+
+
+def _prefixed(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    """As "exclusive" is found inside "non-exclusive"."""
+    for word, stated in pairs.items():
+        if _NON.search(source.text, 0, stated.start) and not _NON.search(claim.text, 0, word.start):
+            return Conflict(f"The source has {claim.quote(word)} only with a denial in front of it.")
     return None
 
 

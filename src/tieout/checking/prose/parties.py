@@ -11,6 +11,8 @@ _PASSIVE = re.compile(
     r"\b(?:\w+ed|\w+en|paid|held|sold|bought|led|built|made|won|\w+ion)(?: \w+)? (?:by|from)\b|被|由(?!于)"
 )
 _RECIPIENT = re.compile(r"(?<![方倾导意])向([一-鿿]{3})")
+_NO_DOER_FIRST = re.compile(r"被|由(?!于)|[遭获受]")
+_ACTS_ON = re.compile(r"(?:对|指控|控告|状告)$")
 _COMPARES = re.compile(r"\bthan\b|(?<![相同环占对])比(?![例重率])|[高低多少大小]于")
 _ROLES = frozenset(["landlord", "tenant", "lessor", "lesse", "licensor", "seller", "buyer", "lender"])  # Stems.
 _ADJACENT = 4  # Characters, enough for " by ".
@@ -48,6 +50,18 @@ def _swapped(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
                 f"{claim.quote(*first)} and {claim.quote(*second)} stand the other way round in the source."
             )
     return None
+
+
+def _other_way_round(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
+    """Chinese may put the verb last, so the party that opens each sentence shows who acts."""
+    parties = [run for run in _runs(pairs) if _is_party(run) and not run[0].term.isascii()]
+    if len(parties) < 2 or parties[0][0].start or any(_NO_DOER_FIRST.search(s.text) for s in (claim, source)):
+        return None
+    first = parties[0]
+    second = next((run for run in parties[1:] if pairs[run[0]].start == 0), None)
+    if not second or not _ACTS_ON.search(source.text, 0, pairs[first[0]].start):
+        return None
+    return Conflict(f"{claim.quote(*first)} and {claim.quote(*second)} stand the other way round in the source.")
 
 
 def _is_party(run: list[Word]) -> bool:
@@ -123,7 +137,7 @@ def _other_recipient(claim: Worded, source: Worded, _pairs: Pairs) -> Conflict |
     return None
 
 
-OF_PARTIES = (_swapped, _other_party, _other_doer, _other_recipient, _reversed_comparison)
+OF_PARTIES = (_swapped, _other_way_round, _other_party, _other_doer, _other_recipient, _reversed_comparison)
 
 
 def substitution(claim: Worded, source: Worded, lacking: Collection[Word]) -> Conflict | None:

@@ -1,5 +1,6 @@
 """What the sources offer for one clause: its main sentence, with help from those near it."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby, islice, pairwise
@@ -15,6 +16,7 @@ _CANDIDATES = 6
 _NEIGHBOURS = 12  # Sentences on each side of the main one, from which the rest of the support may come.
 _MOST_SENTENCES = 3
 _LINK = 5  # Words that are neighbours in the claim must be this near in the source to count as joined.
+_JOINED = re.compile(r"\band $")
 _ROOT, _ENDING = 5, 3  # Letters.
 _WEIGHTS = {
     "metric": 1.5, "han": 0.5, "filler": 0.5, "leaning": 0.5, "slight": 0.25, "negation": 0, "hedge": 0, "forecast": 0,
@@ -95,7 +97,7 @@ def _support(inquiry: Inquiry, claimed: Sequence[Word], number: int, read: dict[
     nearby = [passage for passage in around if passage.source is source and passage.is_at(inquiry.places)]
     chosen = [main]
     while lacking and len(chosen) < _MOST_SENTENCES:
-        offers = ((other, [word for word in lacking if other.has(word)]) for other in map(said, nearby))
+        offers = ((other, _lent(claim, other, lacking)) for other in map(said, nearby))
         ranked = sorted((offer for offer in offers if offer[1]), key=lambda offer: -weight(offer[1]))
         if not (best := next((offer for offer in ranked if not withholds(claim, offer[0].worded, offer[1])), None)):
             break
@@ -106,6 +108,14 @@ def _support(inquiry: Inquiry, claimed: Sequence[Word], number: int, read: dict[
     if not conflict and any(withholds(claim, other, lacking) for other in denying):
         conflict = Conflict(f"A sentence nearby denies or doubts {claim.quote(*lacking)}.")
     return Support(claim, elsewhere, lacking, chosen, nearby, conflict)
+
+
+def _lent(claim: Worded, other: Said, lacking: Sequence[Word]) -> list[Word]:
+    """The words that another sentence supplies. A move, or an item of a list, is worth nothing there on its own."""
+    found = [word for word in lacking if other.has(word)]
+    if sum(word.is_content and other.has(word) for word in claim.words) > 1:
+        return found
+    return [word for word in found if word.kind not in DIRECTIONS and not _JOINED.search(claim.text, 0, word.start)]
 
 
 def _are_near(first: Word, second: Word, stated: Sequence[Word]) -> bool:

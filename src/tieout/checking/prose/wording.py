@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
-from tieout.checking.language.words import DIRECTIONS, written
+from tieout.checking.language.words import DIRECTIONS, lexicon, written
 from tieout.checking.passages import Passage
 from tieout.checking.prose.alignment import Conflict, aligned
 from tieout.checking.prose.parties import other_characters, substitution
@@ -79,7 +79,7 @@ def _shortfall(text: str, supports: Sequence[Support]) -> str | None:
     if weight(words) < _LEAST_WEIGHT:
         return "It says too little to be checked."
     if (
-        any(word.kind in _ESSENTIAL for word in lacking)
+        any(word.kind in _ESSENTIAL or word.term in lexicon().opposites for word in lacking)
         or weight(lacking) > (1 - bar.found) * weight(words)
         or any(support.longest_gap > bar.longest_gap or _is_thin(support) for support in supports)
     ):
