@@ -1,8 +1,10 @@
 import os
+import socket
 
 import pytest
 from hypothesis import settings
 
+from tieout.models.settings import ModelSettings
 from tieout.store.database import open_store
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
@@ -13,9 +15,27 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """No test touches the user's own runs or models."""
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
-    for setting in ("TIEOUT_DATABASE_URL", "TIEOUT_MODEL", "TIEOUT_NEURAL"):
-        monkeypatch.delenv(setting, raising=False)
+    for setting in ("database_url", "neural", *ModelSettings.model_fields):
+        monkeypatch.delenv(f"TIEOUT_{setting.upper()}", raising=False)
     return tmp_path / "home"
+
+
+@pytest.fixture(autouse=True)
+def loopback_only(request, monkeypatch):
+    """A request for any other host fails the test, even where the code under test would swallow the error."""
+    resolve, strays = socket.getaddrinfo, []
+
+    def only_loopback(host, *rest, **options):
+        if host not in ("127.0.0.1", b"127.0.0.1"):
+            strays.append(host)
+            raise socket.gaierror(f"A test tried to reach {host}")
+        return resolve(host, *rest, **options)
+
+    if not request.node.get_closest_marker("downloads"):
+        monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
+        monkeypatch.setenv("NO_PROXY", "*")  # Or a request could leave through a proxy on loopback.
+    yield
+    assert not strays
 
 
 @pytest.fixture

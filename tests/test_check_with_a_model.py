@@ -2,7 +2,6 @@
 
 import json
 import re
-import socket
 from collections import Counter
 
 import pytest
@@ -17,17 +16,6 @@ The regulator may suspend the operating licence. Revenue was $412 million in 203
 """
 PARAPHRASE = "The chief executive quit her post."
 RESIGNED = "The chief executive of the company resigned"
-
-
-@pytest.fixture(autouse=True)
-def loopback_only(monkeypatch):
-    resolve = socket.getaddrinfo
-
-    def only_loopback(host, *rest, **options):
-        assert host in ("127.0.0.1", b"127.0.0.1"), f"A test tried to reach {host}"
-        return resolve(host, *rest, **options)
-
-    monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
 
 
 @pytest.fixture

@@ -103,6 +103,7 @@ def test_a_judgement_gives_or_withdraws_support_and_never_contradicts():
     assert judged(open_, 0.99).methods == ("wording", "entailment")
 
 
+@pytest.mark.downloads
 @pytest.mark.skipif(not importlib.util.find_spec("sentence_transformers"), reason="The extra `neural` is not installed")
 def test_a_real_entailment_model_reads_a_paraphrase_and_cannot_overrule_a_figure(monkeypatch):
     monkeypatch.setenv("TIEOUT_ENTAILMENT_MODEL", "cross-encoder/nli-deberta-v3-small")

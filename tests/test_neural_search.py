@@ -22,6 +22,7 @@ def folder(tmp_path):
     return folder_of(tmp_path, FILES)
 
 
+@pytest.mark.downloads
 @needs_the_extra
 def test_meaning_lifts_the_passage_that_answers_over_one_that_shares_its_words(folder, capfd):
     assert find(QUERY, folder, top=1).hits[0].file != "b.txt"
@@ -30,6 +31,7 @@ def test_meaning_lifts_the_passage_that_answers_over_one_that_shares_its_words(f
     assert capfd.readouterr().out == ""
 
 
+@pytest.mark.downloads
 @needs_the_extra
 def test_a_model_loads_from_a_folder(folder, tmp_path, monkeypatch):
     neural.cross_encoder(neural.NeuralSettings().reranking_model).save(str(tmp_path / "model"))
@@ -37,6 +39,7 @@ def test_a_model_loads_from_a_folder(folder, tmp_path, monkeypatch):
     assert find(QUERY, folder, neural=True).hits[0].file == "b.txt"
 
 
+@pytest.mark.downloads
 @needs_the_extra
 def test_a_folder_without_a_model_says_what_to_do(folder, monkeypatch):
     monkeypatch.setenv("TIEOUT_EMBEDDING_MODEL", str(folder))

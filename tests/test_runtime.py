@@ -8,6 +8,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from tieout.errors import RunStopped, TieoutError
 from tieout.models import ModelReply, ModelRequest
+from tieout.models.choice import ModelChoice
+from tieout.models.door import Door
 from tieout.models.faults import ModelFault
 from tieout.runtime.actions import Ask, Call, Done, Failure, LlmCall, Message, Reflect, Reflection, Send, ToolCall
 from tieout.runtime.contracts import Tool
@@ -71,9 +73,10 @@ def calls(*arguments, name="double"):
 
 
 def run(store, agents, *plan_nodes, tools=(), model=None, **plan):
+    door = model and Door(ModelChoice(roles={"judge": "m"}, context_tokens={"m": 8000}), {"m": model})
     plan = Plan(workflow="test", nodes=plan_nodes or (Node(id="a", agent="a", tools=[t.name for t in tools]),), **plan)
     journal = Journal.begin(store, plan, "test")
-    drive(Run(plan, Registry(agents, {t.name: t for t in tools}, model), journal))
+    drive(Run(plan, Registry(agents, {t.name: t for t in tools}, door), journal))
     return journal
 
 
@@ -97,7 +100,7 @@ def test_every_kind_of_action_is_journalled_with_its_input_output_and_cost(store
 def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store):
     async def model(request):
         if request.prompt == "fail":
-            raise ModelFault("unreachable")
+            raise ModelFault("rejected")
         return ModelReply(text='{"n": 1}')
 
     ask = LlmCall(
@@ -106,7 +109,7 @@ def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store
     )
     assert run(store, {"a": Scripted(ask)}).output("a")["seen"] == [["no_model", "no_model"]]
     failed, unpriced, _ = run(store, {"a": Scripted(ask)}, model=model).trace().steps
-    assert (failed.error.code, unpriced.cost_usd) == ("unreachable", None)
+    assert (failed.error.code, unpriced.cost_usd) == ("rejected", None)
 
 
 def test_the_contract_is_checked_before_and_after_a_call(store):

@@ -4,13 +4,15 @@ import atexit
 import gc
 import sys
 from enum import StrEnum
+from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from tieout.cli.check import CheckCommand, check
-from tieout.cli.options import Json
+from tieout.cli.check import EXIT_FAULT, CheckCommand, check, show_check
+from tieout.cli.model_options import BUDGET, MODELS, DryRun, Options, model_settings, taking
+from tieout.cli.options import Json, RunId, Strict
 from tieout.cli.search import search
 from tieout.errors import RunStopped, TieoutError
 
@@ -33,6 +35,7 @@ class MemoKind(StrEnum):
 
 
 @app.command()
+@taking(MODELS)
 def underwrite(
     room: Annotated[Path, typer.Argument(help="The folder of the borrower's documents.")],
     role: Annotated[
@@ -42,15 +45,47 @@ def underwrite(
         Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
     ] = None,
     json: Json = False,
+    dry_run: DryRun = False,
+    *,
+    settings: Options,
 ) -> None:
     """Write a committee memo from a data room."""
     from tieout.cli import present, present_packet
     from tieout.service import underwriting
+    from tieout.service.estimating import estimate
     from tieout.service.workspace import open_workspace
 
-    with open_workspace() as workspace:
-        packet = underwriting.underwrite(workspace, room, role.value, out, present_packet.progress)
-    present.show(packet, present_packet.packet, json=json)
+    model, show = model_settings(settings), partial(present.show, lines=present_packet.packet, json=json)
+    with open_workspace() as workspace, present.even_if_stopped(show):
+        if dry_run:
+            plan = underwriting.plan_for(workspace, room, role.value, out, model)
+            present.show(estimate(workspace, plan), present.estimate, json=json)
+        else:
+            show(underwriting.underwrite(workspace, room, role.value, out, model, present_packet.progress))
+
+
+@app.command()
+@taking(BUDGET)
+def resume(run: RunId, strict: Strict = False, json: Json = False, *, settings: Options) -> None:
+    """Go on with a run that stopped, and print what its command would have. No finished call is repeated."""
+    from tieout.cli import present, present_packet
+    from tieout.models.settings import ModelSettings
+    from tieout.reports.checked import CheckedClaims
+    from tieout.service import resuming
+    from tieout.service.workspace import open_workspace
+    from tieout.underwriting.packet import Packet
+
+    def show(result: Packet | CheckedClaims) -> None:
+        if isinstance(result, Packet):
+            present.show(result, present_packet.packet, json=json)
+        else:
+            show_check(result, json=json)
+
+    with open_workspace() as workspace, present.even_if_stopped(show):
+        result = resuming.resume(workspace, run, ModelSettings(**settings).budget, present_packet.progress)
+    show(result)
+    if isinstance(result, CheckedClaims) and not result.passes(strict=strict):
+        raise typer.Exit(EXIT_FAULT)
 
 
 @app.command()
@@ -81,9 +116,7 @@ def runs(json: Json = False) -> None:
 
 
 @app.command()
-def trace(
-    run: Annotated[str, typer.Argument(help="A run's id, or its first few characters.")], json: Json = False
-) -> None:
+def trace(run: RunId, json: Json = False) -> None:
     """Show every step of a run. The JSON has each one's input and output."""
     from tieout.cli import present
     from tieout.service import history

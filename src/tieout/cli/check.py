@@ -1,13 +1,15 @@
 """`tieout check`, and its results as terminal text."""
 
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 from typer.core import TyperCommand
 
-from tieout.cli.options import Json, ModelName, Neural
+from tieout.cli.model_options import MODELS, DryRun, Options, model_settings, taking
+from tieout.cli.options import Json, Neural, Strict
 from tieout.errors import TieoutError
 
 if TYPE_CHECKING:
@@ -30,6 +32,7 @@ class CheckCommand(TyperCommand):
         return super().parse_args(ctx, repeated)
 
 
+@taking(MODELS)
 def check(
     draft: Annotated[Path | None, typer.Argument(metavar="DRAFT", help="A Markdown, DOCX, PDF or PPTX file.")] = None,
     against: Annotated[
@@ -39,15 +42,15 @@ def check(
         Path | None,
         typer.Option(help='In place of DRAFT, a file with a JSON object to a line: {"id", "claim", "evidence"}.'),
     ] = None,
-    strict: Annotated[
-        bool, typer.Option("--strict", help="Also exit 1 if a claim is unverified, or part of the draft is unread.")
-    ] = False,
+    strict: Strict = False,
     out: Annotated[
         Path | None, typer.Option(help="The folder to write the marked copy in. [default: TIEOUT_HOME/checks]")
     ] = None,
     neural: Neural = False,
-    model: ModelName = None,
     json: Json = False,
+    dry_run: DryRun = False,
+    *,
+    settings: Options,
 ) -> None:
     """Check each claim of a draft against its sources. Exits 1 if one is contradicted."""
     if pairs and (draft or against or out):
@@ -55,20 +58,38 @@ def check(
     if not pairs and not (draft and against):
         raise TieoutError("Give the draft and then its sources, as in: tieout check note.md --against filings/")
     from tieout.cli import present
+    from tieout.review.workflow import BAD_INPUT
     from tieout.service import checking
+    from tieout.service.estimating import estimate
     from tieout.service.workspace import open_workspace
 
-    result: CheckedClaims
-    with open_workspace() as workspace:
-        if pairs:
-            result = checking.check_pairs(workspace, pairs, neural, model)
-            present.show(result, _pairs, json=json)
-        elif draft and against:
-            result = checked = checking.check(workspace, draft, against, out, neural, model)
-            if json:
-                present.warn(_unread(checked))
-            present.show(checked, _draft, json=json)
+    model = model_settings(settings)
+    with open_workspace() as workspace, present.even_if_stopped(partial(show_check, json=json)):
+        if dry_run:
+            plan = (
+                checking.plan_for_draft(workspace, draft, against or (), neural, model)
+                if draft
+                else checking.plan_for_pairs(pairs or Path(), neural, model)
+            )
+            return present.show(estimate(workspace, plan, BAD_INPUT), present.estimate, json=json)
+        result = (
+            checking.check(workspace, draft, against or (), out, neural, model)
+            if draft
+            else checking.check_pairs(workspace, pairs or Path(), neural, model)
+        )
+    show_check(result, json=json)
     raise typer.Exit(0 if result.passes(strict=strict) else EXIT_FAULT)
+
+
+def show_check(result: "CheckedClaims", *, json: bool) -> None:
+    from tieout.cli import present
+    from tieout.reports.checked import CheckedDraft
+
+    if not isinstance(result, CheckedDraft):
+        return present.show(result, _pairs, json=json)
+    if json:
+        present.warn(_unread(result))
+    return present.show(result, _draft, json=json)
 
 
 def _pairs(result: "CheckedClaims") -> Iterator["Line"]:

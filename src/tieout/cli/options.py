@@ -5,15 +5,13 @@ from typing import Annotated
 import typer
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
+Strict = Annotated[
+    bool, typer.Option("--strict", help="Also exit 1 if a claim is unverified, or part of the draft is unread.")
+]
+RunId = Annotated[str, typer.Argument(help="A run's id, or its first few characters.")]
 Neural = Annotated[
     bool,
     typer.Option(
         "--neural", envvar="TIEOUT_NEURAL", help="Use the local models of the extra `neural`, downloading them once."
-    ),
-]
-ModelName = Annotated[
-    str | None,
-    typer.Option(
-        "--model", metavar="NAME", help="A language model, as PROVIDER:MODEL. [default: TIEOUT_MODEL, or none]"
     ),
 ]

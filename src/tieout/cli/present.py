@@ -4,13 +4,16 @@ import re
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
-from typing import TypeVar
+from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from pydantic import BaseModel
 from rich.console import Console
 from rich.text import Text
 
-from tieout.runtime.journal import Step, Trace
+from tieout.errors import RunStopped
+from tieout.runtime.journal import Step, Trace, Usage
+from tieout.service.estimating import Estimate, Range
 from tieout.service.history import Contracts, Runs
 from tieout.service.reading import ReadBlock, Reading
 
@@ -27,6 +30,17 @@ def show(result: Result, lines: Callable[[Result], Iterable[Line]], *, json: boo
         )
     else:
         _print(Console(), lines(result))
+
+
+@contextmanager
+def even_if_stopped(show_result: Callable[[Any], None]) -> Iterator[None]:
+    """Show what a run had when its budget stopped it."""
+    try:
+        yield
+    except RunStopped as stop:
+        if stop.result:
+            show_result(stop.result)
+        raise
 
 
 def warn(lines: Iterable[Line]) -> None:
@@ -80,10 +94,36 @@ def trace(result: Trace) -> Iterator[Line]:
         yield f"{node.id}: {f'{stop.reason}, {stop.detail}' if stop else 'did not finish'}", "bold"
         yield from (_step(step) for step in result.steps if step.node == node.id)
     actions = ", ".join(f"{count} {action}" for action, count in Counter(step.action for step in result.steps).items())
-    tokens = sum(step.input_tokens + step.output_tokens for step in result.steps)
-    costs = [step.cost_usd for step in result.steps]
-    cost = "unknown" if None in costs else f"${sum(filter(None, costs)):.4f}"
-    yield (f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {cost}", "bold")
+    if (total := Usage.in_steps(result.steps)).models:
+        yield (
+            f"{'Agent':24}{'Calls':>6}{'Cached':>8}{'Tokens in':>11}{'Tokens out':>12}{'Cost':>10}{'Seconds':>9}",
+            "bold",
+        )
+        for name, used in result.agents.items():
+            yield (
+                f"{name:24}{used.calls:6}{used.cached:8}{used.input_tokens:11,}{used.output_tokens:12,}"
+                f"{dollars(used.cost_usd):>10}{used.seconds:9.1f}"
+            )
+    tokens = total.input_tokens + total.output_tokens
+    yield (f"{len(result.steps)} steps ({actions}); {tokens} tokens; cost {dollars(total.cost_usd)}", "bold")
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:.4f}" if cost < 0.1 else f"${cost:.2f}"
+
+
+def estimate(result: Estimate) -> Iterator[Line]:
+    def between(low: str, high: str) -> str:
+        return low if low == high else f"{low} to {high}"
+
+    def spent(it: Range) -> str:
+        calls = between(str(it.low.calls), str(it.high.calls))
+        tokens = between(*(f"{end.input_tokens + end.output_tokens:,}" for end in (it.low, it.high)))
+        return f"calls {calls}; tokens {tokens}; cost {between(dollars(it.low.cost_usd), dollars(it.high.cost_usd))}"
+
+    yield from (f"  {role} ({part.model}): {spent(part)}" for role, part in result.roles.items())
+    yield f"Estimate: {spent(result)}", "bold"
+    yield "Nothing was sent. Retries, cached answers and long reasoning are not counted."
 
 
 def _step(step: Step) -> Line:
@@ -94,6 +134,8 @@ def _step(step: Step) -> Line:
     line = f"  {place:9} {step.phase:14} {step.action:9} {step.seconds * 1000:6.0f} ms  {name}"
     if tokens := step.input_tokens + step.output_tokens:
         line += f", {tokens} tokens"
+    elif step.action == "LLM_CALL" and not step.error:
+        line += ", cached"
     return (f"{line} ({step.error.code}: {step.error.message})", "red") if step.error else line
 
 

@@ -6,7 +6,8 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-ModelRole = Literal["judge"]
+ModelRole = Literal["extraction", "experts", "committee", "questions", "report", "judge"]
+USUAL_REPLY_TOKENS = 1_500  # What a budget and an estimate allow for a reply that is not yet written.
 _WIDE = re.compile(r"[^\x00-\u2e7f]")
 
 
@@ -14,25 +15,19 @@ class ModelRequest(BaseModel, frozen=True):
     role: ModelRole
     instructions: str
     prompt: str
+    follow_ups: int = Field(default=0, exclude=True, description="The calls that its answer may lead to.")
+
+    @property
+    def tokens(self) -> int:
+        return tokens_in(self.instructions) + tokens_in(self.prompt)
 
 
 class ModelReply(BaseModel, frozen=True):
     text: str
+    ending: Literal["complete", "cut_off", "refused"] = "complete"
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = Field(default=None, description="None where the price is not known.")
-
-
-class ModelChoice(BaseModel, frozen=True, extra="forbid"):
-    """Which models a run uses. It is stored with the plan, so it holds no key."""
-
-    model: str
-    context_tokens: int = 64_000
-
-    @property
-    def capacity(self) -> int:
-        """The tokens of documents that one request may carry, leaving room for its instructions and the reply."""
-        return self.context_tokens // 2
 
 
 Model = Callable[[ModelRequest], Awaitable[ModelReply]]

@@ -1,13 +1,16 @@
 """The ways in which a call to a model fails."""
 
-from typing import Literal
+from typing import Final, Literal
 
 Fault = Literal[
-    "too_long", "bad_reply", "empty_reply", "refused", "rejected",
-    "rate_limited", "server_error", "timeout", "unreachable", "model_error", "wrong_key", "unknown_model",
+    "too_long", "bad_reply", "empty_reply", "refused", "rejected", "rate_limited", "no_quota", "server_error",
+    "timeout", "unreachable", "model_error", "wrong_key", "unknown_model", "over_budget",
 ]  # fmt: skip
 FATAL: frozenset[Fault] = frozenset(["wrong_key", "unknown_model"])
 """Mistakes in the settings. They end the run, where any other fault leaves the rules' result standing."""
+TOO_LONG: Final = "too_long"
+"""The request overflowed the context, or its reply was cut off. Asking for less may succeed."""
+OVER_BUDGET: Final = "over_budget"
 
 # These reach the memo, so they hold nothing that a model or a server wrote.
 _MESSAGES: dict[Fault, str] = {
@@ -17,19 +20,21 @@ _MESSAGES: dict[Fault, str] = {
     "refused": "the model declined to answer",
     "rejected": "the model's server rejected the request",
     "rate_limited": "the model's rate limit was reached",
+    "no_quota": "the account's quota or credit with the provider is used up",
     "server_error": "the model's server failed",
     "timeout": "the model did not answer in time",
     "unreachable": "the model's server could not be reached",
     "model_error": "the call to the model failed",
-    "wrong_key": "The model's server did not accept the key. Set the provider's API key variable to a valid one.",
-    "unknown_model": "The server has no model of that name. Check --model or TIEOUT_MODEL, and the server's URL.",
+    "over_budget": "the budget was spent",
+    "wrong_key": "The server of {model} did not accept the key. Set the provider's API key variable to a valid one.",
+    "unknown_model": "The server of {model} has no model of that name. Check the name, and the server's URL.",
 }
 
 
 class ModelFault(Exception):
     """One attempt failed. `detail` is for a repair, never for a reader of the result."""
 
-    def __init__(self, code: Fault, detail: str = "") -> None:
-        self.code, self.detail = code, detail
-        self.message = _MESSAGES[code]
+    def __init__(self, code: Fault, detail: str = "", *, model: str = "", retry_after: float | None = None) -> None:
+        self.code, self.detail, self.retry_after = code, detail, retry_after
+        self.message = _MESSAGES[code].format(model=model)
         super().__init__(self.message)

@@ -11,12 +11,12 @@ _SHARED = PackageLoader(__package__, "templates")
 _OPENS_A_TAG = re.compile(r"<(?=\s*[/|!?A-Za-z])")
 
 
-def request_from(package: str, template: str, role: ModelRole, **values: object) -> ModelRequest:
+def request_from(package: str, template: str, role: ModelRole, follow_ups: int = 0, **values: object) -> ModelRequest:
     """Fill the blocks `instructions` and `prompt` of the file `prompts/TEMPLATE.j2` in a package."""
     loaded = _environment(package).get_template(f"{template}.j2")
     context = loaded.new_context(values)
     instructions, prompt = ("".join(loaded.blocks[name](context)).strip() for name in ("instructions", "prompt"))
-    return ModelRequest(role=role, instructions=instructions, prompt=prompt)
+    return ModelRequest(role=role, instructions=instructions, prompt=prompt, follow_ups=follow_ups)
 
 
 def asked_again(request: ModelRequest, problem: str) -> ModelRequest:

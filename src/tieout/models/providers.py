@@ -2,72 +2,84 @@
 
 import asyncio
 import re
-from contextlib import suppress
 
 from pydantic_ai import ModelRequest as Message
-from pydantic_ai import ModelResponse, exceptions
+from pydantic_ai import ModelSettings, exceptions
 from pydantic_ai.direct import model_request
 from pydantic_ai.models import infer_model
 
 from tieout.errors import TieoutError
-from tieout.models import Model, ModelReply, ModelRequest
+from tieout.models import Model, ModelReply, ModelRequest, tokens_in
+from tieout.models.cache import Cache
+from tieout.models.choice import ModelChoice
+from tieout.models.door import Door
 from tieout.models.faults import Fault, ModelFault
+from tieout.models.prices import cost_of
 from tieout.models.replies import storable
+from tieout.store.database import Store
 
-_CALLS_AT_ONCE = 11
-_TIMEOUT_SECONDS = 600
+_SMALL_CONTEXT_TOKENS = 32_000
 _FAULTS: tuple[tuple[type[Exception], Fault], ...] = (  # A subclass stands before its parent.
     (exceptions.ModelAuthenticationError, "wrong_key"),
     (exceptions.ModelNotFoundError, "unknown_model"),
     (exceptions.ModelContextWindowExceededError, "too_long"),
     (exceptions.ContentFilterError, "refused"),
+    (exceptions.ModelQuotaExceededError, "no_quota"),
     (exceptions.ModelRateLimitError, "rate_limited"),
     (exceptions.ModelTimeoutError, "timeout"),
+    (TimeoutError, "timeout"),
     (exceptions.ModelConnectionError, "unreachable"),
     (exceptions.ModelServerError, "server_error"),
     (exceptions.ModelUnavailableError, "server_error"),
     (exceptions.ModelRequestRejectedError, "rejected"),
+    (exceptions.ModelEmptyResponseError, "empty_reply"),
 )
 
 
-def connect(name: str) -> Model:
-    """Raises `TieoutError` if the provider is unknown or its key is not set. It sends nothing yet."""
-    _check(name)
-    slots = asyncio.Semaphore(_CALLS_AT_ONCE)
+def connect(choice: ModelChoice, store: Store) -> Door:
+    """Raises `TieoutError` if a provider is unknown or its key is not set. It sends nothing yet."""
+    servers = {name: _server_of(name) for name in choice.context_tokens}
+    models = {name: _model(name, choice) for name in servers}
+    return Door(choice, models, Cache(store, servers) if choice.cache else None)
+
+
+def _model(name: str, choice: ModelChoice) -> Model:
+    settings = ModelSettings(timeout=choice.timeout_seconds)
+    if (context := choice.context_tokens[name]) <= _SMALL_CONTEXT_TOKENS:
+        settings["max_tokens"] = context // 4  # A small model may repeat itself until it is stopped.
 
     async def model(request: ModelRequest) -> ModelReply:
         message = Message.user_text_prompt(request.prompt, instructions=request.instructions)
         try:
-            async with slots, infer_model(name) as client:
-                response = await model_request(
-                    client, [message], model_settings={"timeout": _TIMEOUT_SECONDS}, instrument=False
-                )
+            async with infer_model(name) as client, asyncio.timeout(choice.timeout_seconds):
+                if hasattr(library := getattr(client, "client", None), "max_retries"):
+                    library.max_retries = 0  # type: ignore[union-attr]  # Each try is to be budgeted and journalled.
+                response = await model_request(client, [message], model_settings=settings, instrument=False)
         except Exception as error:  # Only its kind is kept: a server's message may repeat the key.
-            kinds = (fault for kind, fault in _FAULTS if isinstance(error, kind))
-            raise ModelFault(next(kinds, "model_error")) from None
+            fault: Fault = next((fault for kind, fault in _FAULTS if isinstance(error, kind)), "model_error")
+            raise ModelFault(fault, model=name, retry_after=getattr(error, "retry_after", None)) from None
+        text, ending = storable(response.text or ""), response.finish_reason
+        sent, received = response.usage.input_tokens, response.usage.output_tokens
+        if not sent:  # Some compatible servers count nothing, which must not put a call outside the budget.
+            sent, received = request.tokens, tokens_in(text)
         return ModelReply(
-            text=storable(response.text or ""),
-            input_tokens=response.usage.input_tokens,
-            output_tokens=response.usage.output_tokens,
-            cost_usd=_cost(response),
+            text=text,
+            ending="cut_off" if ending == "length" else "refused" if ending == "content_filter" else "complete",
+            input_tokens=sent,
+            output_tokens=received,
+            cost_usd=cost_of(name, sent, received),
         )
 
     return model
 
 
-def _check(name: str) -> None:
+def _server_of(name: str) -> str:
     try:
-        infer_model(name)
-    except (exceptions.UserError, ImportError) as error:
+        return infer_model(name).base_url or ""
+    except (exceptions.UserError, ImportError, ValueError) as error:
         if variable := re.search(r"`(\w+_(?:KEY|URL))`", str(error)):
             raise TieoutError(f"The model {name} needs the environment variable {variable[1]}. Set it.") from error
         raise TieoutError(
             f"{name} is not a model that Tieout can call. Write it as PROVIDER:MODEL, where the provider is "
             "openai, anthropic, google, deepseek, alibaba, ollama or, for any compatible server, openai-chat."
         ) from error
-
-
-def _cost(response: ModelResponse) -> float | None:
-    with suppress(LookupError, ValueError):
-        return float(response.cost().total_price)
-    return None

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from tieout.checking.findings import Finding
 from tieout.checking.judging.rulings import lapse_in, ruled
-from tieout.models import ModelChoice
+from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import LlmCall, Outcome
 from tieout.tools.judge import PHASE, Judging

@@ -3,7 +3,6 @@
 from typing import Any
 
 from tieout.library.library import Library
-from tieout.models.faults import FATAL
 from tieout.review.agents import Brief, DraftAgent, PairsAgent
 from tieout.review.drafts import BAD_DRAFT, read_draft
 from tieout.review.pairs import BAD_PAIRS, read_pairs
@@ -16,7 +15,7 @@ from tieout.tools.documents import UNKNOWN_COLLECTION
 
 NODE = "review"
 AGENTS: dict[str, Agent[Any]] = {"draft_review": DraftAgent(), "pairs_review": PairsAgent()}
-BAD_INPUT = frozenset([*BAD_DRAFT, *BAD_PAIRS, *BAD_SOURCES, *FATAL, "no_model"])
+BAD_INPUT = frozenset([*BAD_DRAFT, *BAD_PAIRS, *BAD_SOURCES, "no_model"])
 """The failures that the user can put right, and whose messages say how."""
 
 

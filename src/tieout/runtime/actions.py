@@ -1,5 +1,6 @@
 """What an agent can ask for, and what it gets back."""
 
+from collections.abc import Callable, Generator
 from dataclasses import dataclass
 from enum import StrEnum
 from typing import ClassVar, TypeVar
@@ -67,10 +68,6 @@ class Ask:
     shape: type[BaseModel]  # The outcome is JSON that fits it, or a failure.
 
 
-TOO_LONG = "too_long"
-"""The failure of a request that overflowed the context, or whose reply was cut off. Asking for less may succeed."""
-
-
 @dataclass(frozen=True)
 class LlmCall:
     kind: ClassVar = "LLM_CALL"
@@ -91,7 +88,18 @@ class Send:
     messages: tuple[Message, ...]
 
 
-Action = Done | ToolCall | LlmCall | Reflect | Send
+@dataclass(frozen=True)
+class Follow:
+    """Several turns, written as one generator that yields actions and is sent their outcomes.
+
+    Each is a turn like any other. What the generator returns is the one outcome that the agent's `handle` is given.
+    """
+
+    phase: str
+    procedure: Callable[[], "Procedure[BaseModel]"]
+
+
+Action = Done | ToolCall | LlmCall | Reflect | Send | Follow
 
 
 class Failure(Exception):
@@ -112,6 +120,15 @@ class Outcome:
         if self.failure:
             raise self.failure
         return shape.model_validate(self.value)
+
+
+Procedure = Generator[ToolCall | LlmCall | Send, list[Outcome], Parsed]
+
+
+def called(phase: str, tool: str, arguments: BaseModel, shape: type[Parsed]) -> Procedure[Parsed]:
+    """Within a procedure, `result = yield from called(...)`."""
+    [outcome] = yield ToolCall(phase, (call(tool, arguments),))
+    return outcome.parsed(shape)
 
 
 def call(tool: str, arguments: BaseModel) -> Call:

@@ -6,7 +6,7 @@ from typing import Generic, Protocol, TypeVar
 
 from pydantic import JsonValue
 
-from tieout.models import ModelChoice
+from tieout.models.choice import ModelChoice
 from tieout.runtime.actions import Action, Message, Outcome, Reflection
 
 State = TypeVar("State")

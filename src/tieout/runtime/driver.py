@@ -11,7 +11,10 @@ from tieout.runtime.terminator import Stop
 
 
 def drive(run: Run) -> None:
-    """Run the plan to its end, or raise `RunStopped` with the node that could not finish."""
+    """Run the plan to its end, or raise `RunStopped` with the node that could not finish.
+
+    When the budget is spent, agents finish by their rules, and the run is left "stopped" so that it can be resumed.
+    """
     status: RunStatus = "failed"
     try:
         _check_names(run)
@@ -20,7 +23,7 @@ def drive(run: Run) -> None:
                 thread.submit(asyncio.run, _walk(run)).result()
         else:
             asyncio.run(_walk(run))
-        status = "completed"
+        status = "stopped" if run.registry.door and run.registry.door.meter.reached else "completed"
     except KeyboardInterrupt:
         status = "interrupted"
         raise
@@ -49,7 +52,12 @@ async def _walk(run: Run) -> None:
     graph.prepare()
     running: dict[asyncio.Task[Stop], str] = {}
     stopped: dict[str, Stop] = {}
-    while running := running | {asyncio.create_task(run_node(run, nodes[ready])): ready for ready in graph.get_ready()}:
+    closed = run.journal.stops()
+
+    async def finish(node_id: str) -> Stop:
+        return closed.get(node_id) or await run_node(run, nodes[node_id])
+
+    while running := running | {asyncio.create_task(finish(ready)): ready for ready in graph.get_ready()}:
         finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
         for task in finished:
             node_id = running.pop(task)
@@ -60,4 +68,5 @@ async def _walk(run: Run) -> None:
     if stopped:
         node_id, stop = min(stopped.items(), key=lambda item: item[0])
         cause = stop.detail.partition("\n")[0]
-        raise RunStopped(f"The run stopped in {node_id} ({cause}). See: tieout trace {run.journal.run_id}")
+        run_id = run.journal.run_id
+        raise RunStopped(f"The run stopped in {node_id} ({cause}). See: tieout trace {run_id}", run_id)

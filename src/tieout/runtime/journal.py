@@ -3,20 +3,21 @@
 import hashlib
 import json
 import secrets
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, Field, JsonValue
-from sqlalchemy import insert, select, update
+from sqlalchemy import delete, insert, select, update
 
-from tieout.runtime.actions import Message, Send
+from tieout.runtime.actions import LlmCall, Message, Send
 from tieout.runtime.bus import ANSWERED
 from tieout.runtime.plan import Plan
 from tieout.runtime.terminator import Stop
 from tieout.store.database import Store
 from tieout.store.tables import nodes, runs, steps
 
-RunStatus = Literal["running", "completed", "failed", "interrupted"]
+RunStatus = Literal["running", "completed", "stopped", "failed", "interrupted"]
 Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
 
 
@@ -45,16 +46,42 @@ class Step(BaseModel, frozen=True):
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = 0
+    sent: bool = Field(default=False, description="Whether a request went to a model's server.")
+
+    @property
+    def place(self) -> tuple[int, ...]:
+        """Turn and slot, after those of each message that it helps to answer."""
+        return (*map(int, self.thread.split(".")[:-1]), self.step, self.slot)
 
 
 class Usage(BaseModel, frozen=True):
     """What was asked of language models."""
 
     models: tuple[str, ...] = ()
-    calls: int = Field(default=0, description="Failed ones and repairs too.")
+    calls: int = Field(default=0, description="Requests sent: failed ones and repairs too.")
+    cached: int = Field(default=0, description="Answers taken from the cache, at no cost.")
     input_tokens: int = 0
     output_tokens: int = 0
     cost_usd: float | None = Field(default=0, description="None where a price is not known.")
+    model_seconds: float = Field(default=0, description="The sum over calls, which may have run side by side.")
+
+    @classmethod
+    def in_steps(cls, taken: Sequence[Step]) -> "Usage":
+        asked = [step for step in taken if step.action == LlmCall.kind and (step.sent or not step.error)]
+        costs = [step.cost_usd for step in asked]
+        return cls(
+            models=tuple(sorted({step.name for step in asked})),
+            calls=sum(step.sent for step in asked),
+            cached=sum(not step.sent for step in asked),
+            input_tokens=sum(step.input_tokens for step in asked),
+            output_tokens=sum(step.output_tokens for step in asked),
+            cost_usd=None if None in costs else round(sum(filter(None, costs)), 6),
+            model_seconds=round(sum(step.seconds for step in asked), 3),
+        )
+
+
+class AgentUsage(Usage, frozen=True):
+    seconds: float = Field(description="The time that its turns took, with waits for other agents' replies.")
 
 
 class RunSummary(BaseModel, frozen=True):
@@ -69,6 +96,7 @@ class Trace(RunSummary, frozen=True):
     plan: Plan
     stops: dict[str, Stop]
     steps: tuple[Step, ...]
+    agents: dict[str, AgentUsage] = Field(description="By the node that took the steps.")
 
 
 def list_runs(store: Store) -> list[RunSummary]:
@@ -91,6 +119,20 @@ class Journal:
         with store.engine.begin() as connection:
             connection.execute(insert(runs), {**row, "principal": store.principal, "status": "running"})
         return cls(store, run_id)
+
+    def reopen(self, plan: Plan) -> bool:
+        """False if the run is being driven already."""
+        query = update(runs).filter_by(id=self.run_id).where(runs.c.status != "running")
+        with self._store.engine.begin() as connection:
+            changes = {"status": "running", "finished_at": None, "plan": plan.model_dump(mode="json")}
+            return connection.execute(query.values(changes)).rowcount == 1
+
+    def forget(self, reopened: Collection[str], stale: Sequence[Step]) -> None:
+        with self._store.engine.begin() as connection:
+            connection.execute(delete(nodes).filter_by(**self._mine).where(nodes.c.node.in_(reopened)))
+            for step in stale:
+                key = step.model_dump(include={"node", "thread", "step", "slot", "attempt"})
+                connection.execute(delete(steps).filter_by(**key, **self._mine))
 
     def end(self, status: RunStatus) -> None:
         with self._store.engine.begin() as connection:
@@ -125,31 +167,36 @@ class Journal:
         sent = (Message.model_validate(self._store.unpack(row.input)) for row in rows if row.error is None)
         return tuple(message for message in sent if message.recipient == node and message.kind not in ANSWERED)
 
-    def usage(self) -> Usage:
-        asked = [step for step in self.trace().steps if step.action == "LLM_CALL"]
-        costs = [step.cost_usd for step in asked]
-        return Usage(
-            models=tuple(sorted({step.name for step in asked})),
-            calls=len(asked),
-            input_tokens=sum(step.input_tokens for step in asked),
-            output_tokens=sum(step.output_tokens for step in asked),
-            cost_usd=None if None in costs else sum(filter(None, costs)),
+    def steps(self, **matching: str) -> list[Step]:
+        """In the order of each node's turns."""
+        with self._store.engine.connect() as connection:
+            rows = connection.execute(select(steps).filter_by(**matching, **self._mine)).mappings().all()
+        unpack = self._store.unpack
+        taken = (
+            Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows
         )
+        return sorted(taken, key=lambda step: (step.place, step.attempt))
+
+    def stops(self) -> dict[str, Stop]:
+        with self._store.engine.connect() as connection:
+            closed = connection.execute(select(nodes).filter_by(**self._mine)).all()
+        return {row.node: Stop(reason=row.stop_reason, detail=row.stop_detail) for row in closed}
 
     def trace(self) -> Trace:
+        query = select(runs).filter_by(id=self.run_id, principal=self._store.principal)
         with self._store.engine.connect() as connection:
-            run = (
-                connection.execute(select(runs).filter_by(id=self.run_id, principal=self._store.principal))
-                .mappings()
-                .one()
-            )
-            closed = connection.execute(select(nodes).filter_by(**self._mine)).all()
-            rows = connection.execute(select(steps).filter_by(**self._mine)).mappings().all()
-        unpack = self._store.unpack
-        taken = [
-            Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows
-        ]
+            run = connection.execute(query).mappings().one()
         order = [node["id"] for node in run["plan"]["nodes"]]
-        taken.sort(key=lambda s: (order.index(s.node), *map(int, s.thread.split(".")[:-1]), s.step, s.slot, s.attempt))
-        stops = {row.node: Stop(reason=row.stop_reason, detail=row.stop_detail) for row in closed}
-        return Trace.model_validate({**run, "run_id": self.run_id, "stops": stops, "steps": taken})
+        taken = sorted(self.steps(), key=lambda step: order.index(step.node))
+        agents = {node: _usage_of([step for step in taken if step.actor == node]) for node in order}
+        return Trace.model_validate(
+            {**run, "run_id": self.run_id, "stops": self.stops(), "steps": taken, "agents": agents}
+        )
+
+
+def _usage_of(taken: Sequence[Step]) -> AgentUsage:
+    seconds, until = 0.0, 0.0
+    for start, length in sorted((step.started_at.timestamp(), step.seconds) for step in taken):
+        seconds += max(0, start + length - max(start, until))  # Calls that overlap count once.
+        until = max(until, start + length)
+    return AgentUsage(**dict(Usage.in_steps(taken)), seconds=round(seconds, 3))

@@ -15,4 +15,4 @@ class ModelUse(Usage, frozen=True):
 
     @classmethod
     def of(cls, journal: Journal, tally: Tally) -> "ModelUse":
-        return cls(**dict(journal.usage()), **dict(tally))
+        return cls(**dict(Usage.in_steps(journal.steps(action="LLM_CALL"))), **dict(tally))

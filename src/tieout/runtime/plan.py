@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
-from tieout.models import ModelChoice
+from tieout.models.choice import ModelChoice
 from tieout.runtime.actions import MessageKind
 
 
@@ -40,6 +40,7 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
     bus: tuple[BusRule, ...] = ()
     limits: Limits = Limits()
     models: ModelChoice | None = None
+    out: str | None = Field(default=None, description="The folder for its files, if one was named.")
 
     @model_validator(mode="after")
     def _is_a_dag(self) -> Self:

@@ -1,17 +1,17 @@
 """Underwriting a data room."""
 
-from collections.abc import Callable
 from datetime import date
+from functools import partial
 from pathlib import Path
 from typing import get_args
 
 from tieout.errors import TieoutError
 from tieout.library.folders import find_files
 from tieout.reports.render import as_html, as_markdown
-from tieout.runtime.driver import drive
-from tieout.runtime.journal import Journal, Step
+from tieout.runtime.journal import Journal
+from tieout.runtime.plan import Plan
 from tieout.service.files import prepare, resolved, write
-from tieout.service.running import begin
+from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
 from tieout.underwriting.packet import MemoFiles, Packet, Role
 from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
@@ -20,8 +20,16 @@ _MEMO = "the memo"
 
 
 def underwrite(
-    workspace: Workspace, room: Path, role: Role, out: Path | None, on_step: Callable[[Step], None] | None = None
+    workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName = None, on_step: OnStep = None
 ) -> Packet:
+    plan = plan_for(workspace, room, role, out, model)
+    if out:
+        prepare(out, _MEMO)
+    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", on_step)
+    return finish(run, partial(result_of, workspace))
+
+
+def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName) -> Plan:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
     plan = underwriting_plan(resolved(room), role, date.today())
@@ -34,12 +42,11 @@ def underwrite(
             raise TieoutError(
                 f"{folder} is inside the room, so Tieout would read its own output as evidence. {remedy}."
             )
-    if out:
-        prepare(out, _MEMO)
-    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", on_step=on_step)
-    journal = run.journal
-    drive(run)
-    return packet_of(journal, role, _write_memo(journal, out or workspace.home / "memos"))
+    return with_models(plan, model).model_copy(update={"out": out and str(resolved(out))})
+
+
+def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet:
+    return packet_of(journal, plan, _write_memo(journal, Path(plan.out) if plan.out else workspace.home / "memos"))
 
 
 def _write_memo(journal: Journal, folder: Path) -> MemoFiles:

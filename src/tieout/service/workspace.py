@@ -26,7 +26,6 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tieout", appauthor=False))
     database_url: str | None = None
-    model: str | None = None
 
 
 @dataclass(frozen=True)

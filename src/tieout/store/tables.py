@@ -1,6 +1,20 @@
 """The tables as they are now. A change here needs a migration in `migrations/versions`."""
 
-from sqlalchemy import JSON, Column, DateTime, Float, ForeignKey, Integer, LargeBinary, MetaData, String, Table, Text
+from sqlalchemy import (
+    JSON,
+    Boolean,
+    Column,
+    DateTime,
+    Float,
+    ForeignKey,
+    Integer,
+    LargeBinary,
+    MetaData,
+    String,
+    Table,
+    Text,
+    false,
+)
 
 metadata = MetaData()
 
@@ -20,6 +34,14 @@ parses = Table(
     Column("content", String(64), primary_key=True),
     Column("reader", String(100), primary_key=True),
     Column("parse", String(64), nullable=False),
+)
+
+answers = Table(
+    "answers",
+    metadata,
+    Column("principal", String(200), primary_key=True),
+    Column("request", String(64), primary_key=True),
+    Column("reply", Text, nullable=False),
 )
 
 runs = Table(
@@ -68,4 +90,5 @@ steps = Table(
     Column("input_tokens", Integer, nullable=False),
     Column("output_tokens", Integer, nullable=False),
     Column("cost_usd", Float),  # NULL is an unknown price, which is not the same as free.
+    Column("sent", Boolean, nullable=False, server_default=false()),
 )

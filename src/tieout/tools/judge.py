@@ -10,10 +10,12 @@ from pydantic import BaseModel, BeforeValidator
 
 from tieout.checking.questions import Question, Quote, Ruling, Stance
 from tieout.evidence.copies import span_of
-from tieout.models import ModelChoice, tokens_in
+from tieout.models import tokens_in
+from tieout.models.choice import ModelChoice
+from tieout.models.faults import TOO_LONG
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
-from tieout.runtime.actions import TOO_LONG, Ask, Outcome
+from tieout.runtime.actions import Ask, Outcome
 
 PHASE = "judge"
 _MOST_IN_A_BATCH = 10  # Bounds the reply's length, and how many cases one text could sway.
@@ -52,7 +54,7 @@ class Judging:
 
     @classmethod
     def of(cls, questions: Sequence[Question], models: ModelChoice) -> "Judging":
-        batches = tuple(_batches(questions, models.capacity))
+        batches = tuple(_batches(questions, models.capacity("judge")))
         return cls(tuple(questions), (None,) * len(questions), batches, Tally())
 
     @property

@@ -29,7 +29,7 @@ from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import ExpertAgent
 from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
-from tieout.underwriting.extraction.agent import Extraction, ExtractionAgent
+from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
 from tieout.underwriting.extraction.tools import (
     UNKNOWN_FIELD,
     UNKNOWN_LEDGER,
@@ -124,7 +124,7 @@ def memo_of(journal: Journal) -> Report:
     return Memo.model_validate(journal.output("report")).report
 
 
-def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
+def packet_of(journal: Journal, plan: Plan, files: MemoFiles) -> Packet:
     room = Extraction.model_validate(journal.output("extraction"))
     memo = Memo.model_validate(journal.output("report"))
     minutes = Minutes.model_validate(_with_replacements(journal.output("committee"), memo.replacements))
@@ -133,7 +133,7 @@ def packet_of(journal: Journal, role: Role, files: MemoFiles) -> Packet:
     cited = {item for holder in holders for item in holder.evidence}
     return Packet(
         run_id=journal.run_id,
-        role=role,
+        role=Brief.model_validate(plan.nodes[0].params).role,
         decision=minutes.decision,
         deal=room.ledger.deal,
         facts=room.ledger.facts,

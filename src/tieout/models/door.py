@@ -1,0 +1,124 @@
+"""Getting one usable answer: from the cache, or by asking, repairing, waiting and falling back, within the budget."""
+
+import asyncio
+import random
+import time
+from collections import Counter
+from collections.abc import AsyncIterator, Mapping
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
+
+from pydantic import BaseModel
+
+from tieout.models import Model, ModelReply, ModelRequest
+from tieout.models.cache import Cache
+from tieout.models.choice import ModelChoice
+from tieout.models.faults import FATAL, OVER_BUDGET, TOO_LONG, Fault, ModelFault
+from tieout.models.meter import Meter
+from tieout.models.prompts import asked_again
+from tieout.models.replies import answer_in
+
+_RETRIES: dict[Fault, int] = {"rate_limited": 4, "server_error": 2, "unreachable": 2, "timeout": 1}
+_REPAIRABLE: tuple[Fault, ...] = ("bad_reply", "empty_reply")
+_OUTAGES: tuple[Fault, ...] = ("server_error", "unreachable", "timeout", "no_quota")
+_OUTAGES_TO_GIVE_UP = 3  # Requests in a row. Without this, each later phase would wait out the same time-outs.
+_FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 120
+
+
+@dataclass(frozen=True)
+class Attempt:
+    model: str
+    request: ModelRequest
+    started_at: datetime
+    seconds: float = 0
+    sent: bool = False
+    reply: ModelReply | None = None
+    fault: ModelFault | None = None
+
+
+class Door:
+    """One for each command, so that its budget and its limit on calls at once hold across all agents."""
+
+    def __init__(self, choice: ModelChoice, models: Mapping[str, Model], cache: Cache | None = None) -> None:
+        self._choice, self._models, self._cache = choice, models, cache
+        self._slots = asyncio.Semaphore(choice.calls_at_once)
+        self._outages: Counter[str] = Counter()
+        self._last_fault: dict[str, ModelFault] = {}
+        self._fatal: ModelFault | None = None
+        self.meter = Meter(choice.budget)
+
+    async def attempts(self, request: ModelRequest, shape: type[BaseModel]) -> AsyncIterator[Attempt]:
+        """Each attempt as it ends. If the last has no fault, its reply holds an answer of that shape."""
+        async with self._slots:  # Held through a wait too, which eases the load on a server that asked for one.
+            for name in dict.fromkeys(filter(None, [self._choice.roles[request.role], self._choice.fallback])):
+                async for attempt in self._of_one_model(name, request, shape):
+                    yield attempt
+                if not attempt.fault or attempt.fault.code in (*FATAL, OVER_BUDGET, TOO_LONG):
+                    return
+
+    async def _of_one_model(self, name: str, request: ModelRequest, shape: type[BaseModel]) -> AsyncIterator[Attempt]:
+        unsent = Attempt(name, request, datetime.now(UTC))
+        if self._cache and (text := self._cache.get(name, request)):
+            cached = _checked(replace(unsent, reply=ModelReply(text=text, cost_usd=0)), shape)
+            if not cached.fault:
+                yield cached
+                return
+        if self._fatal or self._outages[name] >= _OUTAGES_TO_GIVE_UP:
+            yield replace(unsent, fault=self._fatal or self._last_fault[name])
+            return
+        asking, retries = request, 0
+        while True:
+            attempt = _checked(await self._send(name, asking), shape)
+            if self._cache and attempt.reply and not attempt.fault:
+                self._cache.put(name, request, attempt.reply.text)
+            yield attempt
+            fault = attempt.fault
+            if fault and fault.code in _REPAIRABLE and asking is request:
+                asking = asked_again(request, fault.detail)
+            elif fault and (wait := _wait(fault, retries)) is not None:
+                retries += 1
+                await asyncio.sleep(wait)
+            else:
+                self._note(name, fault)
+                return
+
+    async def _send(self, name: str, request: ModelRequest) -> Attempt:
+        attempt, started = Attempt(name, request, datetime.now(UTC)), time.perf_counter()
+        try:
+            with self.meter.call(name, request):
+                attempt = replace(attempt, sent=True)
+                reply = await self._models[name](request)
+            self.meter.charge(reply)
+        except ModelFault as fault:
+            return replace(attempt, seconds=time.perf_counter() - started, fault=fault)
+        return replace(attempt, seconds=time.perf_counter() - started, reply=reply)
+
+    def _note(self, name: str, fault: ModelFault | None) -> None:
+        if fault and fault.code in FATAL:
+            self._fatal = fault
+        elif fault and fault.code in _OUTAGES:
+            self._outages[name] += 1
+            self._last_fault[name] = fault
+        else:
+            self._outages[name] = 0
+
+
+def _checked(attempt: Attempt, shape: type[BaseModel]) -> Attempt:
+    if attempt.reply is None:
+        return attempt
+    if attempt.reply.ending != "complete":
+        return replace(attempt, fault=ModelFault(TOO_LONG if attempt.reply.ending == "cut_off" else "refused"))
+    try:
+        answer_in(attempt.reply.text, shape)
+    except ModelFault as fault:
+        return replace(attempt, fault=fault)
+    return attempt
+
+
+def _wait(fault: ModelFault, retries: int) -> float | None:
+    """The seconds before another try, or None if there is to be none."""
+    if retries >= _RETRIES.get(fault.code, 0):
+        return None
+    if fault.retry_after is not None:
+        return fault.retry_after if fault.retry_after <= _LONGEST_WAIT_SECONDS else None
+    return _FIRST_WAIT_SECONDS * 3.0**retries * random.uniform(1, 1.5)
