@@ -77,7 +77,7 @@ class Door:
                 asking = asked_again(request, fault.detail)
             elif fault and (wait := _wait(fault, retries)) is not None:
                 retries += 1
-                await asyncio.sleep(wait)
+                await asyncio.sleep(self.meter.bounded(wait))
             else:
                 self._note(name, fault)
                 return

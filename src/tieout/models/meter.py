@@ -1,5 +1,6 @@
 """What a command has spent on models, against its budget."""
 
+import math
 import time
 from collections import defaultdict
 from collections.abc import Iterator
@@ -33,6 +34,11 @@ class Meter:
             yield
         finally:
             self._add(max_tokens=-tokens, max_cost=-cost)
+
+    def bounded(self, wait: float) -> float:
+        """A wait, cut to end just after the time limit: no call can follow it then."""
+        left = self._limits.get("max_seconds", math.inf) - (time.monotonic() - self._started)
+        return min(wait, max(left, 0) + 0.01)
 
     def charge(self, reply: ModelReply) -> None:
         self._add(max_tokens=reply.input_tokens + reply.output_tokens, max_cost=reply.cost_usd or 0)

@@ -2,6 +2,7 @@
 
 import asyncio
 import re
+from http import HTTPStatus
 
 from pydantic_ai import ModelRequest as Message
 from pydantic_ai import ModelSettings, exceptions
@@ -16,9 +17,11 @@ from tieout.models.door import Door
 from tieout.models.faults import Fault, ModelFault
 from tieout.models.prices import cost_of
 from tieout.models.replies import storable
+from tieout.models.settings import bad_name
 from tieout.store.database import Store
 
 _SMALL_CONTEXT_TOKENS = 32_000
+_LLAMA_CPP_OVERFLOW = "exceed_context_size_error"
 _FAULTS: tuple[tuple[type[Exception], Fault], ...] = (  # A subclass stands before its parent.
     (exceptions.ModelAuthenticationError, "wrong_key"),
     (exceptions.ModelNotFoundError, "unknown_model"),
@@ -56,8 +59,7 @@ def _model(name: str, choice: ModelChoice) -> Model:
                     library.max_retries = 0  # type: ignore[union-attr]  # Each try is to be budgeted and journalled.
                 response = await model_request(client, [message], model_settings=settings, instrument=False)
         except Exception as error:  # Only its kind is kept: a server's message may repeat the key.
-            fault: Fault = next((fault for kind, fault in _FAULTS if isinstance(error, kind)), "model_error")
-            raise ModelFault(fault, model=name, retry_after=getattr(error, "retry_after", None)) from None
+            raise ModelFault(_fault_in(error), model=name, retry_after=getattr(error, "retry_after", None)) from None
         text, ending = storable(response.text or ""), response.finish_reason
         sent, received = response.usage.input_tokens, response.usage.output_tokens
         if not sent:  # Some compatible servers count nothing, which must not put a call outside the budget.
@@ -73,13 +75,22 @@ def _model(name: str, choice: ModelChoice) -> Model:
     return model
 
 
+def _fault_in(error: Exception) -> Fault:
+    if isinstance(error, exceptions.ModelHTTPError) and (
+        error.status_code == HTTPStatus.REQUEST_ENTITY_TOO_LARGE or error.provider_error_type == _LLAMA_CPP_OVERFLOW
+    ):
+        return "too_long"  # pydantic-ai has these as plain rejections, but a smaller request would pass.
+    return next((fault for kind, fault in _FAULTS if isinstance(error, kind)), "model_error")
+
+
 def _server_of(name: str) -> str:
     try:
         return infer_model(name).base_url or ""
-    except (exceptions.UserError, ImportError, ValueError) as error:
-        if variable := re.search(r"`(\w+_(?:KEY|URL))`", str(error)):
+    except Exception as error:  # Each library has its own kinds, and their text may hold a URL's password.
+        if variable := re.search(r"`([A-Z0-9_]+_(?:KEY|URL))`", str(error)):
             raise TieoutError(f"The model {name} needs the environment variable {variable[1]}. Set it.") from error
+        if isinstance(error, exceptions.UserError | ImportError | ValueError):
+            raise bad_name(name) from error
         raise TieoutError(
-            f"{name} is not a model that Tieout can call. Write it as PROVIDER:MODEL, where the provider is "
-            "openai, anthropic, google, deepseek, alibaba, ollama or, for any compatible server, openai-chat."
-        ) from error
+            f"The client for {name} cannot be set up ({type(error).__name__}). Check the URLs of its server and proxy."
+        ) from None

@@ -59,6 +59,9 @@ class ModelSettings(BaseSettings, Budget):
         small = self.small_model or self.model
         roles = {role: small if role in _SMALL_ROLES else self.model for role in get_args(ModelRole)} | self.role_models
         names = dict.fromkeys(filter(None, [*roles.values(), self.fallback_model]))
+        for name in names:  # Here, so that a dry run refuses it too.
+            if not all(name.partition(":")):
+                raise bad_name(name)
         return ModelChoice(
             roles=roles,
             context_tokens={
@@ -70,6 +73,13 @@ class ModelSettings(BaseSettings, Budget):
             cache=self.cache,
             budget=self.budget,
         )
+
+
+def bad_name(name: str) -> TieoutError:
+    return TieoutError(
+        f"{name} is not a model that Tieout can call. Write it as PROVIDER:MODEL, where the provider is "
+        "openai, anthropic, google, deepseek, alibaba, ollama or, for any compatible server, openai-chat."
+    )
 
 
 def check_prices(choice: ModelChoice) -> None:
