@@ -52,6 +52,28 @@ def anthropic_message(text, finish="end_turn", tokens=(100, 20)):
     return {**head, "content": [{"type": "text", "text": text}], "usage": usage}
 
 
+def anthropic_events(message):
+    """The message as a stream, which the client asks for when the model's replies can be long."""
+    start = {**message, "content": [], "stop_reason": None, "usage": {**message["usage"], "output_tokens": 1}}
+    end = {
+        "delta": {"stop_reason": message["stop_reason"]},
+        "usage": {"output_tokens": message["usage"]["output_tokens"]},
+    }
+    return [
+        {"type": "message_start", "message": start},
+        {"type": "content_block_start", "index": 0, "content_block": {"type": "text", "text": ""}},
+        {"type": "content_block_delta", "index": 0, "delta": {"type": "text_delta", "text": _text(message["content"])}},
+        {"type": "content_block_stop", "index": 0},
+        {"type": "message_delta", **end},
+        {"type": "message_stop"},
+    ]
+
+
+def streamed(events):
+    lines = (f"event: {event['type']}\ndata: {json.dumps(event)}\n\n" for event in events)
+    return Raw(200, "".join(lines).encode(), {"Content-Type": "text/event-stream"})
+
+
 def gemini_content(text, finish="STOP", tokens=(100, 20)):
     candidate = {"content": {"role": "model", "parts": [{"text": text}]}, "finishReason": finish}
     usage = {"promptTokenCount": tokens[0], "candidatesTokenCount": tokens[1], "totalTokenCount": sum(tokens)}
@@ -86,6 +108,8 @@ class _Handler(BaseHTTPRequestHandler):
         reply = self.server.answer(system, user)
         if not isinstance(reply, Raw):
             reply = Raw(200, wrap(reply, tokens=(len(system + user) // 4 + 1, len(reply) // 4 + 1)))
+        if body.get("stream") and isinstance(reply.body, dict) and reply.body.get("type") == "message":
+            reply = streamed(anthropic_events(reply.body))
         data = reply.body if isinstance(reply.body, bytes) else json.dumps(reply.body).encode()
         with suppress(ConnectionError):  # A client that timed out has gone.
             self.send_response(reply.status)

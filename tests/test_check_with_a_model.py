@@ -1,14 +1,23 @@
 """`check --model`, through the providers' own clients and a loopback server."""
 
+import io
 import json
 import re
+import ssl
+import sys
 from collections import Counter
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from itertools import product
+from subprocess import CompletedProcess
+from types import SimpleNamespace
+from unittest.mock import patch
 
 import pytest
-from model_servers import KEY, MODEL, Raw, model_server
-from test_check_command import tieout
+from model_servers import MODEL, model_server
 
 import tieout as api
+from tieout import cli
+from tieout.models import door
 
 MINUTES = """\
 The chief executive of the company resigned on Monday. The board has not approved the Ohio expansion.
@@ -16,6 +25,11 @@ The regulator may suspend the operating licence. Revenue was $412 million in 203
 """
 PARAPHRASE = "The chief executive quit her post."
 RESIGNED = "The chief executive of the company resigned"
+_WAYS = product(
+    ["quit", "dropped", "vacated", "abandoned", "surrendered", "relinquished", "ceded", "renounced", "forsook", "fled"],
+    ["post", "job", "role", "seat", "office", "position"],
+)
+PARAPHRASES = [f"The chief executive {verb} her {noun}." for verb, noun in _WAYS]
 
 
 @pytest.fixture
@@ -56,10 +70,64 @@ def verdicts(result):
     return [claim.verdict for claim in result.claims]
 
 
-def error(status, code, message="No."):
-    return Raw(
-        status, {"error": {"message": message, "type": "invalid_request_error", "code": code}}, {"retry-after-ms": 1}
-    )
+def tieout(*arguments):
+    """The command, in this process: a new one would import the providers' libraries again."""
+    out, err = io.TextIOWrapper(io.BytesIO(), "utf-8", write_through=True), io.StringIO()
+    with (
+        patch.object(sys, "argv", ["tieout", *map(str, arguments)]),
+        patch.multiple(cli, gc=SimpleNamespace(set_threshold=id, freeze=int)),
+        redirect_stdout(out),
+        redirect_stderr(err),
+        pytest.raises(SystemExit) as ended,
+    ):
+        cli.main()
+    return CompletedProcess(arguments, ended.value.code, out.buffer.getvalue().decode(), err.getvalue())
+
+
+class Desk:
+    """A draft of paraphrases that only a model can support, ten to a call, and a server that is honest until told."""
+
+    def __init__(self, folder, server):
+        self.folder, self.server, self.requests, self.waits = folder, server, server.requests, []
+
+    def replies(self, *replies):
+        """Each in turn, and the last from then on. One that is a function is given the request."""
+        left = list(replies)
+
+        def answer(*asked):
+            reply = left.pop(0) if len(left) > 1 else left[0]
+            return reply(*asked) if callable(reply) else reply
+
+        self.server.answer = answer
+
+    def check(self, claims=1, model=MODEL, **settings):
+        return api.check(*self._files(claims), model=api.ModelSettings(model=model, **settings))
+
+    def command(self, *flags, claims=1):
+        draft, source = self._files(claims)
+        return tieout("check", draft, "--against", source, *flags)
+
+    def _files(self, claims):
+        (self.folder / "minutes.md").write_text(MINUTES)
+        (self.folder / "draft.md").write_text("\n\n".join(PARAPHRASES[:claims]))
+        return self.folder / "draft.md", self.folder / "minutes.md"
+
+
+@contextmanager
+def open_desk(folder, monkeypatch):
+    """The waits between tries are noted in `waits`, and not sat through."""
+
+    async def note(seconds):
+        desk.waits.append(seconds)
+
+    with model_server(HONEST) as server:
+        desk = Desk(folder, server)
+        server.use(monkeypatch)
+        monkeypatch.setattr(door, "asyncio", SimpleNamespace(**{**vars(door.asyncio), "sleep": note}))
+        monkeypatch.setattr(
+            ssl.SSLContext, "load_verify_locations", lambda *_, **__: None
+        )  # Slow, and HTTP needs none.
+        yield desk
 
 
 @pytest.mark.parametrize("model", [MODEL, "openai:mock", "anthropic:mock", "google:mock", "ollama:mock"])
@@ -116,54 +184,3 @@ def test_a_source_cannot_close_its_markup_or_add_a_case(check):
 def test_the_answer_is_found_among_fences_and_reasoning(check, wrapper):
     result, requests = check(lambda *asked: wrapper.format(HONEST(*asked)), PARAPHRASE)
     assert (verdicts(result), len(requests)) == (["supported"], 1)
-
-
-@pytest.mark.parametrize(
-    "first", ["", "I would rather not.", '{"rulings": "all fine"}', error(429, "rate_limit_exceeded")]
-)
-def test_a_reply_that_cannot_be_used_is_asked_for_again(check, first):
-    replies = iter([lambda *_: first, HONEST])
-    result, _ = check(lambda *asked: next(replies)(*asked), PARAPHRASE)
-    assert (verdicts(result), result.model.fell_back) == (["supported"], ())
-
-
-@pytest.mark.parametrize("overflow", [error(400, "context_length_exceeded"), '{"rulings": [{"id": "k'])
-def test_a_batch_that_is_too_long_is_halved(check, overflow):
-    def answer(system, user):
-        return overflow if user.count("<case ") > 1 else HONEST(system, user)
-
-    result, requests = check(answer, PARAPHRASE, "The chief executive left her job.")
-    assert (verdicts(result), len(requests)) == (["supported"] * 2, 3)
-
-
-@pytest.mark.parametrize(
-    "reply", ["Supported!", error(500, "server_error", KEY), error(400, "bad", KEY), Raw(200, b"<html>")]
-)
-def test_a_model_that_never_answers_leaves_the_rules_verdict_and_a_warning(check, reply):
-    result, _ = check(lambda *_: reply, PARAPHRASE)
-    assert verdicts(result) == ["unverified"]
-    assert "The model did not answer" in result.html.read_text()
-    trace = tieout("trace", result.run_id, "--json").stdout
-    assert "LLM_CALL" in trace
-    assert KEY not in trace + result.model_dump_json()
-
-
-@pytest.mark.parametrize(
-    ("model", "reply", "remedy"),
-    [
-        (MODEL, error(401, "invalid_api_key", f"Wrong key: {KEY}"), "did not accept the key"),
-        (MODEL, error(404, "model_not_found"), "no model of that name"),
-        ("mock", None, "PROVIDER:MODEL"),
-        ("deepseek:mock", None, "DEEPSEEK_API_KEY"),
-    ],
-)
-def test_a_wrong_key_or_name_is_bad_input(files, monkeypatch, model, reply, remedy):
-    monkeypatch.delenv("DEEPSEEK_API_KEY", raising=False)
-    monkeypatch.setenv("TIEOUT_MODEL", model)
-    draft, source = files(PARAPHRASE)
-    with model_server(lambda *_: reply) as server:
-        server.use(monkeypatch)
-        done = tieout("check", draft, "--against", source)
-    assert (done.returncode, done.stdout) == (2, "")
-    assert remedy in " ".join(done.stderr.split())
-    assert KEY not in done.stderr
