@@ -5,6 +5,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 Basis = Literal["stated", "policy", "reference", "assumed"]
+Proposer = Literal["rule", "model"]
 ClaimKind = Literal["fact", "calculation", "inference", "recommendation"]
 
 
@@ -32,3 +33,4 @@ class Claim(BaseModel, frozen=True):
     formula: str | None = None
     operands: tuple[Operand, ...] = ()
     calculations: tuple[Calculation, ...] = ()
+    proposed_by: Proposer = "rule"

@@ -42,8 +42,8 @@ class Tally(BaseModel, frozen=True):
         return cls(kept=kept, rejected=dict(Counter(rejected)))
 
     @classmethod
-    def without_answer(cls, phase: str, cause: str) -> "Tally":
-        return cls(fell_back=(Fallback(phase=phase, cause=cause),))
+    def without_answers(cls, phase: str, causes: Iterable[str]) -> "Tally":
+        return cls(fell_back=tuple(Fallback(phase=phase, cause=cause) for cause in dict.fromkeys(causes)))
 
     def __add__(self, other: "Tally") -> "Tally":
         return Tally(

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 
 from pydantic import BaseModel
 
@@ -11,15 +12,15 @@ from tieout.evidence.quotes import Evidence
 from tieout.models.proposals import Tally
 from tieout.reports.checked import CheckedClaim, LeftOut, Passage, Position, SetAside
 from tieout.review.drafts import Draft, FilePath
-from tieout.review.hearing import Hearing
+from tieout.review.hearing import Heard, heard
 from tieout.review.pairs import PairLines
 from tieout.review.sources import Sources, SourcesOfDraft
 from tieout.review.splitting import DraftClaim, DraftToSplit, SplitDraft
 from tieout.review.verdicts import checked, evidence_of
-from tieout.runtime.actions import Action, Done, LlmCall, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Paths
-from tieout.tools.review import ClaimsToCheck, Findings, Pair, Pairs
+from tieout.tools.review import ClaimsToCheck, Pair, Pairs
 
 GATE = 100
 _GAPS_KEPT = 20
@@ -51,7 +52,7 @@ class DraftState:
     draft: Draft | None = None
     sources: Sources | None = None
     split: SplitDraft | None = None
-    hearing: Hearing | None = None
+    hearing: Heard | None = None
 
     @property
     def verdicts(self) -> Verdicts:
@@ -75,12 +76,8 @@ class DraftAgent:
             return ToolCall("split", (call("split_draft", DraftToSplit(draft=state.draft, collection=collection)),))
         if state.hearing is None:
             statements = tuple(claim.statement for claim in state.split.claims)
-            claims = ClaimsToCheck(
-                collection=collection, statements=statements, neural=state.brief.neural, cases=bool(context.task.models)
-            )
-            return ToolCall("check", (call("check_claims", claims),))
-        if asking := state.hearing.next_call:
-            return asking
+            claims = ClaimsToCheck(collection=collection, statements=statements, neural=state.brief.neural)
+            return Follow("check", partial(heard, "check_claims", claims, context.task.models))
         if not context.reflections:
             return Reflect("reflect")
         return Done(
@@ -103,9 +100,7 @@ class DraftAgent:
         elif action.phase == "split":
             state = replace(state, split=outcome.parsed(SplitDraft))
         elif action.phase == "check":
-            state = replace(state, hearing=Hearing.of(outcome.parsed(Findings), context.task.models))
-        elif state.hearing and isinstance(action, LlmCall):
-            state = replace(state, hearing=state.hearing.after(outcomes))
+            state = replace(state, hearing=outcome.parsed(Heard))
         return replace(context, state=state)
 
     def reflect(self, context: Context[DraftState]) -> Reflection:
@@ -116,7 +111,7 @@ class DraftAgent:
 class PairsState:
     brief: Brief
     lines: PairLines | None = None
-    hearing: Hearing | None = None
+    hearing: Heard | None = None
 
     @property
     def verdicts(self) -> Verdicts:
@@ -138,10 +133,8 @@ class PairsAgent:
             return ToolCall("read", (call("read_pairs", FilePath(path=state.brief.path)),))
         if state.hearing is None:
             pairs = tuple(Pair(claim=pair.claim, evidence=pair.evidence) for pair in state.lines.pairs.values())
-            request = Pairs(pairs=pairs, neural=state.brief.neural, cases=bool(context.task.models))
-            return ToolCall("check", (call("check_pairs", request),))
-        if asking := state.hearing.next_call:
-            return asking
+            request = Pairs(pairs=pairs, neural=state.brief.neural)
+            return Follow("check", partial(heard, "check_pairs", request, context.task.models))
         return Done(state.verdicts) if context.reflections else Reflect("reflect")
 
     def handle(self, context: Context[PairsState], action: Action, outcomes: Sequence[Outcome]) -> Context[PairsState]:
@@ -149,17 +142,15 @@ class PairsAgent:
         if state.lines is None:
             state = replace(state, lines=outcome.parsed(PairLines))
         elif action.phase == "check":
-            state = replace(state, hearing=Hearing.of(outcome.parsed(Findings), context.task.models))
-        elif state.hearing and isinstance(action, LlmCall):
-            state = replace(state, hearing=state.hearing.after(outcomes))
+            state = replace(state, hearing=outcome.parsed(Heard))
         return replace(context, state=state)
 
     def reflect(self, context: Context[PairsState]) -> Reflection:
         return _share_settled(context.state.verdicts)
 
 
-def _verdicts(claims: Sequence[tuple[str | int, DraftClaim]], hearing: Hearing) -> Verdicts:
-    findings, tally = hearing.result()
+def _verdicts(claims: Sequence[tuple[str | int, DraftClaim]], hearing: Heard) -> Verdicts:
+    findings, tally = hearing.findings, hearing.tally
     return Verdicts(
         claims=tuple(checked(*claim, finding) for claim, finding in zip(claims, findings, strict=True)),
         evidence=evidence_of(findings),

@@ -1,43 +1,32 @@
 """The checker's findings on their way past a language model, if the run has one."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from pydantic import BaseModel
 
 from tieout.checking.findings import Finding
 from tieout.checking.judging.rulings import lapse_in, ruled
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
-from tieout.runtime.actions import LlmCall, Outcome
-from tieout.tools.judge import PHASE, Judging
-from tieout.tools.review import Findings
+from tieout.runtime.actions import Procedure, called
+from tieout.tools.judge import judged
+from tieout.tools.review import Aids, Findings
 
 
-@dataclass(frozen=True)
-class Hearing:
-    found: Findings
-    judging: Judging | None
+class Heard(BaseModel, frozen=True):
+    findings: tuple[Finding, ...]
+    tally: Tally | None = None  # None if the run has no language model.
 
-    @classmethod
-    def of(cls, found: Findings, models: ModelChoice | None) -> "Hearing":
-        return cls(found, Judging.of([case.question for case in found.cases.values()], models) if models else None)
 
-    @property
-    def next_call(self) -> LlmCall | None:
-        return LlmCall(PHASE, self.judging.asks) if self.judging and self.judging.waiting else None
-
-    def after(self, outcomes: Sequence[Outcome]) -> "Hearing":
-        assert self.judging
-        return replace(self, judging=self.judging.after(outcomes))
-
-    def result(self) -> tuple[Sequence[Finding], Tally | None]:
-        """The findings with each ruling that stands, and what became of the rulings."""
-        if self.judging is None:
-            return self.found.findings, None
-        findings, lapses = list(self.found.findings), []
-        for (at, case), ruling in zip(self.found.cases.items(), self.judging.rulings, strict=True):
-            if ruling and (lapse := lapse_in(ruling, case)):
-                lapses.append(lapse)
-            elif ruling:
-                findings[at] = ruled(findings[at], case, ruling)
-        # The judge's own gate had counted these as kept.
-        return findings, self.judging.tally + Tally.of(kept=-len(lapses), rejected=lapses)
+def heard(tool: str, request: Aids, models: ModelChoice | None) -> Procedure[Heard]:
+    """The tool's findings with each ruling that stands, and what became of the rulings."""
+    found = yield from called("check", tool, request.model_copy(update={"cases": bool(models)}), Findings)
+    if models is None:
+        return Heard(findings=found.findings)
+    judging = yield from judged([case.question for case in found.cases.values()], models)
+    findings, lapses = list(found.findings), []
+    for (at, case), ruling in zip(found.cases.items(), judging.rulings, strict=True):
+        if ruling and (lapse := lapse_in(ruling, case)):
+            lapses.append(lapse)
+        elif ruling:
+            findings[at] = ruled(findings[at], case, ruling)
+    # The judge's own gate had counted these as kept.
+    return Heard(findings=tuple(findings), tally=judging.tally + Tally.of(kept=-len(lapses), rejected=lapses))

@@ -10,6 +10,7 @@ from pydantic import BaseModel, JsonValue
 from tieout.models import ModelRequest
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
+Result = TypeVar("Result")
 
 
 class MessageKind(StrEnum):
@@ -122,7 +123,7 @@ class Outcome:
         return shape.model_validate(self.value)
 
 
-Procedure = Generator[ToolCall | LlmCall | Send, list[Outcome], Parsed]
+Procedure = Generator[ToolCall | LlmCall | Send, list[Outcome], Result]
 
 
 def called(phase: str, tool: str, arguments: BaseModel, shape: type[Parsed]) -> Procedure[Parsed]:

@@ -2,28 +2,25 @@
 
 import hashlib
 import re
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Sequence
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, BeforeValidator
 
 from tieout.checking.questions import Question, Quote, Ruling, Stance
 from tieout.evidence.copies import span_of
-from tieout.models import tokens_in
+from tieout.models import ModelRequest, tokens_in
 from tieout.models.choice import ModelChoice
-from tieout.models.faults import TOO_LONG
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
-from tieout.runtime.actions import Ask, Outcome
+from tieout.runtime.actions import Procedure
+from tieout.tools.batches import asked_in_batches, batched
 
-PHASE = "judge"
 _MOST_IN_A_BATCH = 10  # Bounds the reply's length, and how many cases one text could sway.
 _TOKENS_OF_MARKUP = 8  # Around each excerpt.
 _SHORTEST_QUOTE_TOKENS = 5  # About three words, or five Chinese characters.
 _ELLIPSIS = re.compile(r"\[?(?:\.{3}|…+)\]?")
 
-Batch = tuple[int, ...]  # Positions among the questions.
 Rejection = Literal["no_quote", "quote_not_found", "quote_too_short", "repeated_id", "no_ruling"]
 
 
@@ -43,63 +40,39 @@ class _Reply(BaseModel, frozen=True):
     rulings: Proposals[_Proposal]
 
 
-@dataclass(frozen=True)
-class Judging:
-    """Questions on their way through the judge. Send `asks` and go on with `after`, until no asks remain."""
-
-    questions: tuple[Question, ...]
+class Judged(BaseModel, frozen=True):
     rulings: tuple[Ruling | None, ...]  # One to a question. None where there was no answer that passed the gate.
-    waiting: tuple[Batch, ...]
     tally: Tally
 
-    @classmethod
-    def of(cls, questions: Sequence[Question], models: ModelChoice) -> "Judging":
-        batches = tuple(_batches(questions, models.capacity("judge")))
-        return cls(tuple(questions), (None,) * len(questions), batches, Tally())
 
-    @property
-    def asks(self) -> tuple[Ask, ...]:
-        requests = (
-            request_from(__package__, "judge", "judge", cases={self._id(at): self.questions[at] for at in batch})
-            for batch in self.waiting
-        )
-        return tuple(Ask(request, _Reply) for request in requests)
+def judged(
+    questions: Sequence[Question], models: ModelChoice, phase: str = "judge", most: int = _MOST_IN_A_BATCH
+) -> Procedure[Judged]:
+    """`phase` is what the result calls this work, if it has to do without an answer."""
+    # Not serial numbers, so that the text of one case cannot name another.
+    cases = {"k" + hashlib.sha256(f"{at}{q!r}".encode()).hexdigest()[:8]: q for at, q in enumerate(questions)}
 
-    def after(self, outcomes: Sequence[Outcome]) -> "Judging":
-        rulings, waiting, tally = list(self.rulings), list[Batch](), self.tally
-        for batch, outcome in zip(self.waiting, outcomes, strict=True):
-            if outcome.failure and outcome.failure.code == TOO_LONG and len(batch) > 1:
-                waiting += batch[: len(batch) // 2], batch[len(batch) // 2 :]
-            elif outcome.failure:
-                tally += Tally.without_answer(PHASE, outcome.failure.message)
-            else:
-                proposals, ids = outcome.parsed(_Reply).rulings, {self._id(at): at for at in batch}
-                strays = (MALFORMED if p is None else "unknown_id" for p in proposals if not p or p.id not in ids)
-                tally += Tally.of(rejected=strays)
-                for case, at in ids.items():
-                    found = _gated([p for p in proposals if p and p.id == case], self.questions[at])
-                    rulings[at] = found if isinstance(found, Ruling) else None
-                    tally += Tally.of(kept=1) if isinstance(found, Ruling) else Tally.of(rejected=[found])
-        return Judging(self.questions, tuple(rulings), tuple(waiting), tally)
+    def request(batch: Sequence[str]) -> ModelRequest:
+        return request_from(__package__, "judge", "judge", cases={case: cases[case] for case in batch})
 
-    def _id(self, at: int) -> str:
-        """Not a serial number, so that the text of one case cannot name another."""
-        return "k" + hashlib.sha256(f"{at}{self.questions[at]!r}".encode()).hexdigest()[:6]
+    batches = batched(cases, lambda case: _size(cases[case]), models.capacity("judge"), most)
+    answered, causes = yield from asked_in_batches("judge", list(batches), request, _Reply)
+    rulings: dict[str, Ruling] = {}
+    tally = Tally.without_answers(phase, causes)
+    for batch, reply in answered:
+        strays = (MALFORMED if p is None else "unknown_id" for p in reply.rulings if not p or p.id not in batch)
+        tally += Tally.of(rejected=strays)
+        for case in batch:
+            found = _gated([p for p in reply.rulings if p and p.id == case], cases[case])
+            if isinstance(found, Ruling):
+                rulings[case] = found
+            tally += Tally.of(kept=1) if isinstance(found, Ruling) else Tally.of(rejected=[found])
+    return Judged(rulings=tuple(map(rulings.get, cases)), tally=tally)
 
 
-def _batches(questions: Sequence[Question], capacity: int) -> Iterator[Batch]:
-    batch: list[int] = []
-    used = 0
-    for at, question in enumerate(questions):
-        texts = (question.claim, *question.context, *(excerpt.setting + excerpt.text for excerpt in question.evidence))
-        size = sum(tokens_in(text) + _TOKENS_OF_MARKUP for text in texts)
-        if batch and (used + size > capacity or len(batch) == _MOST_IN_A_BATCH):
-            yield tuple(batch)
-            batch, used = [], 0
-        batch.append(at)
-        used += size
-    if batch:
-        yield tuple(batch)
+def _size(question: Question) -> int:
+    texts = (question.claim, *question.context, *(excerpt.setting + excerpt.text for excerpt in question.evidence))
+    return sum(tokens_in(text) + _TOKENS_OF_MARKUP for text in texts)
 
 
 def _gated(proposals: Sequence[_Proposal], question: Question) -> Ruling | Rejection:

@@ -53,8 +53,8 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     literal: bool = Field(default=False, description="The cue is the whole meaning, negation included.")
 
     def belongs_in(self, profile: Profile) -> bool:
-        """A document whose subject was not recognised could hold anything."""
-        is_unplaced = profile.subject == "other" and not self.only_home
+        """A document whose subject the rules did not recognise could hold anything."""
+        is_unplaced = (profile.subject == "other" or profile.proposed_by == "model") and not self.only_home
         return not self.home or is_unplaced or profile.subject in self.home or profile.form in self.home
 
 

@@ -6,9 +6,10 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-from tieout.evidence.claims import Claim
+from tieout.evidence.claims import Claim, Proposer
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
+from tieout.runtime.model_use import ModelUse
 
 Role = Literal["debt-senior", "equity"]
 Verdict = Literal["PASS", "PASS_WITH_CONDITIONS", "NEEDS_CLARIFICATION", "FAIL"]
@@ -48,6 +49,7 @@ class Fact(BaseModel, frozen=True):
     precision: float = Field(default=0, description="The size of the last written digit.")
     parts: tuple[float, ...] = Field(default=(), description="The stated numbers that a derived value comes from.")
     formula: str | None = None
+    proposed_by: Proposer = "rule"
 
 
 class Conflict(BaseModel, frozen=True):
@@ -71,10 +73,18 @@ class Concern(Claim, frozen=True):
     )
 
     capped: bool = Field(default=False, description="It would be CRITICAL, but it rests on an assumption.")
+    why: Claim | None = Field(default=None, description="A model's inference of why it matters.")
+    lowered_from: Severity | None = Field(default=None, description="Its severity before a model's argument.")
 
     @property
     def is_finding(self) -> bool:
         return self.topic != "missing_information"
+
+    @property
+    def is_hard(self) -> bool:
+        """A rule's finding that no reading of the documents can answer."""
+        is_settled = self.calculations or self.cure == "impossible" or self.topic == "embedded_instruction"
+        return self.proposed_by == "rule" and bool(is_settled or not self.is_finding)
 
 
 class Question(BaseModel, frozen=True):
@@ -83,6 +93,8 @@ class Question(BaseModel, frozen=True):
     subject: str = Field(description="Questions with one subject ask the same thing.")
     why: str = ""
     evidence: tuple[str, ...] = ()
+    proposed_by: Proposer = "rule"
+    replaces: tuple["Question", ...] = Field(default=(), description="Those that a model merged or reworded into it.")
 
 
 class Gate(BaseModel, frozen=True):
@@ -146,3 +158,4 @@ class Packet(BaseModel, frozen=True):
     sources: tuple[Source, ...]
     evidence: tuple[Evidence, ...]
     memo: MemoFiles
+    model: ModelUse | None = None

@@ -30,6 +30,7 @@ from tieout.underwriting.experts.agent import ExpertAgent
 from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
 from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
+from tieout.underwriting.extraction.proposed import sift_proposals
 from tieout.underwriting.extraction.tools import (
     UNKNOWN_FIELD,
     UNKNOWN_LEDGER,
@@ -41,6 +42,7 @@ from tieout.underwriting.extraction.tools import (
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
 from tieout.underwriting.packet import Fact, MemoFiles, Packet, Question, Role
+from tieout.underwriting.proposals.selection import passages_about, passages_with_facts
 from tieout.underwriting.questions import Agenda, QuestionsAgent, find_gaps, rank_questions
 
 AGENTS: dict[str, Agent[Any]] = {
@@ -75,6 +77,10 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
         Tool.of(query_schema, store, timeout_seconds=120, errors=UNKNOWN_LEDGER | UNKNOWN_FIELD),
         Tool.of(run_checks, library, store, timeout_seconds=1800, errors=UNKNOWN_LEDGER | UNKNOWN_DOMAIN),
         Tool.of(weigh_counter_evidence, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
+        *(
+            Tool.of(tool, library, store, timeout_seconds=600, errors=UNKNOWN_LEDGER)
+            for tool in (passages_with_facts, passages_about, sift_proposals)
+        ),
         Tool.of(draft_memo, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
         *(
             Tool.of(tool, timeout_seconds=60, errors={})
@@ -91,7 +97,15 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             id="extraction",
             agent="extraction",
             params={"room": str(room), "role": role},
-            tools=("read_documents", "extract_facts", "cross_check", "adopt_facts"),
+            tools=(
+                "read_documents",
+                "extract_facts",
+                "cross_check",
+                "adopt_facts",
+                "passages_with_facts",
+                "passages_about",
+                "sift_proposals",
+            ),
         ),
         *(
             Node(id=domain, agent="expert", depends_on=("extraction",), params={"role": role}, tools=expert_tools)

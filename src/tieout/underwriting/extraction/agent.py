@@ -1,24 +1,30 @@
-"""The extraction agent: read, reflect, re-read for what is missing, cross-check, reflect again."""
+"""The extraction agent: read, reflect, re-read for what is missing, cross-check, reflect again.
+
+With a model, that is followed by the model's reading. Once finished, it re-reads for an expert who asks.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
 
 from tieout.evidence.document import Source
-from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.models.proposals import Tally
+from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Ingested, Paths
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.reading import ModelReading, Reader, Reread, Rereading
 from tieout.underwriting.extraction.statements import Statement
-from tieout.underwriting.extraction.tools import CrossCheck, Reading, Statements, StoredLedger
+from tieout.underwriting.extraction.tools import Adoption, CrossCheck, Reading, Statements, StoredLedger
 from tieout.underwriting.packet import Role
 
 GATE = 80
 FIELDS_PER_REREAD = 5
-Phase = Literal["read", "extract", "adopt", "reflect", "re-read", "cross-check", "done"]
+Phase = Literal["read", "extract", "adopt", "reflect", "re-read", "cross-check", "model read", "answer", "done"]
 
 
 class Brief(BaseModel, frozen=True):
@@ -32,6 +38,7 @@ class Extraction(BaseModel, frozen=True):
     sources: tuple[Source, ...]
     not_found: tuple[str, ...]
     quality: Reflection
+    tally: Tally
 
 
 @dataclass(frozen=True)
@@ -43,6 +50,8 @@ class State:
     statements: tuple[Statement, ...] = ()
     stored: StoredLedger | None = None
     reread: frozenset[str] = frozenset()
+    by_model: ModelReading | None = None
+    answer: Rereading | None = None
 
     @property
     def missing(self) -> list[str]:
@@ -63,7 +72,11 @@ class State:
 
 class ExtractionAgent:
     def start(self, task: Task) -> State:
-        return State(Brief.model_validate(task.params))
+        brief = Brief.model_validate(task.params)
+        if task.message is None:
+            return State(brief)
+        room = Extraction.model_validate(task.own_output)
+        return State(brief, ("answer", "done"), stored=StoredLedger(id=room.ledger_id, ledger=room.ledger))
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -82,18 +95,27 @@ class ExtractionAgent:
                     "cross_check", CrossCheck(collection=state.collection, statements=state.statements, gpu_count=gpus)
                 )
             case "adopt":
-                request = call("adopt_facts", Statements(collection=state.collection, statements=state.statements))
+                found = state.by_model.model_dump(include={"profiles", "planted"}) if state.by_model else {}
+                adoption = Adoption(collection=state.collection, statements=state.statements, **found)
+                request = call("adopt_facts", adoption)
+            case "model read":
+                return Follow(phase, partial(_reader(context).read, state.statements, state.missing))
+            case "answer":
+                asked = Reread.model_validate(context.task.message and context.task.message.body)
+                return Follow(phase, partial(_reader(context).reread, asked.fields))
             case "reflect":
                 return Reflect(phase)
             case "done":
                 assert state.stored
                 return Done(
-                    Extraction(
+                    state.answer
+                    or Extraction(
                         ledger_id=state.stored.id,
                         ledger=state.stored.ledger,
                         sources=state.sources,
                         not_found=tuple(state.missing),
                         quality=context.reflections[-1],
+                        tally=state.by_model.tally if state.by_model else Tally(),
                     )
                 )
         return ToolCall(phase, (request,))
@@ -112,8 +134,13 @@ class ExtractionAgent:
                 state = replace(state, statements=kept + found, reread=state.reread | set(state.to_reread))
             case "adopt":
                 state = replace(state, stored=outcomes[0].parsed(StoredLedger))
+            case "model read":
+                reading = outcomes[0].parsed(ModelReading)
+                state = replace(state, by_model=reading, statements=reading.statements)
+            case "answer":
+                state = replace(state, answer=outcomes[0].parsed(Rereading))
             case "reflect":
-                state = replace(state, todo=_next_round(state, context.reflections))
+                state = replace(state, todo=_next_round(state, context.reflections, bool(context.task.models)))
         return replace(context, state=state)
 
     def reflect(self, context: Context[State]) -> Reflection:
@@ -125,9 +152,16 @@ class ExtractionAgent:
         return Reflection(score=round(score, 1), gate=GATE, gaps=gaps)
 
 
-def _next_round(state: State, reflections: Sequence[Reflection]) -> tuple[Phase, ...]:
+def _reader(context: Context[State]) -> Reader:
+    assert context.state.stored and context.task.models
+    return Reader(context.state.stored.id, context.state.stored.ledger, context.task.models)
+
+
+def _next_round(state: State, reflections: Sequence[Reflection], has_model: bool) -> tuple[Phase, ...]:
     """The first reflection always leads to a re-read and a cross-check; a later one only if the gate is not met."""
+    if state.by_model:
+        return ("done",)
     again: tuple[Phase, ...] = ("re-read",) if state.to_reread else ()
     if len(reflections) == 1 or (again and not reflections[-1].passed):
         return (*again, "cross-check", "adopt", "reflect")
-    return ("done",)
+    return ("model read", "cross-check", "adopt", "reflect") if has_model else ("done",)

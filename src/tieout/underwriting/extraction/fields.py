@@ -14,6 +14,7 @@ _NONE = Cues()
 class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=True):
     name: str
     label: str
+    means: str = Field(default="", description="What a model is told that it is, where the label is not enough.")
     kind: Literal["name", "count", "number", "money", "percent", "duration", "power", "date"]
     unit: str | None = None
     range: tuple[float, float] = Field(default=(0, float("inf")), description="The plausible size, in `unit`.")

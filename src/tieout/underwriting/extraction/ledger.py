@@ -27,6 +27,7 @@ class Ledger(BaseModel, frozen=True):
     deal: dict[str, Fact]
     conflicts: tuple[Conflict, ...]
     evidence: dict[str, Evidence]
+    planted: tuple[Evidence, ...] = ()  # Sentences that a model found to address the reviewer.
 
     @property
     def is_company_only(self) -> bool:

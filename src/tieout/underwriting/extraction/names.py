@@ -22,7 +22,7 @@ _DEFINED_AS = re.compile(
 _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
 )
-_GPU_MODEL = re.compile(
+GPU_MODEL = re.compile(
     r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)"
 )
 _OTHER_FLEET = Cues("{other_fleet}")
@@ -119,7 +119,7 @@ def _gpu_models(document: Document, profile: Profile) -> Iterator[Statement]:
     seen: Counter[str] = Counter()
     first: dict[str, tuple[int, int]] = {}
     for number, block in enumerate(document.blocks):
-        for match in _GPU_MODEL.finditer(block.text) if not block.hidden else ():
+        for match in GPU_MODEL.finditer(block.text) if not block.hidden else ():
             start, end = sentence_at(block.text, match.start())
             if not _OTHER_FLEET.search(folded(f"{block.section} ; {block.text[start:end]}")):
                 seen[match[0]] += 1

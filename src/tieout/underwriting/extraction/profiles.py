@@ -9,6 +9,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
 from tieout.evidence.periods import dates_in
 from tieout.underwriting.cues import Cues, data_file, folded
@@ -82,6 +83,7 @@ class Profile(BaseModel, frozen=True):
     dated: date | None = None
     currency: str | None = None
     in_chinese: bool = False
+    proposed_by: Proposer = "rule"
 
     @property
     def authority(self) -> int:

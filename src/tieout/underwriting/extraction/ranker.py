@@ -18,8 +18,8 @@ _CLOSE = 60  # Characters within which a rival word rules out a figure that has 
 _EXAMPLE = Cues("{example}")
 _REPLACED = Cues("{replaced}")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
-_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])")
-_GAIN = re.compile(r"\b(?:income|profit|earnings)\b")
+_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损")
+_GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润")
 _FORECAST = Cues("expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*")
 
 
@@ -46,7 +46,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
     uncued: list[Candidate] = []
     for mention in mentions:
         factor = factor_for(spec, mention)
-        if factor is None or not _fits_period(spec, profile, mention):
+        if factor is None or not fits_period(spec, profile, mention):
             continue
         figure = mention.figure
         value = tidy(figure.value * factor)
@@ -59,7 +59,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
         if (is_cued or may_stand_in) and not _is_ruled_out(
             spec, mention, distance if is_cued else _CLOSE * (not figure.alone)
         ):
-            candidate = Candidate(mention, _signed(spec, mention, value), figure.precision * factor, score, plausible)
+            candidate = Candidate(mention, signed(spec, mention, value), figure.precision * factor, score, plausible)
             (found if is_cued else uncued).append(candidate)
     is_whole_paper = profile.form in ("agreement", "terms") or profile.subject in ("hardware", "equity")
     if not is_whole_paper or any(candidate.score >= NAMED for candidate in found):
@@ -98,7 +98,7 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     return 1 if spec.counts.cues and spec.counts.search(mention.phrase) else None
 
 
-def _fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
+def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
     """A result is of a period that has ended, and management's forecast is not."""
     period = mention.figure.period
     if spec.first_full_year:
@@ -135,7 +135,15 @@ def _is_ruled_out(spec: FieldSpec, mention: Mention, cue_distance: int) -> bool:
     return bool(
         (rival is not None and rival < cue_distance)
         or (spec.needs.cues and not spec.needs.search(mention.around))
-        or spec.unless.search(f"{mention.section} ; {phrase}" if alone else phrase)
+        or is_no_term(spec, mention)
+    )
+
+
+def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
+    """Whether the figure's own words make it something else, a replaced term or an example."""
+    phrase = mention.phrase
+    return bool(
+        spec.unless.search(f"{mention.section} ; {phrase}" if mention.figure.alone else phrase)
         or (not spec.periodic and _REPLACED.search(phrase))
         or _EXAMPLE.search(mention.around)
     )
@@ -181,7 +189,7 @@ def _distance(cues: Cues, phrase: str) -> int | None:
     return min(gaps, default=None)
 
 
-def _signed(spec: FieldSpec, mention: Mention, value: float) -> float:
+def signed(spec: FieldSpec, mention: Mention, value: float) -> float:
     if not spec.signed:
         return abs(value)
     before = mention.phrase.partition(FIGURE)[0][-80:] + mention.phrase.partition(FIGURE)[2][:12]

@@ -66,11 +66,11 @@ def statements_in(
 ) -> list[Statement]:
     """The document's values for the field, the best first. `currency` is the room's."""
     if spec.first_full_year:
-        found = _first_full_years(found)
+        found = first_full_years(found)
     groups: defaultdict[object, list[Candidate]] = defaultdict(list)
     for candidate in sorted(found, key=lambda candidate: -candidate.score):
         groups[candidate.value, candidate.mention.figure.period if spec.periodic else None].append(candidate)
-    results = [_statement(spec, profile, group[0], len(group), currency) for group in groups.values()]
+    results = [statement_of(spec, profile, group[0], len(group), currency) for group in groups.values()]
     if profile.form == "amendment":
         results = [s for s in results if _is_amendment(s.quotes[0].section)] or results
     results.sort(key=lambda s: (-(s.period.year if s.period else 0), -round(s.score, 2), -s.repeats))
@@ -86,7 +86,7 @@ def _is_amendment(section: str | None) -> bool:
     return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)", section or "", re.I))
 
 
-def _statement(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats: int, currency: str) -> Statement:
+def statement_of(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats: int, currency: str) -> Statement:
     figure = candidate.mention.figure
     period = figure.period if spec.periodic else None
     if period and spec.balance:
@@ -116,7 +116,7 @@ def _unit(spec: FieldSpec, written: str | None, usual: str) -> str | None:
     return written or usual
 
 
-def _first_full_years(found: list[Candidate]) -> list[Candidate]:
+def first_full_years(found: list[Candidate]) -> list[Candidate]:
     """Of a row of yearly figures, the first that covers a whole year."""
     rows: defaultdict[tuple[int, str], list[Candidate]] = defaultdict(list)
     for candidate in found:

@@ -2,6 +2,7 @@
 
 from pydantic import BaseModel, Field
 
+from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
@@ -12,7 +13,7 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger, settle
 from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.extraction.names import named_statements
-from tieout.underwriting.extraction.profiles import profile_all
+from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
 from tieout.underwriting.packet import Fact
@@ -31,6 +32,11 @@ class Reading(BaseModel, frozen=True, extra="forbid"):
 class Statements(BaseModel, frozen=True, extra="forbid"):
     collection: str
     statements: tuple[Statement, ...]
+
+
+class Adoption(Statements, frozen=True):
+    profiles: dict[str, Profile] | None = Field(default=None, description="By default, as the rules take each file.")
+    planted: tuple[Evidence, ...] = ()
 
 
 class CrossCheck(Statements, frozen=True):
@@ -84,10 +90,10 @@ def cross_check(library: Library, request: CrossCheck) -> Statements:
     return Statements(collection=collection.id, statements=tuple(checked))
 
 
-def adopt_facts(library: Library, store: Store, request: Statements) -> StoredLedger:
+def adopt_facts(library: Library, store: Store, request: Adoption) -> StoredLedger:
     """Adopt one value for each field by authority, list the conflicts, and store the result as a ledger."""
-    profiles = open_collection(library, request.collection).view(profile_all)
-    ledger = settle(request.collection, request.statements, profiles)
+    profiles = request.profiles or open_collection(library, request.collection).view(profile_all)
+    ledger = settle(request.collection, request.statements, profiles).model_copy(update={"planted": request.planted})
     return StoredLedger(id=store.put(ledger.model_dump_json().encode()), ledger=ledger)
 
 

@@ -1,0 +1,275 @@
+"""The gate for the facts that a model proposes. It may point at a figure; the value is always the parser's."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import date
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tieout.evidence.copies import span_of
+from tieout.evidence.numbers import tidy
+from tieout.evidence.periods import Period
+from tieout.evidence.quotes import Evidence
+from tieout.library.library import Library
+from tieout.models.proposals import Tally
+from tieout.store.database import Store
+from tieout.underwriting.extraction.fields import FieldSpec, field_specs
+from tieout.underwriting.extraction.ledger import agree
+from tieout.underwriting.extraction.mentions import Mention, mentions_in
+from tieout.underwriting.extraction.names import GPU_MODEL
+from tieout.underwriting.extraction.profiles import Form, Profile
+from tieout.underwriting.extraction.ranker import (
+    NAMED,
+    NEARBY,
+    Candidate,
+    factor_for,
+    fits_period,
+    is_no_term,
+    may_state,
+    signed,
+)
+from tieout.underwriting.extraction.statements import Statement, first_full_years, room_currency, stated, statement_of
+from tieout.underwriting.proposals.passages import Cited, Passages, setting_of
+from tieout.underwriting.proposals.selection import InLedger, open_room
+
+INSTRUCTION = "instruction"
+Subject = Literal[
+    "financing", "customer", "site", "hardware", "equity", "accounts", "search", "security", "uptime", "owners", "sales"
+]
+# One figure may rightly be the value of both.
+_TWINS = (
+    {"gpu_count", "contract_gpu_count"},
+    {"contracted_power_mw", "active_power_mw"},
+    {"price_per_gpu_hour", "merchant_price_per_gpu_hour"},
+    {"equity_committed", "investment_amount"},
+    {"operator_name", "borrower_entity"},
+)
+_NAME_CHARACTERS = range(2, 101)
+_AROUND = 400  # Characters of a passage that a second look is shown, on each side.
+
+
+class ProposedFact(Cited, frozen=True):
+    field: str
+    value: float | str = Field(union_mode="left_to_right")
+    period: str | None = None
+
+
+class ProposedKind(Cited, frozen=True):
+    form: Form
+    subject: Subject
+
+
+class Proposed(InLedger, frozen=True):
+    known: tuple[Statement, ...] = Field(description="What the rules read.")
+    facts: tuple[ProposedFact, ...] = ()
+    kinds: tuple[ProposedKind, ...] = ()
+    instructions: tuple[Cited, ...] = ()
+
+
+class Novelty(BaseModel, frozen=True):
+    """What passed the gate, and was not read by the rules. It still has to bear a second look."""
+
+    label: str = Field(description="A field, or INSTRUCTION.")
+    quote: Evidence
+    marked: str = Field(description="Its passage, with the value set off.")
+    setting: str
+    statement: Statement | None = None
+
+
+class Sifted(BaseModel, frozen=True):
+    known: tuple[Statement, ...] = Field(description="With more weight where the model read the same.")
+    novelties: tuple[Novelty, ...]
+    profiles: dict[str, Profile]
+    tally: Tally
+
+
+def sift_proposals(library: Library, store: Store, request: Proposed) -> Sifted:
+    """Keep each proposed fact whose quote is in its passage, and whose value and period follow from that quote."""
+    ledger, collection, passages = open_room(library, store, request.ledger)
+    profiles, tally = _with_kinds(dict(ledger.profiles), request.kinds, passages)
+    novelties: list[Novelty] = []
+    for quote in map(passages.locate, request.instructions):
+        if isinstance(quote, str):
+            tally += Tally.of(rejected=[quote])
+        elif all(quote != novelty.quote for novelty in novelties):
+            novelties.append(_novelty(INSTRUCTION, passages, quote, (quote.start, quote.end)))
+    # What the model itself takes for an instruction states no fact.
+    passages.planted |= {(novelty.quote.file, novelty.quote.block) for novelty in novelties}
+    gate = _Gate(passages, profiles, collection.view(mentions_in), request.known)
+    known = [_as_profiled(statement, profiles, ledger.profiles) for statement in request.known]
+    for found in map(gate.read, request.facts):
+        if isinstance(found, str):
+            tally += Tally.of(rejected=[found])
+            continue
+        new = found.statement
+        assert new
+        if same := [at for at, statement in enumerate(known) if _says_the_same(statement, new)]:
+            known[same[0]] = known[same[0]].model_copy(update={"score": max(known[same[0]].score, new.score)})
+            tally += Tally.of(kept=1)
+        elif objection := _objection(new, request.known):
+            tally += Tally.of(rejected=[objection])
+        elif not any(other.statement and _says_the_same(other.statement, new) for other in novelties):
+            novelties.append(found)
+    return Sifted(known=tuple(known), novelties=tuple(novelties), profiles=profiles, tally=tally)
+
+
+def _with_kinds(
+    profiles: dict[str, Profile], kinds: Sequence[ProposedKind], passages: Passages
+) -> tuple[dict[str, Profile], Tally]:
+    """A model may place only a document that the rules could not, and cannot make a draft a contract."""
+    tally = Tally()
+    for kind in kinds:
+        quote = passages.locate(kind)
+        if isinstance(quote, str):
+            tally += Tally.of(rejected=[quote])
+        elif (old := profiles[quote.file]).subject == "other":
+            form = old.form if old.status == "unsigned" else kind.form
+            profiles[quote.file] = old.model_copy(
+                update={"form": form, "subject": kind.subject, "proposed_by": "model"}
+            )
+            tally += Tally.of(kept=1)
+    return profiles, tally
+
+
+def _as_profiled(statement: Statement, now: Mapping[str, Profile], before: Mapping[str, Profile]) -> Statement:
+    file, status = statement.fact.file, statement.fact.status
+    return statement.changed(
+        authority=now[file].authority, status=now[file].status if status == before[file].status else status
+    )
+
+
+@dataclass(frozen=True)
+class _Gate:
+    passages: Passages
+    profiles: Mapping[str, Profile]
+    mentions: Mapping[str, list[Mention]]
+    known: Sequence[Statement]
+
+    def read(self, proposal: ProposedFact) -> Novelty | str:
+        """The statement that the proposal points at, or why there is none."""
+        if (spec := field_specs().get(proposal.field.strip().lower())) is None:
+            return "unknown_field"
+        if isinstance(quote := self.passages.locate(proposal), str):
+            return quote
+        profile = self.profiles[quote.file]
+        # From a kind of paper that does not settle the field, it fills a gap, but displaces and disputes nothing.
+        is_apt = may_state(spec, profile, wide=False) and (spec.periodic or profile.subject != "filing")
+        score = NAMED if is_apt or (spec.kind == "name" and not spec.home) else NEARBY + 0.5
+        if spec.kind == "name":
+            return self._name(spec, str(proposal.value), quote, score)
+        in_block = [mention for mention in self.mentions[quote.file] if mention.block == quote.block]
+        options = [
+            candidate
+            for mention in in_block
+            if quote.start <= mention.figure.start < quote.end and (candidate := _candidate(spec, mention, score))
+        ]
+        matching = [candidate for candidate in options if _is_value(spec, proposal.value, candidate)]
+        faults = [_fault(spec, profile, proposal, candidate, options) for candidate in matching]
+        if None not in faults:
+            return next(filter(None, faults), "value_not_in_quote")
+        chosen = matching[faults.index(None)]
+        statement = statement_of(spec, profile, chosen, 1, room_currency(list(self.profiles.values())))
+        figure = chosen.mention.figure
+        return _novelty(spec.name, self.passages, statement.quotes[0], (figure.start, figure.end), statement)
+
+    def _name(self, spec: FieldSpec, name: str, quote: Evidence, score: float) -> Novelty | str:
+        if (span := span_of(name, quote.quote)) is None:
+            return "value_not_in_quote"
+        start, end = span
+        if spec.name == "gpu_model" and (model := GPU_MODEL.search(quote.quote, start)) and model.start() < end:
+            start, end = model.span()
+        end += name.endswith(".") and quote.quote[end : end + 1] == "."
+        cuts_a_word = any(re.fullmatch(r"[A-Za-z\d]{2}", quote.quote[max(0, at - 1) : at + 1]) for at in (start, end))
+        if end - start not in _NAME_CHARACTERS or (cuts_a_word and not GPU_MODEL.fullmatch(quote.quote[start:end])):
+            return "implausible"
+        statement = stated(spec.name, quote.quote[start:end], self.profiles[quote.file], [quote], score)
+        return _novelty(spec.name, self.passages, quote, (quote.start + start, quote.start + end), statement)
+
+
+def _candidate(spec: FieldSpec, mention: Mention, score: float) -> Candidate | None:
+    figure, factor = mention.figure, factor_for(spec, mention)
+    if factor is None and figure.kind == "number" and figure.alone and spec.kind not in ("date", "count"):
+        factor = 1  # Its unit stands in words that the rules do not know.
+    if factor is None:
+        return None
+    value = tidy(figure.value * factor)
+    plausible = spec.range[0] <= abs(value) <= spec.range[1]
+    return Candidate(mention, signed(spec, mention, value), figure.precision * factor, score, plausible)
+
+
+def _is_value(spec: FieldSpec, proposed: float | str, candidate: Candidate) -> bool:
+    """In the field's unit, or as it is written."""
+    figure = candidate.mention.figure
+    if spec.kind == "date":
+        try:
+            day = date.fromisoformat(f"{proposed}-15" if len(str(proposed)) == len("2030-01") else str(proposed))
+        except ValueError:
+            return False
+        return 0 <= figure.value - day.toordinal() < figure.precision
+    if isinstance(proposed, str) or (spec.signed and (proposed < 0) != (candidate.value < 0)):
+        return False
+    readings = (candidate.value, figure.value, figure.value / figure.scale)
+    return any(math.isclose(abs(proposed), abs(reading), rel_tol=1e-6) for reading in readings)
+
+
+def _fault(
+    spec: FieldSpec, profile: Profile, proposal: ProposedFact, candidate: Candidate, row: Sequence[Candidate]
+) -> str | None:
+    mention = candidate.mention
+    if not candidate.plausible:
+        return "implausible"
+    is_misdated = spec.periodic and not _is_period(proposal.period, mention.figure.period)
+    is_other_year = spec.first_full_year and mention.in_series and candidate not in first_full_years(list(row))
+    if is_misdated or is_other_year or not fits_period(spec, profile, mention):
+        return "wrong_period"
+    return "ruled_out_by_its_wording" if is_no_term(spec, mention) else None
+
+
+def _is_period(proposed: str | None, period: Period | None) -> bool:
+    """A figure that the parser cannot date stays undated, whatever the model says."""
+    if period is None:
+        return True
+    said = re.search(r"(\d{4})(?:-(\d\d))?", proposed or "")
+    if said is None or int(said[1]) not in (period.year, period.end and period.end.year):
+        return False
+    return not (said[2] and period.end) or int(said[2]) == period.end.month
+
+
+def _says_the_same(one: Statement, other: Statement) -> bool:
+    is_alike = (one.fact.field, one.fact.file, one.period) == (other.fact.field, other.fact.file, other.period)
+    return is_alike and (agree(field_specs()[one.fact.field], one, other) or _is_short_for(other, one))
+
+
+def _is_short_for(short: Statement, full: Statement) -> bool:
+    is_name = field_specs()[full.fact.field].kind == "name"
+    return is_name and span_of(str(short.fact.value), str(full.fact.value)) is not None
+
+
+def _objection(new: Statement, known: Sequence[Statement]) -> str | None:
+    """Where the rules read a document clearly, a model does not overrule them."""
+    clear = [old for old in known if old.score >= NAMED and old.fact.file == new.fact.file]
+    for old in clear:
+        fields = {old.fact.field, new.fact.field}
+        is_same_figure = old.quotes[0].block == new.quotes[0].block and old.fact.value == new.fact.value
+        if is_same_figure and len(fields) > 1 and fields not in _TWINS:
+            return "value_of_another_field"
+    is_taken = any(old.fact.field == new.fact.field and old.period == new.period for old in clear)
+    return "rules_read_another_value" if is_taken else None
+
+
+def _novelty(
+    label: str, passages: Passages, quote: Evidence, span: tuple[int, int], statement: Statement | None = None
+) -> Novelty:
+    document = passages.documents[quote.file]
+    block, (start, end) = document.blocks[quote.block], span
+    text = block.text.replace("⟦", "[").replace("⟧", "]")
+    return Novelty(
+        label=label,
+        quote=quote,
+        marked=f"{text[max(0, start - _AROUND) : start]}⟦{text[start:end]}⟧{text[end : end + _AROUND]}",
+        setting=setting_of(document, block),
+        statement=statement and statement.changed(proposed_by="model"),
+    )
