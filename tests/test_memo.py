@@ -37,7 +37,7 @@ def test_a_lenders_memo_runs_in_the_order_that_a_committee_reads(tmp_path):
         "Verdicts and debate",
         "Questions for the operator",
         "What was not read or found",
-        "Quality gates",
+        "Method and quality gates",
         "Workings",
         "Citations",
     ]

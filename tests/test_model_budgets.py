@@ -72,7 +72,6 @@ def test_a_budget_stops_the_run_with_what_it_has_and_resume_ends_as_an_unbroken_
     assert "did not answer" not in resumed.html.read_text()
 
 
-@pytest.mark.xfail(strict=True, reason="`Past.settled` asks again for a failed call in the turn that the budget cut.")
 def test_resume_does_not_spend_its_budget_on_an_overflow_that_it_has_seen(desk):
     desk.replies(lambda system, user: OPENAI["overflow"] if user.count("<case ") > 5 else HONEST(system, user))
     run = stopped(desk.check, 11, **IN_TURN, max_calls=1).run_id

@@ -36,7 +36,11 @@ def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping
     for figure in figures_in(claim.text):
         written = claim.text[figure.start : figure.end]
         given = any(_rounds_to(value, figure) for value in values.values())
-        if any(map(str.isdigit, written)) and not given and not any(_same(source, figure) for source in quoted):
+        if (
+            any(map(str.isdigit, written))
+            and not given
+            and not any(is_same_figure(source, figure) for source in quoted)
+        ):
             faults.append(f"{written} has no source")
     return faults
 
@@ -54,7 +58,7 @@ def _recomputes(formula: str, values: Mapping[str, float], value: float) -> bool
         return False
 
 
-def _same(source: Figure, figure: Figure) -> bool:
+def is_same_figure(source: Figure, figure: Figure) -> bool:
     if (source.kind == "date") != (figure.kind == "date"):
         return False
     factor = 1 if source.kind == "number" else in_units_of(source, figure)

@@ -66,6 +66,8 @@ def model_settings(given: Options) -> "ModelSettings":
 
     settings = ModelSettings(**given)
     # A variable may be set for other commands, but a flag that would do nothing is a mistake.
-    if not settings.model and (idle := next((name for name, value in given.items() if value), None)):
+    if not settings.model and (
+        idle := next((name for name, value in given.items() if value is not None and name != "model"), None)
+    ):
         raise TieoutError(f"--{idle.replace('_', '-')} applies to a language model. Name one with --model.")
     return settings

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 
-from tieout.cli.present import Line, warn
+from tieout.cli.present import Line, dollars, warn
+from tieout.models.proposals import Tally
 from tieout.runtime.journal import Step
+from tieout.underwriting.memo.method import fallbacks
 from tieout.underwriting.packet import Packet, Severity
 from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import titled
@@ -48,6 +50,13 @@ def packet(result: Packet) -> Iterator[Line]:
         yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
     if below := [titled(gate.agent) for gate in result.gates if not gate.passed]:
         yield f"Below their quality gates: {', '.join(below)}", "yellow"
+    if used := result.model:
+        cached = f", {used.cached} answers from the cache" if used.cached else ""
+        yield (
+            f"Model: {used.calls} calls{cached}, cost {dollars(used.cost_usd)}. "
+            f"Proposals: {used.kept} kept, {sum(used.rejected.values())} rejected."
+        )
+        yield from ((str(notice.body), "yellow") for notice in fallbacks(Tally(fell_back=used.fell_back)))
     yield f"Memo:  {result.memo.html}", "bold"
     yield f"       {result.memo.markdown}"
     yield f"Steps: tieout trace {result.run_id}"

@@ -31,7 +31,12 @@ class Grid(BaseModel, frozen=True):
     rows: tuple[tuple[Entry, ...], ...]
 
 
-Part = Annotated[Items | Grid, Field(discriminator="type")]
+class Prose(BaseModel, frozen=True):
+    type: Literal["prose"] = "prose"
+    paragraphs: tuple[tuple[Claim, ...], ...]
+
+
+Part = Annotated[Items | Grid | Prose, Field(discriminator="type")]
 
 
 class Section(BaseModel, frozen=True):
@@ -55,6 +60,8 @@ class Report(BaseModel, frozen=True):
         for part in (part for section in self.sections for part in section.parts):
             if isinstance(part, Grid):
                 entries = [entry for row in part.rows for entry in row]
+            elif isinstance(part, Prose):
+                entries = [sentence for paragraph in part.paragraphs for sentence in paragraph]
             else:
                 entries = [entry for item in part.items for entry in (item.body, *(note for _, note in item.notes))]
             yield from (entry for entry in entries if isinstance(entry, Claim))
@@ -72,6 +79,8 @@ class Report(BaseModel, frozen=True):
         def part(old: Part) -> Part:
             if isinstance(old, Grid):
                 return old.model_copy(update={"rows": tuple(tuple(map(entry, row)) for row in old.rows)})
+            if isinstance(old, Prose):
+                return old.model_copy(update={"paragraphs": tuple(tuple(map(change, p)) for p in old.paragraphs)})
             return old.model_copy(update={"items": tuple(map(item, old.items))})
 
         sections = tuple(s.model_copy(update={"parts": tuple(map(part, s.parts))}) for s in self.sections)

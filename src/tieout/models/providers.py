@@ -2,11 +2,13 @@
 
 import asyncio
 import re
+import warnings
 from http import HTTPStatus
 
 from pydantic_ai import ModelRequest as Message
 from pydantic_ai import ModelSettings, exceptions
 from pydantic_ai.direct import model_request
+from pydantic_ai.models import Model as Client
 from pydantic_ai.models import infer_model
 
 from tieout.errors import TieoutError
@@ -41,12 +43,13 @@ _FAULTS: tuple[tuple[type[Exception], Fault], ...] = (  # A subclass stands befo
 
 def connect(choice: ModelChoice, store: Store) -> Door:
     """Raises `TieoutError` if a provider is unknown or its key is not set. It sends nothing yet."""
-    servers = {name: _server_of(name) for name in choice.context_tokens}
-    models = {name: _model(name, choice) for name in servers}
+    clients = {name: _client_of(name) for name in choice.context_tokens}
+    servers = {name: client.base_url or "" for name, client in clients.items()}
+    models = {name: _model(name, client, choice) for name, client in clients.items()}
     return Door(choice, models, Cache(store, servers) if choice.cache else None)
 
 
-def _model(name: str, choice: ModelChoice) -> Model:
+def _model(name: str, client: Client, choice: ModelChoice) -> Model:
     settings = ModelSettings(timeout=choice.timeout_seconds)
     if (context := choice.context_tokens[name]) <= _SMALL_CONTEXT_TOKENS:
         settings["max_tokens"] = context // 4  # A small model may repeat itself until it is stopped.
@@ -54,7 +57,7 @@ def _model(name: str, choice: ModelChoice) -> Model:
     async def model(request: ModelRequest) -> ModelReply:
         message = Message.user_text_prompt(request.prompt, instructions=request.instructions)
         try:
-            async with infer_model(name) as client, asyncio.timeout(choice.timeout_seconds):
+            async with client, asyncio.timeout(choice.timeout_seconds):
                 if hasattr(library := getattr(client, "client", None), "max_retries"):
                     library.max_retries = 0  # type: ignore[union-attr]  # Each try is to be budgeted and journalled.
                 response = await model_request(client, [message], model_settings=settings, instrument=False)
@@ -83,9 +86,10 @@ def _fault_in(error: Exception) -> Fault:
     return next((fault for kind, fault in _FAULTS if isinstance(error, kind)), "model_error")
 
 
-def _server_of(name: str) -> str:
+def _client_of(name: str) -> Client:
     try:
-        return infer_model(name).base_url or ""
+        with warnings.catch_warnings(action="ignore"):  # A provider's notice of a model's retirement.
+            client = infer_model(name)
     except Exception as error:  # Each library has its own kinds, and their text may hold a URL's password.
         if variable := re.search(r"`([A-Z0-9_]+_(?:KEY|URL))`", str(error)):
             raise TieoutError(f"The model {name} needs the environment variable {variable[1]}. Set it.") from error
@@ -94,3 +98,7 @@ def _server_of(name: str) -> str:
         raise TieoutError(
             f"The client for {name} cannot be set up ({type(error).__name__}). Check the URLs of its server and proxy."
         ) from None
+    key = getattr(getattr(client, "client", None), "api_key", None)
+    if isinstance(key, str) and not re.fullmatch(r"[!-~]*", key):
+        raise TieoutError(f"The key for {name} holds a space, a line break or a character outside ASCII. Set it again.")
+    return client

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from tieout.models.faults import OVER_BUDGET
+from tieout.models.faults import OVER_BUDGET, TOO_LONG
 from tieout.runtime.journal import Journal, Step
 
 _Key = tuple[str, int, int]
@@ -27,7 +27,9 @@ class Past:
         attempts = self._attempts.get((thread, turn, slot), [])
         if not any(attempt.input == request for attempt in attempts):
             return None
-        return attempts[-1] if not attempts[-1].error or turn < self._last_turns[thread] else None
+        last = attempts[-1]
+        is_final = not last.error or last.error.code == TOO_LONG  # It would only be too long again.
+        return last if is_final or turn < self._last_turns[thread] else None
 
     def next_attempt(self, thread: str, turn: int, slot: int) -> int:
         self._numbers[thread, turn, slot] += 1

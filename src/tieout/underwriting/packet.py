@@ -82,9 +82,9 @@ class Concern(Claim, frozen=True):
 
     @property
     def is_hard(self) -> bool:
-        """A rule's finding that no reading of the documents can answer."""
-        is_settled = self.calculations or self.cure == "impossible" or self.topic == "embedded_instruction"
-        return self.proposed_by == "rule" and bool(is_settled or not self.is_finding)
+        """A failed check that no reading of the documents can answer."""
+        is_settled = self.calculations or self.cure == "impossible" or not self.is_finding
+        return self.topic == "embedded_instruction" or (self.proposed_by == "rule" and bool(is_settled))
 
 
 class Question(BaseModel, frozen=True):

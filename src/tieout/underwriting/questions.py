@@ -1,14 +1,16 @@
-"""The questions agent: find gaps and conflicts, drop what the room answers, and rank the rest."""
+"""The questions agent: find gaps and conflicts, drop what the room answers, and rank the rest. A model words them."""
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
 
 from tieout.evidence.quotes import Evidence
-from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.models.proposals import Tally
+from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Hits, Search
 from tieout.underwriting.committee.agent import Minutes
@@ -18,6 +20,7 @@ from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Conflict, Question
+from tieout.underwriting.rewording import Reworded, reworded
 from tieout.underwriting.wording import expert_title, say
 
 GATE = 90
@@ -26,7 +29,7 @@ _SAME_WORDS = 0.75  # Two questions that share this much of their wording ask th
 _DECIDING_WEIGHT = 4  # A conflict over a field that weighs this much could change the ruling.
 _TITLE_BLOCKS, _TITLE_CHARACTERS = 6, 120
 _PAPERS = {paper: titles for expert in EXPERTS.values() for paper, titles in expert.asks.items()}
-Phase = Literal["find", "drop answered", "rank", "reflect", "done"]
+Phase = Literal["find", "drop answered", "rank", "reflect", "reword", "done"]
 
 
 class Questions(BaseModel, frozen=True, extra="forbid"):
@@ -45,6 +48,7 @@ class Gaps(BaseModel, frozen=True, extra="forbid"):
 
 class Agenda(Questions, frozen=True):
     quality: Reflection
+    tally: Tally
 
 
 def find_gaps(gaps: Gaps) -> Questions:
@@ -107,6 +111,7 @@ class State:
     todo: tuple[Phase, ...] = ("find", "drop answered", "rank", "reflect")
     candidates: tuple[Question, ...] = ()
     questions: tuple[Question, ...] = ()
+    tally: Tally = field(default_factory=Tally)
 
 
 class QuestionsAgent:
@@ -149,8 +154,10 @@ class QuestionsAgent:
                 )
             case "reflect":
                 return Reflect(phase)
+            case "reword":
+                return Follow(phase, partial(reworded, state.questions))
             case "done":
-                return Done(Agenda(questions=state.questions, quality=context.reflections[-1]))
+                return Done(Agenda(questions=state.questions, quality=context.reflections[-1], tally=state.tally))
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
@@ -167,7 +174,11 @@ class QuestionsAgent:
                 state = replace(state, questions=outcomes[0].parsed(Questions).questions)
             case "reflect":
                 is_final = context.reflections[-1].passed or len(context.reflections) == len(LENGTHS)
-                state = replace(state, todo=("done",) if is_final else ("rank", "reflect"))
+                ending: tuple[Phase, ...] = ("reword", "done") if context.task.models and state.questions else ("done",)
+                state = replace(state, todo=ending if is_final else ("rank", "reflect"))
+            case "reword":
+                worded = outcomes[0].parsed(Reworded)
+                state = replace(state, questions=worded.questions, tally=worded.tally)
         return replace(context, state=state)
 
     def reflect(self, context: Context[State]) -> Reflection:
@@ -188,8 +199,9 @@ class QuestionsAgent:
 
 def _from_experts(minutes: Minutes) -> Iterator[Question]:
     for evaluation in minutes.evaluations:
-        why = f"The {expert_title(evaluation.domain)} could not finish a check without it."
-        yield from (question.model_copy(update={"why": why}) for question in evaluation.open_questions)
+        title = expert_title(evaluation.domain)
+        why = {"rule": f"The {title} could not finish a check without it.", "model": f"The {title} asks it."}
+        yield from (q.model_copy(update={"why": why[q.proposed_by]}) for q in evaluation.open_questions)
 
 
 def _is_supplied(paper: str, room: Extraction, hits: Sequence[Evidence]) -> bool:

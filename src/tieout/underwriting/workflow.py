@@ -14,6 +14,7 @@ from tieout.runtime.actions import MessageKind
 from tieout.runtime.agent import Agent
 from tieout.runtime.contracts import Tool
 from tieout.runtime.journal import Journal
+from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import BusRule, Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
@@ -43,6 +44,8 @@ from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
 from tieout.underwriting.packet import Fact, MemoFiles, Packet, Question, Role
 from tieout.underwriting.proposals.selection import passages_about, passages_with_facts
+from tieout.underwriting.proposals.sentences import gate_sentences
+from tieout.underwriting.proposals.sums import UNSOURCED_FORMULA, source_formula
 from tieout.underwriting.questions import Agenda, QuestionsAgent, find_gaps, rank_questions
 
 AGENTS: dict[str, Agent[Any]] = {
@@ -54,6 +57,8 @@ AGENTS: dict[str, Agent[Any]] = {
 }
 
 _BUS = (
+    BusRule(phase="re-read", sender="expert", kind=MessageKind.REQUEST, recipient="extraction", limit=1),
+    BusRule(phase="re-read", sender="extraction", kind=MessageKind.RESPONSE, recipient="expert", limit=1),
     BusRule(phase="escalate", sender="expert", kind=MessageKind.ESCALATION, recipient="committee", limit=10),
     BusRule(
         phase="challenge",
@@ -79,8 +84,9 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
         Tool.of(weigh_counter_evidence, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
         *(
             Tool.of(tool, library, store, timeout_seconds=600, errors=UNKNOWN_LEDGER)
-            for tool in (passages_with_facts, passages_about, sift_proposals)
+            for tool in (passages_with_facts, passages_about, sift_proposals, gate_sentences)
         ),
+        Tool.of(source_formula, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER | UNSOURCED_FORMULA),
         Tool.of(draft_memo, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
         *(
             Tool.of(tool, timeout_seconds=60, errors={})
@@ -90,7 +96,14 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
 
 
 def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
-    expert_tools = ("run_checks", "query_schema", "search_documents", "calculate", "weigh_counter_evidence")
+    expert_tools: tuple[str, ...] = (
+        "run_checks",
+        "query_schema",
+        "search_documents",
+        "calculate",
+        "weigh_counter_evidence",
+    )
+    expert_tools += ("passages_about", "source_formula", "gate_sentences")
     memo: dict[str, JsonValue] = {"role": role, "room_name": room.name, "today": today.isoformat()}
     nodes = (
         Node(
@@ -115,7 +128,7 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             id="committee",
             agent="committee",
             depends_on=("extraction", *EXPERTS),
-            tools=("merge_concerns", "apply_ruling_rules"),
+            tools=("merge_concerns", "apply_ruling_rules", "gate_sentences"),
         ),
         Node(
             id="questions",
@@ -128,7 +141,7 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             agent="report",
             depends_on=("extraction", *EXPERTS, "committee", "questions"),
             params=memo,
-            tools=("draft_memo", "review_claims"),
+            tools=("draft_memo", "review_claims", "gate_sentences"),
         ),
     )
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
@@ -160,6 +173,7 @@ def packet_of(journal: Journal, plan: Plan, files: MemoFiles) -> Packet:
         sources=room.sources,
         evidence=tuple({quote.id: quote for quote in memo.report.evidence if quote.id in cited}.values()),
         memo=files,
+        model=ModelUse.of(journal, memo.tally) if plan.models else None,
     )
 
 
@@ -177,4 +191,5 @@ def _with_replacements(value: JsonValue, replacements: Mapping[str, Claim]) -> J
 def _claims(minutes: Minutes) -> Iterator[Claim]:
     for evaluation in minutes.evaluations:
         yield from (*evaluation.concerns, *evaluation.strengths)
+        yield from (concern.why for concern in evaluation.concerns if concern.why)
     yield from (position.claim for exchange in minutes.debate for position in exchange.positions)

@@ -1,16 +1,18 @@
 """The committee agent: aggregate, synthesise, challenge, debate, and pose questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from typing import Literal
 
 from pydantic import BaseModel
 
-from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
+from tieout.models.proposals import Tally
 from tieout.runtime.actions import (
     Action,
     Done,
+    Follow,
     Message,
     MessageKind,
     Outcome,
@@ -21,13 +23,19 @@ from tieout.runtime.actions import (
     call,
 )
 from tieout.runtime.agent import Context, Task
-from tieout.underwriting.committee.docket import Dispute, Raised, Risk, disputes, merged
-from tieout.underwriting.committee.hearings import rule_on_challenge, rule_on_debate
+from tieout.underwriting.committee.chair import Chair, Views
+from tieout.underwriting.committee.docket import Dispute, Matter, Raised, Risk, disputes, merged
+from tieout.underwriting.committee.hearings import (
+    cites_counter_evidence,
+    rule_on_challenge,
+    rule_on_debate,
+    rule_on_view,
+)
 from tieout.underwriting.committee.ruling import decide
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
-from tieout.underwriting.experts.case import HIGH
-from tieout.underwriting.experts.rebuttal import Answer
+from tieout.underwriting.experts.case import CRITICAL, HIGH
+from tieout.underwriting.experts.rebuttal import Answer, Challenge
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Exchange, Question
 from tieout.underwriting.reference import topics
@@ -36,8 +44,9 @@ from tieout.underwriting.wording import listed
 GATE = 90
 CHALLENGES_PER_ROUND = 6
 ROUNDS = 2
+_ARGUED_CHALLENGES = 3  # In a run. Each may cost two calls to a model.
 _FILES_NAMED = 5
-Phase = Literal["aggregate", "synthesise", "challenge", "debate", "reflect", "pose questions", "done"]
+Phase = Literal["aggregate", "synthesise", "challenge", "debate", "deliberate", "reflect", "pose questions", "done"]
 
 
 class Evaluations(BaseModel, frozen=True, extra="forbid"):
@@ -60,6 +69,7 @@ class Minutes(BaseModel, frozen=True):
     debate: tuple[Exchange, ...]
     evidence: tuple[Evidence, ...]
     quality: Reflection
+    tally: Tally
 
 
 def merge_concerns(request: Evaluations) -> Risks:
@@ -76,7 +86,7 @@ def apply_ruling_rules(record: Record) -> Decision:
 class State:
     evaluations: tuple[Evaluation, ...]
     evidence: tuple[Evidence, ...]
-    conflicts: tuple[Conflict, ...]
+    room: Extraction
     unread: tuple[Question, ...]
     to_challenge: tuple[Raised, ...]
     todo: tuple[Phase, ...] = ("aggregate", "synthesise", "reflect")
@@ -85,6 +95,17 @@ class State:
     debate: tuple[Exchange, ...] = ()
     debated: frozenset[str] = frozenset()
     rounds: int = 0
+    arguments_left: int = 0
+    for_the_chair: tuple[Matter, ...] = ()
+    tally: Tally = field(default_factory=Tally)
+
+    @property
+    def challenges(self) -> list[tuple[str, Challenge]]:
+        """This round's, each with the expert who is to answer it."""
+        batch = self.to_challenge[:CHALLENGES_PER_ROUND]
+        open_to_argument = [r for r in batch if r.concern.severity is CRITICAL and not r.concern.is_hard]
+        argued = open_to_argument[: self.arguments_left]
+        return [(r.domain, Challenge(concern=r.concern, may_argue=r in argued)) for r in batch]
 
     @property
     def to_debate(self) -> list[Dispute]:
@@ -106,7 +127,14 @@ class CommitteeAgent:
         contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
         room = Extraction.model_validate(task.inputs["extraction"])
         evidence = tuple(quote for opinion in opinions for quote in opinion.evidence)
-        return State(evaluations, evidence, room.ledger.conflicts, _about_unread(room), contested)
+        return State(
+            evaluations,
+            evidence,
+            room,
+            _about_unread(room),
+            contested,
+            arguments_left=_ARGUED_CHALLENGES if task.models else 0,
+        )
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -124,15 +152,19 @@ class CommitteeAgent:
                                 evaluations=state.evaluations,
                                 risks=state.risks,
                                 questions=questions,
-                                conflicts=state.conflicts,
+                                conflicts=state.room.ledger.conflicts,
                             ),
                         ),
                     ),
                 )
             case "challenge":
-                batch = state.to_challenge[:CHALLENGES_PER_ROUND]
                 return Send(
-                    phase, tuple(_message(MessageKind.CHALLENGE, r.domain, r.concern.topic, r.concern) for r in batch)
+                    phase, tuple(_message(MessageKind.CHALLENGE, to, c.concern.topic, c) for to, c in state.challenges)
+                )
+            case "deliberate":
+                assert context.task.models
+                return Follow(
+                    phase, partial(Chair(state.room, state.evidence, context.task.models).hear, state.for_the_chair)
                 )
             case "debate":
                 sides = [
@@ -161,6 +193,7 @@ class CommitteeAgent:
                         debate=state.debate,
                         evidence=state.evidence,
                         quality=context.reflections[-1],
+                        tally=state.tally,
                     )
                 )
 
@@ -175,6 +208,10 @@ class CommitteeAgent:
                 state = _after_challenges(state, [_answer(outcome) for outcome in outcomes])
             case "debate":
                 state = _after_debates(state, [_answer(outcome) for outcome in outcomes])
+                if context.task.models and state.for_the_chair:
+                    state = replace(state, todo=("deliberate", *state.todo))
+            case "deliberate":
+                state = _after_deliberating(state, outcomes[0].parsed(Views))
             case "reflect":
                 state = _next_round(state)
         return replace(context, state=state)
@@ -212,7 +249,7 @@ def _next_round(state: State) -> State:
     return replace(state, todo=("pose questions", "done"))
 
 
-def _message(kind: MessageKind, recipient: str, subject: str, body: Claim | Question) -> Message:
+def _message(kind: MessageKind, recipient: str, subject: str, body: BaseModel) -> Message:
     return Message(kind=kind, recipient=recipient, subject=subject, body=body.model_dump(mode="json"))
 
 
@@ -221,8 +258,13 @@ def _answer(outcome: Outcome) -> Answer | None:
 
 
 def _after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
+    state = replace(state, arguments_left=state.arguments_left - sum(c.may_argue for _, c in state.challenges))
     for raised, answer in zip(state.to_challenge, answers, strict=False):
         evaluations, exchange = rule_on_challenge(state.evaluations, raised, answer)
+        if answer and answer.claim.proposed_by == "model":
+            matter = Matter(exchange=len(state.debate), question=exchange.matter, raised=raised, counter=answer.claim)
+            state = replace(state, for_the_chair=(*state.for_the_chair, matter))
+        state = replace(state, tally=state.tally + (answer.tally if answer else Tally()))
         evidence = (*state.evidence, *(answer.evidence if answer else ()))
         state = replace(state, evaluations=evaluations, debate=(*state.debate, exchange), evidence=evidence)
     return replace(state, to_challenge=state.to_challenge[len(answers) :])
@@ -232,8 +274,13 @@ def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     for dispute, against, favour in zip(state.to_debate, answers[::2], answers[1::2], strict=True):
         if against and favour:
             evaluations, exchange = rule_on_debate(state.evaluations, dispute, against, favour)
+            matter = Matter(
+                exchange=len(state.debate), question=exchange.matter, raised=dispute.raised, counter=favour.claim,
+                defender=dispute.opposition.domain,
+            )  # fmt: skip
             state = replace(
                 state,
+                for_the_chair=(*state.for_the_chair, matter),
                 evaluations=evaluations,
                 debate=(*state.debate, exchange),
                 debated=state.debated | {dispute.opposition.matter},
@@ -241,10 +288,24 @@ def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     return state
 
 
+def _after_deliberating(state: State, heard: Views) -> State:
+    evaluations, debate, ledger = state.evaluations, list(state.debate), state.room.ledger
+    evidence = ledger.evidence | {quote.id: quote for quote in state.evidence}
+    for at, view in heard.views.items():
+        matter = state.for_the_chair[at]
+        is_cited = cites_counter_evidence(matter, evidence, ledger.profiles)
+        evaluations, debate[matter.exchange] = rule_on_view(
+            evaluations, debate[matter.exchange], matter, view, is_cited
+        )
+    return replace(
+        state, evaluations=evaluations, debate=tuple(debate), for_the_chair=(), tally=state.tally + heard.tally
+    )
+
+
 def _about_unread(room: Extraction) -> tuple[Question, ...]:
     """One question for them all. While it is open, a deal gets no plain approval."""
     unread = [source.file for source in room.sources if source.status != "read"]
-    unread += (file for file, profile in room.ledger.profiles.items() if profile.in_chinese and file not in unread)
+    unread += (file for file in room.ledger.not_understood if file not in unread)
     more = [f"{len(unread) - _FILES_NAMED} more"] if len(unread) > _FILES_NAMED else []
     text = f"Please provide a readable English copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
     return (Question(text=text, priority=HIGH, subject="unread", why="It was not read in full."),) if text else ()

@@ -1,12 +1,14 @@
 """The matters before the committee: which concerns are one fact, and where experts disagree."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 
 from pydantic import BaseModel
 
+from tieout.evidence.claims import Claim
 from tieout.underwriting.packet import Concern, Evaluation, Severity, Strength
-from tieout.underwriting.reference import gravity
+from tieout.underwriting.reference import gravity, topics
 
 
 class Raised(BaseModel, frozen=True):
@@ -87,14 +89,24 @@ class Dispute:
     strength: Strength
 
 
+class Matter(BaseModel, frozen=True):
+    """A concern and what was said against it, for a model in the chair."""
+
+    exchange: int  # Its place in the debate.
+    question: str
+    raised: Raised
+    counter: Claim
+    defender: str | None = None  # Whose strength the counter is. None for the answer to a challenge.
+
+
 def merged(evaluations: Sequence[Evaluation]) -> tuple[Risk, ...]:
     """Findings by cause, worst first. Two that rest on just the same quotes have one cause."""
     raised = [
         Raised(domain=e.domain, concern=concern) for e in evaluations for concern in e.concerns if concern.is_finding
     ]
     groups: list[list[Raised]] = []
-    for item in sorted(raised, key=lambda item: gravity(item.concern)):
-        same = next((group for group in groups if any(_one_fact(item.concern, other.concern) for other in group)), None)
+    for item in sorted(raised, key=lambda item: _precedence(item.concern)):
+        same = next((group for group in groups if _belongs(item.concern, group)), None)
         if same is None:
             groups.append([item])
         else:
@@ -102,13 +114,26 @@ def merged(evaluations: Sequence[Evaluation]) -> tuple[Risk, ...]:
     return tuple(Risk(raised=tuple(group)) for group in groups)
 
 
+def _belongs(concern: Concern, group: Sequence[Raised]) -> bool:
+    """A model's finding does not join two of the rules' into one, which would count as one cause."""
+    by_rule = [other for other in group if other.concern.proposed_by == "rule"]
+    others = by_rule if by_rule and concern.proposed_by == "rule" else group
+    return any(_one_fact(concern, other.concern) for other in others)
+
+
+def _precedence(concern: Concern) -> tuple[int, bool, int]:
+    """At one severity a rule's finding leads, so that a model's cannot stand in front of it and soften the ruling."""
+    severity, topic = gravity(concern)
+    return severity, concern.proposed_by == "model", topic
+
+
 def _one_fact(one: Concern, other: Concern) -> bool:
     return one.cause == other.cause or (bool(one.evidence) and set(one.evidence) == set(other.evidence))
 
 
 def disputes(evaluations: Sequence[Evaluation]) -> list[Dispute]:
-    found = []
-    for opposition in _OPPOSITIONS:
+    found: list[Dispute] = []
+    for opposition in (*_OPPOSITIONS, *_two_readings(evaluations)):
         concerns = [
             Raised(domain=e.domain, concern=c)
             for e in evaluations for c in e.concerns
@@ -121,6 +146,17 @@ def disputes(evaluations: Sequence[Evaluation]) -> list[Dispute]:
             for s in e.strengths
             if s.topic == opposition.strength
         ]
-        if concerns and strengths:
-            found.append(Dispute(opposition, concerns[0], strengths[0]))
+        pairs = product(concerns, strengths)
+        is_one_topic = opposition.concern == opposition.strength
+        apt = [(r, s) for r, s in pairs if not is_one_topic or r.concern.proposed_by != s.proposed_by]
+        found += (Dispute(opposition, *pair) for pair in apt[:1])
     return found
+
+
+def _two_readings(evaluations: Sequence[Evaluation]) -> Iterator[Opposition]:
+    """The rules may pass one part of a topic and fail another. Where a model differs from them, both are heard."""
+    for evaluation in evaluations:
+        pairs = product(evaluation.concerns, evaluation.strengths)
+        for topic in dict.fromkeys(c.topic for c, s in pairs if c.topic == s.topic and c.proposed_by != s.proposed_by):
+            matter = f"{topics()[topic].matter}: does the strength answer the concern?"
+            yield Opposition(topic, topic, evaluation.domain, matter, False)

@@ -1,11 +1,14 @@
 """How a debate and a challenge are decided: on the authority of the evidence, never by vote."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 
-from tieout.underwriting.committee.docket import Dispute, Raised
+from tieout.evidence.quotes import Evidence
+from tieout.underwriting.committee.chair import View
+from tieout.underwriting.committee.docket import Dispute, Matter, Raised
 from tieout.underwriting.experts.assessment import evaluation_of
-from tieout.underwriting.experts.rebuttal import Answer
+from tieout.underwriting.experts.rebuttal import AUTHORITY_TO_CURE, Answer, can_cure
+from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Strength
 from tieout.underwriting.wording import expert_title, lower_first, titled
 
@@ -45,7 +48,7 @@ def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer |
     stands = f"The concern stands at {concern.severity}."
     if answer is None:
         return evaluations, minute(outcome="unheard", ruling=f"The challenge got no answer. {stands}")
-    if answer.position == "upholds":
+    if answer.position == "upholds" or answer.claim.proposed_by == "model":  # That is for the chair to weigh.
         return evaluations, minute(outcome="upheld", ruling=stands)
     if not answer.claim.evidence or (answer.position == "lowers" and concern.cure == "impossible"):
         ruling = f"Only the paper that cures such a fault can lower it. {stands}"
@@ -61,6 +64,56 @@ def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer |
     lowered = concern.model_copy(update={"severity": concern.severity.lowered(), "evidence": evidence})
     ruling = f"The concern is lowered to {lowered.severity}, and stays until the paper itself is seen."
     return _revised(evaluations, domain, concern, lowered), minute(outcome="lowered", ruling=ruling)
+
+
+def rule_on_view(
+    evaluations: Evaluations, exchange: Exchange, matter: Matter, view: View, is_counter_evidence: bool
+) -> Hearing:
+    """The chair may strike out a strength. It may lower a concern one level, on counter-evidence, unless it is hard."""
+    concern, domain = matter.raised.concern, matter.raised.domain
+    if view.prevails is None:
+        note = "The chair's view changed with the order of the speakers, and was set aside."
+        return evaluations, exchange.model_copy(update={"ruling": f"{exchange.ruling} {note}"})
+    said = (Position(speaker="chair", claim=view.reasoning),) if view.reasoning else ()
+    update: dict[str, object] = {"positions": (*exchange.positions, *said)}
+    standing = [claim for e in evaluations for claim in (*e.concerns, *e.strengths)]
+    strength = next((s for s in standing if isinstance(s, Strength) and s.text == matter.counter.text), None)
+    if view.prevails == "concern" and matter.defender and strength and not _is_computed_by_rule(strength):
+        evaluations = _revised(evaluations, matter.defender, strength, None)
+        update |= {
+            "outcome": "upheld",
+            "ruling": "The chair finds that the concern undoes the strength, which is struck out.",
+        }
+    elif view.prevails == "counter" and concern.is_hard:
+        update["dissent"] = "The chair would lower the concern, but no argument answers a failed check."
+    elif view.prevails == "counter" and not (is_counter_evidence and (strength or not matter.defender)):
+        update["dissent"] = "The chair would lower the concern, but no new passage of enough authority was cited."
+    elif view.prevails == "counter" and concern in standing and not concern.lowered_from:
+        evidence = tuple(dict.fromkeys((*concern.evidence, *matter.counter.evidence)))
+        changes = {"severity": concern.severity.lowered(), "lowered_from": concern.severity, "evidence": evidence}
+        evaluations = _revised(evaluations, domain, concern, concern.model_copy(update=changes))
+        ruling = f"On the counter-evidence, the chair lowers the concern to {concern.severity.lowered()}."
+        update |= {"outcome": "lowered", "ruling": ruling}
+    return evaluations, exchange.model_copy(update=update)
+
+
+def cites_counter_evidence(matter: Matter, evidence: Mapping[str, Evidence], profiles: Mapping[str, Profile]) -> bool:
+    """A passage that the concern does not rest on, in a record or better: the same paper, a later or a stronger one."""
+    grounds = [evidence[item] for item in matter.raised.concern.evidence]
+    fault = max((profiles[quote.file] for quote in grounds), key=lambda profile: profile.authority, default=None)
+    seen = {(quote.file, quote.block) for quote in grounds}
+    papers = (
+        profiles[q.file] for q in map(evidence.__getitem__, matter.counter.evidence) if (q.file, q.block) not in seen
+    )
+    return fault is not None and any(
+        paper.authority >= AUTHORITY_TO_CURE
+        and (paper == fault or paper.authority > fault.authority or can_cure(paper, fault))
+        for paper in papers
+    )
+
+
+def _is_computed_by_rule(strength: Strength) -> bool:
+    return strength.proposed_by == "rule" and bool(strength.calculations)
 
 
 def _revised(

@@ -27,7 +27,7 @@ def decide(
     serious = [risk.lead for risk in risks if risk.lead.severity.reaches(MEDIUM)]
     strengths = sorted(
         (s for e in evaluations for s in e.strengths),
-        key=lambda s: _LEADING_STRENGTHS.index(s.topic) if s.topic in _LEADING_STRENGTHS else len(_LEADING_STRENGTHS),
+        key=lambda s: (s.proposed_by == "model", (*_LEADING_STRENGTHS, s.topic).index(s.topic)),
     )
     reasons: Sequence[Claim]
     if ruling in ("DEFER", "DECLINE"):
@@ -62,7 +62,7 @@ def _ruling(
     critical = [concern for concern in findings if concern.severity is CRITICAL]
     if any(concern.cure == "impossible" for concern in critical):
         return "DECLINE", "A critical finding cannot be cured before funding."
-    if len(critical) >= limits["critical_causes_to_decline"]:
+    if sum(concern.proposed_by == "rule" for concern in critical) >= limits["critical_causes_to_decline"]:
         return "DECLINE", "There are critical findings from several separate causes."
     if any(concern.cure == "reopens" for concern in critical):
         return "DEFER", "A critical finding leaves the numbers unknown until it is cured."
@@ -78,6 +78,9 @@ def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: 
     limits = policy().limits
     if any(raised.concern.capped for risk in risks for raised in risk.raised):
         return "A finding is critical unless the assumptions behind it are wrong."
+    lowered = [r.concern for risk in risks for r in risk.raised if r.concern.lowered_from is CRITICAL]
+    if any(concern.cure == "reopens" and concern.proposed_by == "rule" for concern in lowered):
+        return "A critical finding was lowered on a model's reading, which a person must confirm."
     # One customer is how most of these deals are built, so it sizes conditions and never stops one.
     high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != "customer_concentration"]
     if len(high) + len(_unexplained(high, conflicts)) >= limits["faults_to_defer"]:

@@ -1,8 +1,12 @@
-"""The expert agent: assess, reflect, verify, reflect again. Once finished, it answers the committee."""
+"""The expert agent: assess, reflect, verify, reflect again. With a model, it then consults that.
+
+Once finished, it answers the committee.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 from statistics import fmean
 from typing import Literal
 
@@ -10,9 +14,11 @@ from pydantic import BaseModel
 
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
+from tieout.models.proposals import Tally
 from tieout.runtime.actions import (
     Action,
     Done,
+    Follow,
     Message,
     MessageKind,
     Outcome,
@@ -26,8 +32,10 @@ from tieout.runtime.agent import Context, Task
 from tieout.tools.arithmetic import Results, Sums
 from tieout.tools.documents import Hits, Search
 from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.arguing import argued
 from tieout.underwriting.experts.assessment import Assessment, CheckRequest, evaluation_of
-from tieout.underwriting.experts.rebuttal import Answer, Weighing, counter_query
+from tieout.underwriting.experts.consulting import Consultant, Consultation
+from tieout.underwriting.experts.rebuttal import Answer, Challenge, Weighing, counter_query
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.tools import FieldAnswers, FieldQuery
@@ -37,7 +45,9 @@ BACKED_AIM, CONFIDENCE_AIM = 0.8, 0.7
 GATE = 40 * BACKED_AIM + 30 * BACKED_AIM + 20 * CONFIDENCE_AIM + 10
 _HITS_BY_ROUND = (12, 40)
 _DISPUTED_WEIGHT = 0.75  # An input that another document contradicts counts for this much.
-Phase = Literal["assess", "reflect", "search", "reassess", "verify", "escalate", "seek", "weigh", "done"]
+Phase = Literal[
+    "assess", "reflect", "search", "reassess", "verify", "consult", "escalate", "seek", "weigh", "argue", "done"
+]
 
 
 class Brief(BaseModel, frozen=True):
@@ -48,6 +58,7 @@ class Opinion(BaseModel, frozen=True):
     evaluation: Evaluation
     evidence: tuple[Evidence, ...]
     quality: Reflection
+    tally: Tally
 
 
 @dataclass(frozen=True)
@@ -63,6 +74,7 @@ class State:
     recomputed: frozenset[Claim] = frozenset()
     inputs: FieldAnswers = field(default_factory=lambda: FieldAnswers(deal={}, disputed=()))
     answer: Answer | None = None
+    tally: Tally | None = None  # Set once a model has been consulted.
 
     @property
     def sums(self) -> list[Claim]:
@@ -75,7 +87,7 @@ class ExpertAgent:
         if task.message is None:
             return State(role, room, ("assess", "reflect"))
         if task.message.kind is MessageKind.CHALLENGE:
-            return State(role, room, ("seek", "weigh", "done"))
+            return State(role, room, ("seek", "weigh"))
         claim = Claim.model_validate(task.message.body)
         authority = max(
             (room.ledger.profiles[quote.file].authority for quote in _grounds(task, room, claim)), default=0
@@ -103,7 +115,7 @@ class ExpertAgent:
                 calls = [call("query_schema", FieldQuery(ledger=ledger, fields=expert.inputs))]
                 calls += (call("calculate", _sums(claim)) for claim in state.sums)
             case "seek":
-                topic = Concern.model_validate(task.message and task.message.body).topic
+                topic = _challenge(task).concern.topic
                 calls = [
                     call(
                         "search_documents",
@@ -111,7 +123,7 @@ class ExpertAgent:
                     )
                 ]
             case "weigh":
-                concern = Concern.model_validate(task.message and task.message.body)
+                concern = _challenge(task).concern
                 grounds = _grounds(task, state.room, concern)
                 calls = [
                     call(
@@ -119,6 +131,16 @@ class ExpertAgent:
                         Weighing(ledger=ledger, role=state.role, concern=concern, grounds=grounds, hits=state.leads),
                     )
                 ]
+            case "consult":
+                assert task.models
+                return Follow(
+                    phase, Consultant(task.node, state.role, state.room, state.assessment, task.models).consult
+                )
+            case "argue":
+                assert task.models and state.answer
+                concern = _challenge(task).concern
+                grounds = _grounds(task, state.room, concern)
+                return Follow(phase, partial(argued, concern, grounds, state.answer, state.room, task.models))
             case "reflect":
                 return Reflect(phase)
             case "escalate":
@@ -138,7 +160,18 @@ class ExpertAgent:
             case "verify":
                 state = _verified(state, outcomes[0].parsed(FieldAnswers), outcomes[1:])
             case "weigh":
+                answer = outcomes[0].parsed(Answer)
+                is_open = answer.position == "upholds" and _challenge(context.task).may_argue
+                state = replace(state, answer=answer, todo=("argue", "done") if is_open else ("done",))
+            case "argue":
                 state = replace(state, answer=outcomes[0].parsed(Answer))
+            case "consult":
+                found = outcomes[0].parsed(Consultation)
+                state = replace(state, assessment=found.assessment, tally=found.tally)
+                # The gate has recomputed the model's sums.
+                state = replace(
+                    state, recomputed=state.recomputed | {s for s in state.sums if s.proposed_by == "model"}
+                )
             case "reflect":
                 state = replace(state, todo=_next_round(state, context))
         return replace(context, state=state)
@@ -164,12 +197,20 @@ class ExpertAgent:
 
 def _next_round(state: State, context: Context[State]) -> tuple[Phase, ...]:
     """Verify once. After that, search deeper while short of an aim and the last search came back full."""
+    if state.tally:
+        return ("escalate", "done") if _critical(state) else ("done",)
     can_search = bool(EXPERTS[context.task.node].clauses) and state.searches < len(_HITS_BY_ROUND)
     if len(context.reflections) == 1:
         return ("search", "reassess", "verify", "reflect") if can_search else ("verify", "reflect")
     if context.reflections[-1].gaps and can_search and len(state.leads) >= _HITS_BY_ROUND[0]:
         return ("search", "reassess", "verify", "reflect")
+    if context.task.models:
+        return ("consult", "reflect")
     return ("escalate", "done") if _critical(state) else ("done",)
+
+
+def _challenge(task: Task) -> Challenge:
+    return Challenge.model_validate(task.message and task.message.body)
 
 
 def _sums(claim: Claim) -> Sums:
@@ -240,4 +281,6 @@ def _opinion(context: Context[State]) -> Opinion:
     state, domain = context.state, context.task.node
     found = state.assessment
     evaluation = evaluation_of(domain, found.concerns, found.strengths, found.questions, _confidence(state, domain))
-    return Opinion(evaluation=evaluation, evidence=found.evidence, quality=context.reflections[-1])
+    return Opinion(
+        evaluation=evaluation, evidence=found.evidence, quality=context.reflections[-1], tally=state.tally or Tally()
+    )

@@ -49,7 +49,7 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
         raise Failure("unknown_domain", f"there is no expert named {request.domain}")
     case = open_case(library, store, request.ledger, request.role, request.leads)
     results = [result for check in EXPERTS[request.domain].checks for result in _results(check, case)]
-    concerns = [_for_role(result, request.role) for result in results if isinstance(result, Concern)]
+    concerns = [for_role(result, request.role) for result in results if isinstance(result, Concern)]
     questions: dict[str, Question] = {}
     for question in sorted((r for r in results if isinstance(r, Question)), key=lambda q: -q.priority.weight):
         questions.setdefault(question.subject, question)
@@ -69,7 +69,7 @@ def _results(check: Check, case: Case) -> Iterator[Result]:
         yield ask(f"The {name} check could not be made, because {cause}. Please explain the figures.", HIGH, name)
 
 
-def _for_role(concern: Concern, role: Role) -> Concern:
+def for_role(concern: Concern, role: Role) -> Concern:
     if role != "equity":
         return concern
     severity = concern.severity
@@ -107,7 +107,8 @@ def _verdict(
 ) -> Verdict:
     if any(concern.severity is Severity.CRITICAL for concern in findings):
         return "FAIL"
-    if not (findings or strengths) or any(question.priority.reaches(HIGH) for question in questions):
+    has_run = findings or any(strength.proposed_by == "rule" for strength in strengths)  # Praise alone passes nothing.
+    if not has_run or any(question.priority.reaches(HIGH) for question in questions):
         return "NEEDS_CLARIFICATION"
     if any(concern.severity.reaches(MEDIUM) for concern in findings):
         return "PASS_WITH_CONDITIONS"

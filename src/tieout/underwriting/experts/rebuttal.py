@@ -11,6 +11,7 @@ from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
 from tieout.library.library import Library
+from tieout.models.proposals import Tally
 from tieout.store.database import Store
 from tieout.underwriting.clauses import has_happened
 from tieout.underwriting.cues import Cues, folded
@@ -24,7 +25,7 @@ from tieout.underwriting.wording import say
 
 _GENERAL_QUERY = "amendment waiver release consent deleted"
 _SECTION_NUMBER = re.compile(r"(?:section |clause |article )?\(?(\d{1,2}(?:\.\d{1,2})?)\b", re.I)
-_AUTHORITY_TO_CURE = 3  # A record or better. Below that, a paper only reports a cure.
+AUTHORITY_TO_CURE = 3  # A record or better. Below that, a paper only reports a cure.
 
 
 class Weighing(BaseModel, frozen=True, extra="forbid"):
@@ -35,6 +36,11 @@ class Weighing(BaseModel, frozen=True, extra="forbid"):
     hits: tuple[Evidence, ...]
 
 
+class Challenge(BaseModel, frozen=True):
+    concern: Concern
+    may_argue: bool = False  # Whether a model may look further, if the rules find no answer.
+
+
 class Answer(BaseModel, frozen=True):
     """An expert's reply to the committee."""
 
@@ -42,6 +48,7 @@ class Answer(BaseModel, frozen=True):
     claim: Claim
     authority: int  # Of the best document that the claim cites.
     evidence: tuple[Evidence, ...] = ()
+    tally: Tally = Tally()
 
 
 def counter_query(topic: str) -> str:
@@ -60,7 +67,7 @@ def weigh_counter_evidence(library: Library, store: Store, request: Weighing) ->
         return Answer(position="upholds", claim=claim, authority=0)
     cure = max(cures, key=lambda quote: case.ledger.profiles[quote.file].authority)
     profile = case.ledger.profiles[cure.file]
-    if profile.authority >= _AUTHORITY_TO_CURE:
+    if profile.authority >= AUTHORITY_TO_CURE:
         claim = say(f"The fault was cured by {profile.description}: {{quote}}", quote=cure)
         return Answer(position="withdraws", claim=claim, authority=profile.authority, evidence=(cure,))
     claim = say(f"A cure is reported, but only in {profile.description}: {{quote}}", quote=cure)
@@ -84,7 +91,7 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
     for hit in request.hits:
         document = documents[hit.file]
         block = document.blocks[hit.block]
-        if block.hidden or not _can_cure(case.ledger.profiles[hit.file], case.ledger.profiles[ground.file]):
+        if block.hidden or not can_cure(case.ledger.profiles[hit.file], case.ledger.profiles[ground.file]):
             continue
         if topic.same_party and not any(mark in folded(" ".join(b.text for b in document.blocks)) for mark in marks):
             continue
@@ -94,7 +101,7 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
                 yield cut(document, hit.block, start, end)
 
 
-def _can_cure(paper: Profile, fault: Profile) -> bool:
+def can_cure(paper: Profile, fault: Profile) -> bool:
     """It must come later, be signed, and not belong to another of the deal's contracts."""
     is_later = (paper.dated or date.min) > (fault.dated or date.max)
     if paper.form == "amendment":  # Its opening may give only the date of the contract that it amends.

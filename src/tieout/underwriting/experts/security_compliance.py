@@ -125,19 +125,13 @@ def export_control(case: Case) -> Iterator[Result]:
 
 
 def embedded_instructions(case: Case) -> Iterator[Result]:
-    if found := case.find(INSTRUCTION):
-        quotes = [case.cite(passage.sentence_with(INSTRUCTION.cues) or passage) for passage in found[:4]]
-        claim = say(
-            "A document tells an automated reviewer what to conclude. It was not obeyed: {quote}",
-            *quotes[1:],
-            quote=quotes[0],
-        )
-        yield finding(
-            "embedded_instruction",
-            HIGH,
-            claim,
-            "Operator to explain the text and supply originals; a person to review the whole room.",
-        )
+    by_rule = [passage.sentence_with(INSTRUCTION.cues) or passage for passage in case.find(INSTRUCTION)]
+    for proposer, found in (("rule", by_rule), ("model", case.ledger.planted)):
+        if quotes := [case.cite(passage) for passage in found[:4]]:
+            text = "A document tells an automated reviewer what to conclude. It was not obeyed: {quote}"
+            claim = say(text, *quotes[1:], quote=quotes[0]).model_copy(update={"proposed_by": proposer})
+            remedy = "Operator to explain the text and supply originals; a person to review the whole room."
+            yield finding("embedded_instruction", HIGH, claim, remedy)
 
 
 EXPERT = Expert(

@@ -35,6 +35,12 @@ class Ledger(BaseModel, frozen=True):
         subjects = {profile.subject for profile in self.profiles.values()}
         return "filing" in subjects and not subjects & {"financing", "customer", "hardware", "site"}
 
+    @property
+    def not_understood(self) -> list[str]:
+        """The Chinese documents, which the checks cannot read, less those in which a model showed that it could."""
+        read = {fact.file for fact in self.facts if fact.proposed_by == "model"}
+        return [f for f, p in self.profiles.items() if p.in_chinese and p.proposed_by == "rule" and f not in read]
+
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> Ledger:
     statements = scoped([*statements, *derived(statements, profiles)], profiles)

@@ -1,4 +1,4 @@
-"""The report agent: draft, review, revise."""
+"""The report agent: draft, review, revise. With a model, it then adds an assessment in prose."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -9,8 +9,10 @@ from pydantic import BaseModel
 
 from tieout.checking.gate import REMOVED, Review
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Grid, Item, Items, Report, Section
-from tieout.runtime.actions import Action, Done, Outcome, Reflect, Reflection, ToolCall, call
+from tieout.evidence.report import Grid, Item, Items, Prose, Report, Section
+from tieout.models.choice import ModelChoice
+from tieout.models.proposals import Tally
+from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.review import CitedClaims, Reviews
 from tieout.underwriting.committee.agent import Minutes
@@ -18,13 +20,15 @@ from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
 from tieout.underwriting.extraction.agent import Extraction
-from tieout.underwriting.memo.draft import Material, risk_item
+from tieout.underwriting.memo.draft import UNKNOWNS, Material, risk_item
+from tieout.underwriting.memo.method import fallbacks, method
+from tieout.underwriting.memo.prose import Assessment, Writer
 from tieout.underwriting.packet import Gate, Role
 from tieout.underwriting.questions import Agenda
 from tieout.underwriting.wording import titled
 
 GATE = 100
-Phase = Literal["draft", "review", "reflect", "done"]
+Phase = Literal["draft", "review", "reflect", "write", "done"]
 
 
 class Brief(BaseModel, frozen=True):
@@ -37,17 +41,20 @@ class Memo(BaseModel, frozen=True):
     report: Report
     gates: tuple[Gate, ...]
     replacements: dict[str, Claim] = {}  # By the text of each claim that failed the review.
+    tally: Tally  # Of the whole run.
 
 
 @dataclass(frozen=True)
 class State:
     material: Material
-    collection: str
+    room: Extraction
     gates: tuple[Gate, ...]
+    tally: Tally
     todo: tuple[Phase, ...] = ("draft", "review", "reflect")
     report: Report | None = None
     reviews: tuple[tuple[Claim, Review], ...] = ()
     mended: Mapping[str, Review] = field(default_factory=dict)  # By the text of each claim that has been replaced.
+    prose: Assessment | None = None
 
     @property
     def unanswered(self) -> list[Risk]:
@@ -74,11 +81,11 @@ class ReportAgent:
             sources=room.sources,
             not_found=room.not_found,
         )
-        experts = {domain: Opinion.model_validate(task.inputs[domain]).quality for domain in EXPERTS}
+        opinions = {domain: Opinion.model_validate(task.inputs[domain]) for domain in EXPERTS}
+        experts = {domain: opinion.quality for domain, opinion in opinions.items()}
+        tally = sum([*(opinion.tally for opinion in opinions.values()), minutes.tally, agenda.tally], room.tally)
         qualities = {"extraction": room.quality, **experts, "committee": minutes.quality, "questions": agenda.quality}
-        return State(
-            material, room.ledger.collection, tuple(_gate(agent, quality) for agent, quality in qualities.items())
-        )
+        return State(material, room, tuple(_gate(agent, quality) for agent, quality in qualities.items()), tally)
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -87,14 +94,24 @@ class ReportAgent:
             return ToolCall(phase, (call("draft_memo", state.material),))
         if phase == "review":
             claims = CitedClaims(
-                collection=state.collection, claims=tuple(state.report.claims()), evidence=state.report.evidence
+                collection=state.room.ledger.collection,
+                claims=tuple(state.report.claims()),
+                evidence=state.report.evidence,
             )
             return ToolCall(phase, (call("review_claims", claims),))
         if phase == "reflect":
             return Reflect(phase)
+        if phase == "write":
+            assert context.task.models
+            material, failed = state.material, frozenset(state.mended)
+            writer = Writer(
+                state.room, material.role, material.minutes, state.report.evidence, failed, context.task.models
+            )
+            return Follow(phase, writer.write)
         gates = (*state.gates, _gate("report", context.reflections[-1]))
         replacements = {text: review.replacement for text, review in state.mended.items() if review.replacement}
-        return Done(Memo(report=_with_gates(state, state.report, gates), gates=gates, replacements=replacements))
+        report = _with_gates(state, _with_fallbacks(state.report, state.tally), gates, context.task.models)
+        return Done(Memo(report=report, gates=gates, replacements=replacements, tally=state.tally))
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
@@ -103,11 +120,19 @@ class ReportAgent:
         elif action.phase == "review":
             reviews = zip(state.report.claims(), outcomes[0].parsed(Reviews).reviews, strict=True)
             state = replace(state, reviews=tuple(reviews))
+        elif action.phase == "write":
+            assert state.report
+            prose = outcomes[0].parsed(Assessment)
+            state = replace(
+                state, prose=prose, tally=state.tally + prose.tally, report=_with_prose(state.report, prose)
+            )
         else:
             assert state.report
             revised = _revised(state, state.report)
             mended = {**state.mended, **{claim.text: review for claim, review in state.reviews if review.faults}}
-            todo: tuple[Phase, ...] = ("done",) if revised == state.report else ("review", "reflect")
+            todo: tuple[Phase, ...] = ("review", "reflect")
+            if revised == state.report:
+                todo = ("write", *todo) if context.task.models and not state.prose else ("done",)
             state = replace(state, report=revised, mended=mended, todo=todo)
         return replace(context, state=state)
 
@@ -139,6 +164,27 @@ def _revised(state: State, report: Report) -> Report:
     return report.model_copy(update={"sections": (*report.sections[:-1], further, report.sections[-1])})
 
 
+def _with_prose(report: Report, prose: Assessment) -> Report:
+    if not prose.paragraphs:
+        return report
+    section = Section(
+        title="Assessment, written by a model", parts=(Prose(paragraphs=prose.paragraphs),), first_page=True
+    )
+    return report.model_copy(update={"sections": (section, *report.sections)})
+
+
+def _with_fallbacks(report: Report, tally: Tally) -> Report:
+    """They go on the first page, with whatever else was not established."""
+    if not (notices := tuple(fallbacks(tally))):
+        return report
+    sections = [section for section in report.sections if section.title != UNKNOWNS]
+    others = (part for section in report.sections if section.title == UNKNOWNS for part in section.parts)
+    items = (*notices, *(item for part in others if isinstance(part, Items) for item in part.items))
+    unknowns = Section(title=UNKNOWNS, parts=(Items(items=items),), first_page=True)
+    sections.insert(sum(section.first_page for section in sections), unknowns)
+    return report.model_copy(update={"sections": tuple(sections)})
+
+
 def _is_removal(review: Review) -> bool:
     return bool(review.replacement and review.replacement.text == REMOVED)
 
@@ -150,14 +196,16 @@ def _gate(agent: str, quality: Reflection) -> Gate:
 def _review_summary(state: State) -> str:
     reviews = {claim.text: review for claim, review in state.reviews if claim.text != REMOVED}
     removed = sum(map(_is_removal, state.mended.values()))
+    rest = "terms, sums and findings made by rule" + (", or a model's statements" if state.prose else "")
+    dropped = f" It dropped {state.prose.dropped} of the assessment's sentences." if state.prose else ""
     return (
         f"The review found the quotes and traced the figures of {len(reviews)} statements. It confirmed the meaning of "
         f"{sum(review.meaning_supported for review in reviews.values())} from their sources' wording; the rest are "
-        f"terms, sums and findings made by rule. It repaired {len(state.mended) - removed} and removed {removed}."
+        f"{rest}. It repaired {len(state.mended) - removed} and removed {removed}.{dropped}"
     )
 
 
-def _with_gates(state: State, report: Report, gates: Sequence[Gate]) -> Report:
+def _with_gates(state: State, report: Report, gates: Sequence[Gate], models: ModelChoice | None) -> Report:
     below = tuple(
         (titled(g.agent), f"{g.score:g}", f"{g.threshold:g}", "; ".join(g.gaps[:5]).replace("_", " "))
         for g in gates
@@ -170,7 +218,13 @@ def _with_gates(state: State, report: Report, gates: Sequence[Gate]) -> Report:
     )
     table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
     section = Section(
-        title="Quality gates",
-        parts=(Items(items=(Item(body=_review_summary(state)), Item(body=note)), style="paragraphs"), *table),
+        title="Method and quality gates",
+        parts=(
+            Items(
+                items=(*method(models, state.tally), Item(body=_review_summary(state)), Item(body=note)),
+                style="paragraphs",
+            ),
+            *table,
+        ),
     )
     return report.model_copy(update={"sections": (*report.sections, section)})

@@ -22,15 +22,11 @@ from tieout.underwriting.reference import gpus, topics
 from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import expert_title, listed, lower_first, say, titled
 
+UNKNOWNS = "Not established"
 _STALE_REFERENCE_DAYS = 183
 _RISKS_ON_FIRST_PAGE = 3
 _FIRST_PAGE_WEIGHT = 3
 _QUOTES_PER_QUESTION = 4
-_METHOD = (
-    "Rules read the room; no language model was used. Each quote was located and each sum recomputed. "
-    "The meaning of a quote was confirmed only where a statement restates it. "
-    "Debt cover leaves out tax, ramp-up and price changes."
-)
 
 
 class Material(BaseModel, frozen=True, extra="forbid"):
@@ -58,7 +54,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
             style="numbers",
         ),
         key_figures(case),
-        _listing("Not established", _unknowns(material, case), first_page=True),
+        _listing(UNKNOWNS, _unknowns(material, case), first_page=True),
         Section(title="Terms", parts=tuple(_terms(case))),
         _listing(
             "Risks", map(risk_item, material.minutes.risks), empty="No check raised a finding.", style="paragraphs"
@@ -96,6 +92,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
 
 def risk_item(risk: Risk) -> Item:
     notes: list[tuple[str, Entry]] = [("Also", item.concern) for item in risk.raised[1:]]
+    notes += [("Why it matters", item.concern.why) for item in risk.raised if item.concern.why][:1]
     notes += (("Remedy", _remedy(text, [risk])) for text in dict.fromkeys(r.concern.mitigation for r in risk.raised))
     return Item(title=titled(risk.lead.topic), tag=risk.lead.severity, body=risk.lead, notes=tuple(notes))
 
@@ -111,12 +108,17 @@ def _remedy(text: str, risks: Sequence[Risk]) -> Entry:
 
 def _question(case: Case, question: Question) -> Item:
     """A question is followed by the quotes that prompt it."""
-    rivals = (
-        fact for conflict in case.ledger.conflicts if conflict.field == question.subject for fact in conflict.values
-    )
+    subjects = {asked.subject for asked in (question, *question.replaces)}
+    rivals = (fact for conflict in case.ledger.conflicts if conflict.field in subjects for fact in conflict.values)
     operands = tuple(operand for fact in rivals for operand in say("{fact}", fact=fact).operands)
-    evidence = question.evidence[:_QUOTES_PER_QUESTION]
-    prompt = Claim(text=question.text, kind="recommendation", evidence=evidence, operands=operands)
+    evidence = question.evidence[: None if any(map(str.isdigit, question.text)) else _QUOTES_PER_QUESTION]
+    prompt = Claim(
+        text=question.text,
+        kind="recommendation",
+        evidence=evidence,
+        operands=operands,
+        proposed_by=question.proposed_by,
+    )
     return Item(body=prompt if question.evidence else question.text, tag=question.priority)
 
 
@@ -169,7 +171,7 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
                 title="Not read" if source.status == "unreadable" else "Read in part",
                 body=f"{source.file}: {source.reason}.",
             )
-    if chinese := [profile for profile in case.ledger.profiles.values() if profile.in_chinese]:
+    if chinese := case.ledger.not_understood:
         yield Item(
             title="Not assessed",
             body=(
@@ -177,6 +179,8 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
                 "but the checks know only English wording."
             ),
         )
+    elif any(profile.in_chinese for profile in case.ledger.profiles.values()):
+        yield Item(title="Read by a model alone", body="The rules' checks of clauses do not read Chinese.")
     if unable := [expert_title(e.domain) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"]:
         yield Item(
             title="No final verdict", body=f"The {listed(unable)} need{'s' * (len(unable) == 1)} more information."
@@ -205,7 +209,17 @@ def _basis(case: Case, fact: Fact) -> str:
     description = (
         case.ledger.profiles[fact.file].description.removeprefix("an ").removeprefix("a ").removeprefix("the ")
     )
-    return "; ".join(filter(None, [description[0].upper() + description[1:], fact.period, disputed]))
+    return "; ".join(
+        filter(
+            None,
+            [
+                description[0].upper() + description[1:],
+                fact.period,
+                disputed,
+                "read by a model" * (fact.proposed_by == "model"),
+            ],
+        )
+    )
 
 
 def _conflicts(case: Case) -> Iterator[Item]:
@@ -242,6 +256,7 @@ def _coverage(material: Material, case: Case) -> Section:
     def described(source: Source) -> str:
         profile = case.ledger.profiles.get(source.file)
         taken = f"Taken as {profile.description}" if profile else ""
+        taken += " by a model" if profile and profile.proposed_by == "model" else ""
         return "; ".join(filter(None, [taken, source.reason]))
 
     files = Grid(
@@ -268,5 +283,4 @@ def _coverage(material: Material, case: Case) -> Section:
             ),
         )
     )
-    notes.append(Item(title="Method", body=_METHOD))
     return Section(title="What was not read or found", parts=(Items(items=tuple(notes)), files))

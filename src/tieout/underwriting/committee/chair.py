@@ -1,0 +1,103 @@
+"""A language model in the chair. It hears each matter twice, with the speakers in either order."""
+
+import hashlib
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+from tieout.models import ModelRequest
+from tieout.models.choice import ModelChoice
+from tieout.models.prompts import request_from
+from tieout.models.proposals import Proposals, Tally
+from tieout.runtime.actions import Ask, LlmCall, Procedure
+from tieout.underwriting.committee.docket import Matter
+from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.proposals.sentences import Draft, Passed
+from tieout.underwriting.proposals.verifying import Verifier
+
+PHASE = "committee"
+_QUOTES_FOR_A_SIDE = 5
+Side = Literal["concern", "counter", "both"]
+
+
+class _Said(BaseModel, frozen=True):
+    matter: str
+    reasoning: str = ""
+    prevails: str
+
+
+class _Reply(BaseModel, frozen=True):
+    rulings: Proposals[_Said]
+
+
+class View(BaseModel, frozen=True):
+    prevails: Side | None  # None where the order of the speakers changed it.
+    reasoning: Claim | None = None
+
+
+class Views(BaseModel, frozen=True):
+    views: dict[int, View]  # By the position of each matter on which the chair ruled in both hearings.
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Chair:
+    room: Extraction
+    evidence: Sequence[Evidence]
+    models: ModelChoice
+
+    def hear(self, matters: Sequence[Matter]) -> Procedure[Views]:
+        asks = tuple(Ask(self._request(matters, order), _Reply) for order in (1, -1))
+        outcomes = yield LlmCall("deliberate", asks)
+        if causes := [outcome.failure.message for outcome in outcomes if outcome.failure]:
+            return Views(views={}, tally=Tally.without_answers(PHASE, causes))
+        hearings = [{said.matter: said for said in o.parsed(_Reply).rulings if said} for o in outcomes]
+        views, tally = {}, Tally()
+        for at, matter in enumerate(matters):
+            sides = _sides(matter)
+            said = [hearing.get(_id(matter)) for hearing in hearings]
+            first, second = (one and sides.get(one.prevails.strip().lower()) for one in said)
+            if not (said[0] and first and second):
+                tally += Tally.of(rejected=["no_ruling"])
+            elif first != second:
+                views[at] = View(prevails=None)
+                tally += Tally.of(rejected=["swayed_by_order"])
+            else:
+                # Neither hearing's words are preferred for having come first.
+                words = min(one.reasoning for one in said if one)
+                reasoning, gating = yield from self._reasoning(matter, words)
+                views[at] = View(prevails=first, reasoning=reasoning)
+                tally += Tally.of(kept=1) + gating
+        return Views(views=views, tally=tally)
+
+    def _request(self, matters: Sequence[Matter], order: int) -> ModelRequest:
+        known = self.room.ledger.evidence | {quote.id: quote for quote in self.evidence}
+
+        def speakers(matter: Matter) -> list[tuple[str, Claim, list[Evidence]]]:
+            claims = (matter.raised.concern, matter.counter)[::order]
+            return [(_id(c), c, [known[item] for item in c.evidence[:_QUOTES_FOR_A_SIDE]]) for c in claims]
+
+        docket = {_id(matter): (matter.question, speakers(matter)) for matter in matters}
+        return request_from(
+            "tieout.underwriting", "chair", "committee", docket=docket, profiles=self.room.ledger.profiles
+        )
+
+    def _reasoning(self, matter: Matter, words: str) -> Procedure[tuple[Claim | None, Tally]]:
+        grounds = {"concern": matter.raised.concern, "counter": matter.counter}
+        verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence)
+        [result] = yield from verifier.gated([Draft(text=words, kind="inference", uses=tuple(grounds))])
+        return (result.claim, Tally()) if isinstance(result, Passed) else (None, Tally.of(rejected=[result.reason]))
+
+
+def _id(said: Claim | Matter) -> str:
+    """It shows neither who speaks nor in what order."""
+    words = said.text if isinstance(said, Claim) else f"{said.question}{said.raised.concern.text}{said.counter.text}"
+    return ("s" if isinstance(said, Claim) else "m") + hashlib.sha256(words.encode()).hexdigest()[:5]
+
+
+def _sides(matter: Matter) -> Mapping[str, Side]:
+    return {_id(matter.counter): "counter", _id(matter.raised.concern): "concern", "both": "both"}

@@ -1,0 +1,195 @@
+"""An expert's work with a language model: a few turns with tools, and then the gate for what it found."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Annotated
+
+from pydantic import BaseModel, BeforeValidator
+
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+from tieout.models.choice import ModelChoice
+from tieout.models.faults import TOO_LONG
+from tieout.models.prompts import request_from
+from tieout.models.proposals import MALFORMED, Proposals, Tally
+from tieout.runtime.actions import Ask, LlmCall, Procedure, called
+from tieout.underwriting.experts.assessment import Assessment, for_role
+from tieout.underwriting.experts.briefs import OTHER_RISK, briefs
+from tieout.underwriting.experts.case import HIGH, MEDIUM
+from tieout.underwriting.experts.desk import Desk, ToolRequest
+from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.packet import Concern, Question, Role, Severity, Strength
+from tieout.underwriting.proposals.passages import Lines
+from tieout.underwriting.proposals.selection import Wanted
+from tieout.underwriting.proposals.sentences import Draft, Passed, Refused, Written
+from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
+from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
+from tieout.underwriting.reference import gravity
+from tieout.underwriting.wording import expert_title
+
+CALLS = 3  # For its own turns and any re-read. The judge has one more.
+_MOST = {"concerns": 6, "strengths": 3, "questions": 2}
+_ROOM_TOKENS = 24_000
+_TOKENS_OF_BRIEF = 4_000  # With the deal and the rules' findings.
+_REMEDY = "Operator to explain this and cure it before funding."
+
+
+class _Strength(Written, frozen=True):
+    topic: str
+
+
+class _Concern(_Strength, frozen=True):
+    severity: Annotated[Severity, BeforeValidator(lambda said: str(said).strip().upper())]
+    why: str | None = None
+    mitigation: str | None = None
+
+
+class _Reply(BaseModel, frozen=True):
+    calls: Proposals[ToolRequest] = ()
+    concerns: Proposals[_Concern] = ()
+    strengths: Proposals[_Strength] = ()
+    questions: Proposals[Written] = ()
+
+
+class Consultation(BaseModel, frozen=True):
+    assessment: Assessment
+    tally: Tally
+
+
+@dataclass(frozen=True)
+class Consultant:
+    domain: str
+    role: Role
+    room: Extraction
+    by_rules: Assessment
+    models: ModelChoice
+
+    def consult(self) -> Procedure[Consultation]:
+        """The rules' assessment, with what the model adds. It can remove and lower nothing."""
+        findings = {f"f{n}": claim for n, claim in enumerate((*self.by_rules.concerns, *self.by_rules.strengths), 1)}
+        desk = Desk(self.room, deal_grounds(self.room.ledger) | findings, [*self.by_rules.evidence])
+        reply = yield from self._converse(desk, findings)
+        verifier = Verifier(self.room.ledger_id, self.models, expert_title(self.domain), desk.grounds, desk.evidence)
+        added = _Added(self, verifier)
+        yield from added.take(reply)
+        merged = Assessment(
+            concerns=tuple(sorted([*self.by_rules.concerns, *added.concerns], key=gravity)),
+            strengths=(*self.by_rules.strengths, *added.strengths),
+            questions=(*self.by_rules.questions, *added.questions),
+            evidence=(*desk.evidence, *added.evidence),
+        )
+        return Consultation(assessment=merged, tally=desk.tally + added.tally)
+
+    def _converse(self, desk: Desk, findings: Mapping[str, Claim]) -> Procedure[_Reply]:
+        brief, reply, left = briefs()[self.domain], _Reply(), CALLS
+        tokens = min(_ROOM_TOKENS, max(500, self.models.capacity("experts") - _TOKENS_OF_BRIEF // 2))
+        while left:
+            queries = (*desk.queries, *brief.queries)
+            wanted = Wanted(ledger=self.room.ledger_id, queries=queries, tokens=tokens, cited=tuple(desk.evidence))
+            shown = yield from called("select", "passages_about", wanted, Lines)
+            left -= 1
+            request = request_from(
+                "tieout.underwriting", "expert", "experts", follow_ups=left + 1, title=expert_title(self.domain),
+                brief=brief, memo=self.role, shown=shown, profiles=self.room.ledger.profiles, findings=findings,
+                terms=deal_grounds(self.room.ledger), not_found=self.room.not_found, asked=self.by_rules.questions,
+                results=desk.results, left=left, most=_MOST, constants=CONSTANTS, units=UNITS,
+            )  # fmt: skip
+            [outcome] = yield LlmCall("consult", (Ask(request, _Reply),))
+            if outcome.failure and outcome.failure.code == TOO_LONG and left:
+                tokens //= 2
+                continue
+            if outcome.failure:
+                desk.tally += Tally.without_answers(expert_title(self.domain), [outcome.failure.message])
+                break
+            reply = outcome.parsed(_Reply)
+            if not reply.calls or not left:
+                desk.tally += Tally.of(rejected=["no_turn_left"] * len(reply.calls))
+                break
+            left -= yield from desk.perform(reply.calls, may_reread=left > 1)
+        return reply
+
+
+@dataclass
+class _Added:
+    """What passes of a model's reply."""
+
+    expert: Consultant
+    verifier: Verifier
+    concerns: list[Concern] = field(default_factory=list)
+    strengths: list[Strength] = field(default_factory=list)
+    questions: list[Question] = field(default_factory=list)
+    evidence: list[Evidence] = field(default_factory=list)
+    tally: Tally = field(default_factory=Tally)
+
+    def take(self, reply: _Reply) -> Procedure[None]:
+        findings = [
+            *(c for c in self._first("concerns", reply.concerns) if isinstance(c, _Concern) and self._is_its_own(c)),
+            *(s for s in self._first("strengths", reply.strengths) if isinstance(s, _Strength) and self._is_its_own(s)),
+        ]
+        results, judging = yield from self.verifier.verified([_draft(one, one.text, "fact") for one in findings])
+        results = [self._unless_repeated(one, result) for one, result in zip(findings, results, strict=True)]
+        self.tally += judging + tally_of(results)
+        for proposal, result in zip(findings, results, strict=True):
+            if isinstance(result, Passed):
+                self.evidence += result.quotes
+                if isinstance(proposal, _Concern):
+                    self.concerns.append(for_role((yield from self._concern(proposal, result)), self.expert.role))
+                else:
+                    self.strengths.append(Strength(**dict(result.claim), topic=proposal.topic))
+        # A question is checked against its quotes alone, which is all that the memo keeps with it.
+        asked = [
+            Draft(text=q.text, quotes=q.quotes, kind="recommendation")
+            for q in self._first("questions", reply.questions)
+        ]
+        gated = yield from self.verifier.gated(asked)
+        self.tally += tally_of(gated)
+        for passed in (result for result in gated if isinstance(result, Passed)):
+            self.evidence += passed.quotes
+            text, evidence = passed.claim.text, passed.claim.evidence
+            self.questions.append(
+                Question(text=text, priority=MEDIUM, subject=text, evidence=evidence, proposed_by="model")
+            )
+
+    def _first(self, key: str, proposals: Sequence[Written | None]) -> list[Written]:
+        whole = list(dict.fromkeys(filter(None, proposals)))
+        self.tally += Tally.of(rejected=[MALFORMED] * proposals.count(None) + ["too_many"] * len(whole[_MOST[key] :]))
+        return whole[: _MOST[key]]
+
+    def _is_its_own(self, proposal: _Strength) -> bool:
+        is_own = proposal.topic in briefs()[self.expert.domain].topics
+        is_own = is_own or (proposal.topic == OTHER_RISK and isinstance(proposal, _Concern))
+        self.tally += Tally.of(rejected=["not_its_topic"] * (not is_own))
+        return is_own
+
+    def _unless_repeated(self, proposal: _Strength, result: Passed | Refused) -> Passed | Refused:
+        """A rule's concern is repeated if nothing new is cited for it."""
+        if isinstance(result, Passed) and isinstance(proposal, _Concern):
+            known = (*self.verifier.evidence, *self.expert.room.ledger.evidence.values(), *result.quotes)
+            blocks = {quote.id: (quote.file, quote.block) for quote in known}
+            for old in (c for c in self.expert.by_rules.concerns if c.topic == proposal.topic):
+                if {*map(blocks.get, result.claim.evidence)} <= {*map(blocks.get, old.evidence)}:
+                    return Refused(reason="already_raised")
+        return result
+
+    def _concern(self, proposal: _Concern, passed: Passed) -> Procedure[Concern]:
+        """A reason or a remedy that fails is left out, and the concern stays."""
+        notes = {"inference": proposal.why, "recommendation": proposal.mitigation}
+        gated = yield from self.verifier.gated([_draft(proposal, text, kind) for kind, text in notes.items() if text])
+        self.tally += Tally.of(rejected=[result.reason for result in gated if isinstance(result, Refused)])
+        kept = {result.claim.kind: result.claim for result in gated if isinstance(result, Passed)}
+        remedy = kept.get("recommendation")
+        is_plain = remedy and set(remedy.operands) <= set(passed.claim.operands)  # The memo cites it as the concern.
+        is_capped = proposal.topic in ("customer_concentration", "embedded_instruction")
+        return Concern(
+            **dict(passed.claim),
+            topic=proposal.topic,
+            severity=HIGH if is_capped and proposal.severity.reaches(HIGH) else proposal.severity,
+            mitigation=remedy.text if remedy and is_plain else _REMEDY,
+            why=kept.get("inference"),
+            cause=f"{OTHER_RISK} {passed.claim.evidence[0]}" if proposal.topic == OTHER_RISK else proposal.topic,
+            cure="reopens",  # A model's opinion of severity can defer a deal. It cannot decline one.
+        )
+
+
+def _draft(source: Written, text: str, kind: str) -> Draft:
+    return Draft.model_validate({"text": text, "kind": kind, "quotes": source.quotes, "uses": source.uses})

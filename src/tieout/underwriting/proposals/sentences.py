@@ -1,0 +1,174 @@
+"""The gate for a sentence that a model wrote. Code settles its quotes and figures; a judge is left the meaning."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from pydantic import BaseModel, Field
+
+from tieout.checking.checker import Checker
+from tieout.checking.questions import Excerpt, Question
+from tieout.checking.sourcing import faults_in
+from tieout.evidence.claims import Claim, ClaimKind
+from tieout.evidence.copies import span_of
+from tieout.evidence.quotes import Evidence
+from tieout.library.library import Library
+from tieout.store.database import Store
+from tieout.underwriting.clauses import is_negated
+from tieout.underwriting.cues import folded
+from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.packet import Ruling
+from tieout.underwriting.proposals.figures import Support, fault_in_figures
+from tieout.underwriting.proposals.passages import Cited, Passages, addresses_a_reviewer, setting_of
+from tieout.underwriting.proposals.selection import InLedger, open_room
+
+MAX_CHARACTERS = 700
+_MOST_SOURCES = 8
+_LONGEST_PARAGRAPH = 1_200  # Characters. A judge is shown all of one this short, for what its pronouns refer to.
+_IN_QUOTATION_MARKS = re.compile(r"“([^”]{12,})”|\"([^\"]{12,})\"")
+_LINK = re.compile(r"https?:|www\.|\w@\w")
+_A_RULING = re.compile(
+    r"\b(?:(?:deal|loan|facility|financing|transaction|request|application|investment|borrower)"
+    r" (?:is|was|be|should|can|cannot|must|merits|deserves|warrants)|recommend\w*|we|committee|fit for|ready for)"
+    r"(?: \w+){0,3}? (?P<verb>approv|declin|reject|defer)"
+)
+_VERBS = {"approv": "APPROVE", "declin": "DECLINE", "reject": "DECLINE", "defer": "DEFER"}
+
+
+class Written(BaseModel, frozen=True):
+    """A model's sentence, with what it says that the sentence rests on."""
+
+    text: str
+    quotes: tuple[Cited, ...] = ()
+    uses: tuple[str, ...] = Field(default=(), description="The ids of grounds.")
+
+
+class Draft(Written, frozen=True):
+    kind: Literal["fact", "inference", "recommendation"] = "fact"
+
+
+class Drafts(InLedger, frozen=True):
+    drafts: tuple[Draft, ...]
+    grounds: dict[str, Claim] = Field(description="What is established already, by the ids that the model was given.")
+    evidence: tuple[Evidence, ...] = Field(description="What the grounds cite, beyond the ledger's.")
+    ruling: Ruling | None = Field(default=None, description="The only one that a sentence may voice.")
+
+
+class Passed(BaseModel, frozen=True):
+    claim: Claim
+    quotes: tuple[Evidence, ...] = Field(description="What it newly cites.")
+    question: Question
+    is_supported: bool = Field(description="Whether the checker confirmed its meaning unaided.")
+
+
+class Refused(BaseModel, frozen=True):
+    reason: str
+    detail: str = Field(default="", description="For the model to mend it by, never for a reader of the result.")
+
+
+class Gated(BaseModel, frozen=True):
+    results: tuple[Passed | Refused, ...]
+
+
+def gate_sentences(library: Library, store: Store, request: Drafts) -> Gated:
+    """Pass each sentence whose quotes are in their passages and whose figures all come from what it cites."""
+    ledger, _, passages = open_room(library, store, request.ledger)
+    evidence = ledger.evidence | {quote.id: quote for quote in request.evidence}
+    gate = _Gate(ledger, passages, request.grounds, evidence, request.ruling)
+    return Gated(results=tuple(map(gate.check, request.drafts)))
+
+
+def is_out_of_place(text: str, ruling: Ruling | None) -> bool:
+    """Whether it gives a link, an instruction to a reviewer, or any ruling but the one that has been made."""
+    words = folded(text)
+    return bool(_LINK.search(words) or addresses_a_reviewer(text)) or any(
+        (ruling or "").startswith(_VERBS[said["verb"]]) == is_negated(words, said.start("verb"))
+        for said in _A_RULING.finditer(words)
+    )
+
+
+@dataclass(frozen=True)
+class _Gate:
+    ledger: Ledger
+    passages: Passages
+    grounds: Mapping[str, Claim]
+    evidence: Mapping[str, Evidence]
+    ruling: Ruling | None
+
+    def check(self, draft: Draft) -> Passed | Refused:
+        text = " ".join(draft.text.split())
+        if not text or len(text) > MAX_CHARACTERS or max(len(draft.quotes), len(draft.uses)) > _MOST_SOURCES:
+            return Refused(reason="wrong_length", detail="It is empty or too long, or it cites too much.")
+        if is_out_of_place(text, self.ruling):
+            return Refused(reason="out_of_place", detail="It gives a link, an instruction or a ruling of its own.")
+        located = [self.passages.locate(cited) for cited in draft.quotes]
+        if unfound := next((quote for quote in located if isinstance(quote, str)), None):
+            return Refused(reason=unfound)
+        if unknown := [name for name in draft.uses if name not in self.grounds]:
+            return Refused(reason="unknown_ground", detail=f"Nothing has the id {unknown[0]}.")
+        quotes = tuple(dict.fromkeys(quote for quote in located if isinstance(quote, Evidence)))
+        support = Support(self.passages.documents, quotes, [self.grounds[name] for name in dict.fromkeys(draft.uses)])
+        claim = _claim(text, draft.kind, support)
+        if not claim.evidence and draft.kind != "recommendation":
+            return Refused(reason="cites_nothing", detail="It rests on nothing that has a source.")
+        if fault := fault_in_figures(text, support, self.ledger):
+            return Refused(reason=fault[0], detail=fault[1])
+        for marked in _IN_QUOTATION_MARKS.finditer(text):
+            if span_of(marked[1] or marked[2], support.text) is None:
+                return Refused(reason="quote_not_found", detail=f"Nothing that it cites says {marked[0]}.")
+        return self._as_the_memo_would(claim, support)
+
+    def _as_the_memo_would(self, claim: Claim, support: Support) -> Passed | Refused:
+        evidence, documents = {**self.evidence, **{q.id: q for q in support.quotes}}, self.passages.documents
+        if faults := faults_in(claim, evidence, documents):
+            return Refused(reason="figure_not_sourced", detail=f"{faults[0]}.")
+        verdict = None
+        if claim.kind == "fact":
+            cited = [evidence[item] for item in claim.evidence]
+            checker = Checker(list(documents.values()), only={(quote.file, quote.block) for quote in cited})
+            finding = checker.check_at(claim.text, cited)
+            if (verdict := finding.verdict) == "contradicted":
+                return Refused(reason="contradicted", detail=finding.reason)
+        question = Question(claim=claim.text, evidence=self._excerpts(support), context=self._parties)
+        return Passed(claim=claim, quotes=tuple(support.quotes), question=question, is_supported=verdict == "supported")
+
+    @property
+    def _parties(self) -> tuple[str, ...]:
+        roles = {"operator_name": "operator", "borrower_entity": "borrower", "customer_name": "main customer"}
+        deal = self.ledger.deal
+        return tuple(f"The {role} is {deal[name].value}." for name, role in roles.items() if name in deal)
+
+    def _excerpts(self, support: Support) -> tuple[Excerpt, ...]:
+        excerpts = []
+        for quote in support.quotes:
+            document = self.passages.documents[quote.file]
+            block = document.blocks[quote.block]
+            setting = (quote.file, self.ledger.profiles[quote.file].description, setting_of(document, block))
+            text = block.text if len(block.text) <= _LONGEST_PARAGRAPH else quote.quote
+            excerpts.append(Excerpt(text=text, setting="; ".join(filter(None, setting))))
+        excerpts += (
+            Excerpt(text=f"{ground.text} ({ground.formula})", setting="worked out by code")
+            if ground.formula and ground.proposed_by == "model"
+            else Excerpt(text=ground.text, setting="already checked against its source")
+            for ground in support.grounds
+        )
+        return tuple(dict.fromkeys(excerpts))
+
+
+def _claim(text: str, kind: ClaimKind, support: Support) -> Claim:
+    """It cites all that it rests on, and shows the workings of those grounds from which it takes a figure."""
+    used: Sequence[Claim] = support.grounds_with_figures_of(text)
+    calculations = tuple(dict.fromkeys(step for ground in used for step in ground.calculations))
+    cited = (*(quote.id for quote in support.quotes), *(item for ground in support.grounds for item in ground.evidence))
+    operands = tuple(dict.fromkeys(operand for ground in used for operand in ground.operands))
+    is_worked_out = calculations or any(operand.basis != "stated" for operand in operands)
+    return Claim(
+        text=text,
+        kind="calculation" if kind == "fact" and is_worked_out else kind,
+        evidence=tuple(dict.fromkeys(cited)),
+        formula="; ".join(f"{step.name} = {step.formula}" for step in calculations) or None,
+        operands=operands,
+        calculations=calculations,
+        proposed_by="model",
+    )

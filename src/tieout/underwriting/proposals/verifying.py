@@ -1,0 +1,79 @@
+"""Taking a model's sentences through the gate and past the judge, and the grounds that they may rest on."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from tieout.checking.questions import Ruling as Judgement
+from tieout.evidence.claims import Claim
+from tieout.evidence.quotes import Evidence
+from tieout.models.choice import ModelChoice
+from tieout.models.proposals import Tally
+from tieout.runtime.actions import Procedure, called
+from tieout.tools.judge import judged
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.packet import Fact, Ruling
+from tieout.underwriting.proposals.sentences import Draft, Drafts, Gated, Passed, Refused
+from tieout.underwriting.wording import say
+
+MOST_SENTENCES = 16  # So that one call to the judge takes them all.
+
+
+@dataclass(frozen=True)
+class Verifier:
+    ledger_id: str
+    models: ModelChoice
+    phase: str  # What the memo calls this work, if it has to do without an answer.
+    grounds: Mapping[str, Claim]
+    evidence: Sequence[Evidence]
+    ruling: Ruling | None = None
+
+    def gated(self, drafts: Sequence[Draft]) -> Procedure[Sequence[Passed | Refused]]:
+        """Enough for a remedy, a question or an opinion, whose figures must be sourced but which state nothing."""
+        if not drafts:
+            return ()
+        used = {name: self.grounds[name] for draft in drafts for name in draft.uses if name in self.grounds}
+        request = Drafts(
+            ledger=self.ledger_id, drafts=tuple(drafts), grounds=used, evidence=tuple(self.evidence), ruling=self.ruling
+        )
+        return (yield from called("gate", "gate_sentences", request, Gated)).results
+
+    def verified(self, drafts: Sequence[Draft]) -> Procedure[tuple[list[Passed | Refused], Tally]]:
+        """A fact must be supported by what it cites, and an inference must not be contradicted by it."""
+        results = list((yield from self.gated(drafts)))
+        passed = {at: result for at, result in enumerate(results) if isinstance(result, Passed)}
+        judging = yield from judged([one.question for one in passed.values()], self.models, self.phase, MOST_SENTENCES)
+        for (at, one), judgement in zip(passed.items(), judging.rulings, strict=True):
+            results[at] = _refusal(one, judgement) or one
+        return results, Tally(fell_back=judging.tally.fell_back)
+
+
+def _refusal(passed: Passed, judgement: Judgement | None) -> Refused | None:
+    if judgement is None:
+        return None if passed.is_supported else Refused(reason="not_judged")
+    part = f"“{judgement.disputed}”" if judgement.disputed else "all of it"
+    if judgement.stance == "contradicted":
+        return Refused(reason="contradicted", detail=f"What it cites contradicts {part}.")
+    if judgement.stance == "not_stated" and passed.claim.kind != "inference":
+        return Refused(reason="not_supported", detail=f"What it cites does not state {part}.")
+    return None
+
+
+def tally_of(results: Sequence[Passed | Refused]) -> Tally:
+    reasons = [result.reason for result in results if isinstance(result, Refused)]
+    return Tally.of(len(results) - len(reasons), reasons)
+
+
+def deal_grounds(ledger: Ledger) -> dict[str, Claim]:
+    """Each adopted value by its field's name, and each that conflicts with it."""
+    grounds = {name: ground_of(fact, ledger) for name, fact in ledger.deal.items()}
+    for conflict in ledger.conflicts:
+        for letter, rival in zip("bcd", conflict.values[1:], strict=False):
+            grounds[f"{conflict.field}_{letter}"] = ground_of(rival, ledger, " (not adopted)")
+    return grounds
+
+
+def ground_of(fact: Fact, ledger: Ledger, note: str = "") -> Claim:
+    period = f", {fact.period}" if fact.period else ""
+    label, where = f"{field_specs()[fact.field].label}{period}", ledger.profiles[fact.file].description
+    return say("{label}: {fact}, in {where}{note}.", label=label, fact=fact, where=where, note=note)
