@@ -13,6 +13,7 @@ _MARKER = re.compile(
     r"[•·▪●◦■□☐☒*–-]|\(?[a-z]{1,3}\)|\(?\d{1,2}\)|\d{1,2}\.(?:\d{1,2}\.?)*|[\ue000-\uf8ff]"
 )
 _NEW_CLAUSE = re.compile(r"(?:[•▪●]|\d{1,2}\.(?:\d{1,2}\.?)*\s[A-Z“\"(一-鿿]|\([a-z]\)\s[A-Z])")
+_UNFINISHED_CHINESE = re.compile("[一-鿿，、]$")  # It has no lower case to show that a sentence goes on.
 
 
 Stack = list[Run]  # The lines of one cell or paragraph.
@@ -61,7 +62,8 @@ def _wraps(row: Row, run: Run, following: Run | None, full_line: float) -> bool:
     ended = last.text.endswith((".", ":", "。", "："))
     # Where lines are set wide apart, only an unfinished sentence or the paragraph's own spacing shows that it goes on.
     same_spacing = len(row[-1]) > 1 and abs(row[-1][-2].bottom - last.top - gap) < 0.5
-    is_spaced = len(row) == 1 and last.right > full_line and (same_spacing or (not ended and run.text[0].islower()))
+    goes_on = run.text[0].islower() or (bool(_UNFINISHED_CHINESE.search(last.text)) and not _NEW_CLAUSE.match(run.text))
+    is_spaced = len(row) == 1 and last.right > full_line and (same_spacing or (not ended and goes_on))
     if not -height / 2 < gap < height * (1.5 if is_spaced else 0.7) or run.left > last.right or run.right < last.left:
         return False
     if len(row) > 1:

@@ -115,7 +115,7 @@ class Reader:
         def request(lines: Sequence[Line]) -> ModelRequest:
             return request_from(
                 "tieout.underwriting", "extract", "extraction", follow_ups=is_again, is_again=is_again, lines=lines,
-                fields=[field_specs()[name] for name in fields], profiles=self.ledger.profiles, deal=self.ledger.deal,
+                fields=[field_specs()[name] for name in fields], profiles=self.ledger.profiles,
             )  # fmt: skip
 
         answered, causes = yield from asked_in_batches(phase, batches, request, _Reply)

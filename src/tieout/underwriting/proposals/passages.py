@@ -28,6 +28,7 @@ _ID = re.compile(r"([a-z]{3,5})(\d{1,7})")
 _LETTERS = "bcdfghjkmnpqrstvwxz"
 _LONGEST_LINE = 1_500  # Characters. A longer block is shown in pieces, so that any batch can hold one.
 _LONGEST_SETTING = 400
+_SHOWN_WHOLE_BLOCKS = 300
 _TOKENS_OF_MARKUP = 5
 
 
@@ -138,10 +139,11 @@ class Passages:
 
 def setting_of(document: Document, block: Block) -> str:
     headers = [cell.header for cell in block.cells] if block.kind == "row" else []
+    is_long = len(document.blocks) > _SHOWN_WHOLE_BLOCKS  # The lines above a table may then be left out.
     notes = (
         block.sheet and f"sheet {block.sheet}",
         block.section,
-        block.table is not None and block.page and document.tables[block.table].caption[:120],
+        is_long and block.table is not None and document.tables[block.table].caption[:120],
         block.scale_note,
         any(headers) and f"columns: {' | '.join(headers)}",
     )
