@@ -62,7 +62,7 @@ _UNIT = re.compile(
     rf"|(?P<name>{any_of(units.CURRENCY_NAMES)})s?"
     rf"|(?P<code>(?-i:{any_of([*units.ISO_CODES, '€', 'RMB'])}))(?!\s?\d)"
     rf"|(?P<measure>{any_of(units.MEASURES)})s?(?![\s-]hours?\b|时)"
-    r")(?![A-Za-z])",
+    r")(?:(?![A-Za-z])|(?<=[一-鿿]))",
     re.I,
 )
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")

@@ -11,12 +11,12 @@ from tieout.evidence.periods import period_in
 Measure = tuple[units.Kind, str]
 
 _RATES = re.compile(
-    r"\bper\b(?! (?:the|consolidated|balance|statement|books))|/\s?(?:k?W|h(?:r|our)?\b|GPU|share|mo)|\bEPS\b|每", re.I
+    r"\bper\b(?! (?:the|consolidated|balance|statement|books))|/\s?(?:k?W|h(?:r|our)?\b|GPU|share|mo)|\bEPS\b|每|(?<![万亿千])元[/／]", re.I
 )
 _NOT_SUMS = re.compile(
     r"\bnumber of|\bcount\b|headcount|(?<!to )(?<!for )(?<!from )(?<!by )employees(?!['’])"
     r"|^(?:total )?(?:GPUs|servers|racks)$|^(?:\w+ ){0,2}utili[sz]ation(?! (?:and|of))|\bratio\b|\bDSCR"
-    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|数量",
+    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|数量|[台卡柜期人户月天]数|年限|[（(][台张卡个人家期][)）]",
     re.I,
 )
 _PER_SHARE = re.compile(r"\bper[- ](?:[\w-]+ ){0,3}(?:share|unit|ADS)\b|\bEPS\b", re.I)
@@ -38,7 +38,7 @@ _DETAILS = re.compile(r"[$€£]\s?[\d,]*\.\d|\b(?:par|stated) value\b|\b\d[\d,.
 _SUMS_COLUMN = re.compile(r"amount$|\bvalue\b|\bcost\b", re.I)
 _CAPITAL = re.compile(r"par value|at cost|^(?:common|ordinary) shares$", re.I)
 _GRADES = re.compile(r"\b(?:level|rate|age)$", re.I)
-_IN_TIME = re.compile(r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b", re.I)
+_IN_TIME = re.compile(r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b|[（(](?:年|个?月)[)）]", re.I)
 _RATE = re.compile(r"(?<!\d{3})\d ?%")
 _EXCEPTS_SHARES = re.compile(r"except\b.*?(?<!per[ -])(?<!per common )\bshares?\b(?! price)", re.I)
 _SHARE_SCALE = re.compile(r"(?<!per )\bshares?\b(?:(?!dollars|\$)[^;()])*? in (thousand|million)s", re.I)

@@ -106,13 +106,17 @@ class Door:
 def _checked(attempt: Attempt, shape: type[BaseModel]) -> Attempt:
     if attempt.reply is None:
         return attempt
-    if attempt.reply.ending != "complete":
-        return replace(attempt, fault=ModelFault(TOO_LONG if attempt.reply.ending == "cut_off" else "refused"))
+    if attempt.reply.ending == "refused":
+        return replace(attempt, fault=ModelFault("refused"))
+    fault = None
     try:
         answer_in(attempt.reply.text, shape)
-    except ModelFault as fault:
-        return replace(attempt, fault=fault)
-    return attempt
+    except ModelFault as error:
+        fault = error
+    # A reply that ran on without ever starting its answer would run on for a shorter request too.
+    if attempt.reply.ending == "cut_off" and not (fault and fault.code == "bad_reply"):
+        fault = ModelFault(TOO_LONG)
+    return replace(attempt, fault=fault)
 
 
 def _wait(fault: ModelFault, retries: int) -> float | None:
