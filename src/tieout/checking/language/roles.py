@@ -58,6 +58,8 @@ def assertion_of(
     elif alike and alike.role == "change" and _RESTATES.match(before):  # "Rose 10%, or 16% at constant currency".
         is_change, direction = True, alike.direction
     is_base = not is_change and bool(_BASE.search(before)) and bool(start or move)
+    if figure.kind == "money" and before.endswith("against ") and sentence.text.startswith(" of ", figure.end):
+        is_base = False  # In "cash of $9 million against $2 million of debt", both are of one date.
     if not (is_change or is_base or _ARRIVES.search(before)):
         direction = 0
     if not is_trailing:  # A further move, as in "$5 million that doubled its value", is a claim like any other.

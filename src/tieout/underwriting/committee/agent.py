@@ -124,7 +124,9 @@ class CommitteeAgent:
         escalated = [
             Raised(domain=message.sender, concern=Concern.model_validate(message.body)) for message in task.inbox
         ]
-        contested = tuple(dict.fromkeys([*escalated, *(dispute.raised for dispute in disputes(evaluations))]))
+        # Where a concern and a strength are of one topic, the strength is the answer that a challenge would seek.
+        opposed = (d.raised for d in disputes(evaluations) if d.opposition.concern != d.opposition.strength)
+        contested = tuple(dict.fromkeys([*escalated, *opposed]))
         room = Extraction.model_validate(task.inputs["extraction"])
         evidence = tuple(quote for opinion in opinions for quote in opinion.evidence)
         return State(

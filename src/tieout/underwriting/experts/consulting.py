@@ -69,8 +69,7 @@ class Consultant:
         findings = {f"f{n}": claim for n, claim in enumerate((*self.by_rules.concerns, *self.by_rules.strengths), 1)}
         desk = Desk(self.room, deal_grounds(self.room.ledger) | findings, [*self.by_rules.evidence])
         reply = yield from self._converse(desk, findings)
-        verifier = Verifier(self.room.ledger_id, self.models, expert_title(self.domain), desk.grounds, desk.evidence)
-        added = _Added(self, verifier)
+        added = _Added(self, self._verifier(desk))
         yield from added.take(reply)
         merged = Assessment(
             concerns=tuple(sorted([*self.by_rules.concerns, *added.concerns], key=gravity)),
@@ -81,7 +80,7 @@ class Consultant:
         return Consultation(assessment=merged, tally=desk.tally + added.tally)
 
     def _converse(self, desk: Desk, findings: Mapping[str, Claim]) -> Procedure[_Reply]:
-        brief, reply, left = briefs()[self.domain], _Reply(), CALLS
+        brief, reply, left, sent_back = briefs()[self.domain], _Reply(), CALLS, ""
         tokens = min(_ROOM_TOKENS, max(500, self.models.capacity("experts") - _TOKENS_OF_BRIEF // 2))
         while left:
             queries = (*desk.queries, *brief.queries)
@@ -92,7 +91,8 @@ class Consultant:
                 "tieout.underwriting", "expert", "experts", follow_ups=left + 1, title=expert_title(self.domain),
                 brief=brief, memo=self.role, shown=shown, profiles=self.room.ledger.profiles, findings=findings,
                 terms=deal_grounds(self.room.ledger), not_found=self.room.not_found, asked=self.by_rules.questions,
-                results=desk.results, left=left, most=_MOST, constants=CONSTANTS, units=UNITS,
+                results=desk.results, sent_back=sent_back,
+                left=left, most=_MOST, constants=CONSTANTS, units=UNITS,
             )  # fmt: skip
             [outcome] = yield LlmCall("consult", (Ask(request, _Reply),))
             if outcome.failure and outcome.failure.code == TOO_LONG and left:
@@ -102,11 +102,24 @@ class Consultant:
                 desk.tally += Tally.without_answers(expert_title(self.domain), [outcome.failure.message])
                 break
             reply = outcome.parsed(_Reply)
-            if not reply.calls or not left:
-                desk.tally += Tally.of(rejected=["no_turn_left"] * len(reply.calls))
+            if reply.calls and left:
+                left -= yield from desk.perform(reply.calls, may_reread=left > 1)
+                continue
+            desk.tally += Tally.of(rejected=["no_turn_left"] * len(reply.calls))
+            if sent_back or not left or not (sent_back := (yield from self._refused(desk, reply))):
                 break
-            left -= yield from desk.perform(reply.calls, may_reread=left > 1)
         return reply
+
+    def _refused(self, desk: Desk, reply: _Reply) -> Procedure[str]:
+        """If the gate would lose a concern, the reply as it is sent back. A slip of wording should not hide a risk."""
+        concerns = [concern for concern in reply.concerns[: _MOST["concerns"]] if concern]
+        results = yield from self._verifier(desk).gated([_draft(one, one.text, "fact") for one in concerns])
+        faults = [(n, result) for n, result in enumerate(results, 1) if isinstance(result, Refused)]
+        desk.results += (f"Concern {n} of your answer failed ({fault.reason}). {fault.detail}" for n, fault in faults)
+        return reply.model_dump_json(exclude_defaults=True) if faults else ""
+
+    def _verifier(self, desk: Desk) -> Verifier:
+        return Verifier(self.room.ledger_id, self.models, expert_title(self.domain), desk.grounds, desk.evidence)
 
 
 @dataclass

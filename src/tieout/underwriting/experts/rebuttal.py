@@ -60,6 +60,7 @@ def weigh_counter_evidence(library: Library, store: Store, request: Weighing) ->
     case = open_case(library, store, request.ledger, request.role)
     if not topics()[request.concern.topic].cured_by or not request.grounds:
         text = "No waiver can answer it: it follows from the adopted figures, which take in any signed amendment."
+        text = text if request.concern.proposed_by == "rule" else "It is not a kind of fault that a waiver cures."
         return Answer(position="upholds", claim=say(text, kind="inference"), authority=0)
     cures = list(_cures(case, request))
     if not cures:

@@ -36,6 +36,12 @@ class Ledger(BaseModel, frozen=True):
         return "filing" in subjects and not subjects & {"financing", "customer", "hardware", "site"}
 
     @property
+    def named_facts(self) -> dict[str, Fact]:
+        """Each adopted value by its field's name, and those that conflict with it as NAME_b and so on."""
+        rivals = (zip("bcd", conflict.values[1:], strict=False) for conflict in self.conflicts)
+        return self.deal | {f"{fact.field}_{letter}": fact for pairs in rivals for letter, fact in pairs}
+
+    @property
     def not_understood(self) -> list[str]:
         """The Chinese documents, which the checks cannot read, less those in which a model showed that it could."""
         read = {fact.file for fact in self.facts if fact.proposed_by == "model"}

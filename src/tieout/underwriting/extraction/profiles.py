@@ -100,6 +100,11 @@ class Profile(BaseModel, frozen=True):
         return _PAPERS.get((self.form, self.subject), _FORMS[self.form][2])
 
     @property
+    def is_unplaced(self) -> bool:
+        """Whether the rules found no sign of its form or subject. A deal's own papers are not records."""
+        return self.subject == "other" or (self.form == "record" and self.subject in ("hardware", "site", "financing"))
+
+    @property
     def is_contract(self) -> bool:
         return self.subject in ("customer", "site", "hardware", "financing") and self.form != "record"
 

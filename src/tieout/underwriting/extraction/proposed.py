@@ -22,6 +22,7 @@ from tieout.underwriting.extraction.mentions import Mention, mentions_in
 from tieout.underwriting.extraction.names import GPU_MODEL
 from tieout.underwriting.extraction.profiles import Form, Profile
 from tieout.underwriting.extraction.ranker import (
+    HINTED,
     NAMED,
     NEARBY,
     Candidate,
@@ -34,6 +35,7 @@ from tieout.underwriting.extraction.ranker import (
 from tieout.underwriting.extraction.statements import Statement, first_full_years, room_currency, stated, statement_of
 from tieout.underwriting.proposals.passages import Cited, Passages, setting_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
+from tieout.underwriting.terms import Term
 
 INSTRUCTION = "instruction"
 Subject = Literal[
@@ -77,6 +79,7 @@ class Novelty(BaseModel, frozen=True):
     marked: str = Field(description="Its passage, with the value set off.")
     setting: str
     statement: Statement | None = None
+    amends: Statement | None = Field(default=None, description="The rules' reading, which its passage replaces.")
 
 
 class Sifted(BaseModel, frozen=True):
@@ -109,6 +112,8 @@ def sift_proposals(library: Library, store: Store, request: Proposed) -> Sifted:
         if same := [at for at, statement in enumerate(known) if _says_the_same(statement, new)]:
             known[same[0]] = known[same[0]].model_copy(update={"score": max(known[same[0]].score, new.score)})
             tally += Tally.of(kept=1)
+        elif old := gate.amended_by(new):
+            novelties.append(found.model_copy(update={"amends": old}))
         elif objection := _objection(new, request.known):
             tally += Tally.of(rejected=[objection])
         elif not any(other.statement and _says_the_same(other.statement, new) for other in novelties):
@@ -125,7 +130,7 @@ def _with_kinds(
         quote = passages.locate(kind)
         if isinstance(quote, str):
             tally += Tally.of(rejected=[quote])
-        elif (old := profiles[quote.file]).subject == "other":
+        elif (old := profiles[quote.file]).is_unplaced and old.proposed_by == "rule":
             form = old.form if old.status == "unsigned" else kind.form
             profiles[quote.file] = old.model_copy(
                 update={"form": form, "subject": kind.subject, "proposed_by": "model"}
@@ -174,6 +179,18 @@ class _Gate:
         statement = statement_of(spec, profile, chosen, 1, room_currency(list(self.profiles.values())))
         figure = chosen.mention.figure
         return _novelty(spec.name, self.passages, statement.quotes[0], (figure.start, figure.end), statement)
+
+    def amended_by(self, new: Statement) -> Statement | None:
+        """What the rules read earlier in the same document, if the new quote gives that figure and then its own."""
+        spec, quote = field_specs()[new.fact.field], new.quotes[0]
+        if spec.kind == "name" or spec.periodic:
+            return None
+        in_quote = (m for m in self.mentions[quote.file] if m.block == quote.block and m.figure.start >= quote.start)
+        values = [tidy(m.figure.value * factor) for m in in_quote if (factor := factor_for(spec, m)) is not None]
+        value = Term.of(new.fact).value
+        before = values[: values.index(value)] if value in values else []
+        own = (old for old in self.known if (old.fact.field, old.fact.file) == (spec.name, quote.file))
+        return next((o for o in own if o.quotes[0].block < quote.block and Term.of(o.fact).value in before[-1:]), None)
 
     def _name(self, spec: FieldSpec, name: str, quote: Evidence, score: float) -> Novelty | str:
         if (span := span_of(name, quote.quote)) is None:
@@ -257,6 +274,11 @@ def _objection(new: Statement, known: Sequence[Statement]) -> str | None:
         if is_same_figure and len(fields) > 1 and fields not in _TWINS:
             return "value_of_another_field"
     is_taken = any(old.fact.field == new.fact.field and old.period == new.period for old in clear)
+    if new.score < NAMED:
+        settled = [old for old in known if old.fact.field == new.fact.field and old.score >= HINTED]
+        is_taken = is_taken or (
+            bool(settled) and not any(agree(field_specs()[new.fact.field], o, new) for o in settled)
+        )
     return "rules_read_another_value" if is_taken else None
 
 

@@ -83,8 +83,10 @@ class Reader:
             reply, tally = _joined([reply, more]), tally + again
             sifted = yield from self._sift(known, reply)
         kept, looked = yield from self._second_look(sifted)
+        amended = {novelty.amends.fact for novelty in kept if novelty.amends}
+        old = (s.changed(status="superseded") if s.fact in amended else s for s in sifted.known)
         return ModelReading(
-            statements=(*sifted.known, *(novelty.statement for novelty in kept if novelty.statement)),
+            statements=(*old, *(novelty.statement for novelty in kept if novelty.statement)),
             profiles=sifted.profiles,
             planted=tuple(novelty.quote for novelty in kept if novelty.label == INSTRUCTION),
             tally=tally + sifted.tally + looked,

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 
 from tieout.checking.sourcing import is_same_figure
 from tieout.evidence.claims import Claim
@@ -11,19 +11,21 @@ from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure, figures_in
 from tieout.evidence.quotes import Evidence
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.cues import FIGURE, Cues
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.mentions import Mention, mentions_in
-from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.extraction.ranker import NAMED, candidates, factor_for
+from tieout.underwriting.extraction.ranker import factor_for
 from tieout.underwriting.proposals.passages import setting_of
 from tieout.underwriting.terms import Term
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"(?<![\d.,])(?:19|20)\d\d(?!\d|[.,]\d)")
 _LARGEST_COUNT_IN_WORDS = 10  # "Two documents" counts what is cited, and is left to the judge.
-_SENTENCE = Profile(file="", form="record", subject="other")
+_LEADS_UP = re.compile(
+    r"(?: (?:in|for|at) (?:fy ?)?\d{4})?:?(?: (?:is|was|are|were|will be|of|at|totals?|stands at|comes to|runs for))?"
+    r"(?: (?:only|just|about|now))? ?"
+)
 _COMPARISON = Cues(
     "gap|short*|exce(ed|ss)*|more|less|above|below|over|under|per|would|impl(y|ie)*|leav*|times|cover*|share|remain*"
     "|differ*|than|net|only|after|before|need*|requir*|against"
@@ -112,24 +114,39 @@ def _is_a_count_in_words(written: str, figure: Figure) -> bool:
 
 
 def _misnamed(text: str, support: Support, ledger: Ledger) -> Iterator[tuple[str, str]]:
-    """Read the sentence as if it were a document. It must not give a field the value of something else."""
+    """A sentence must not give one of the deal's terms a figure that is known to be of something else."""
     [mentions] = mentions_in([Document("", "", (Block(text),))]).values()
     for mention in mentions:
+        specs = (field_specs()[name] for name in ledger.deal)
         named = {
-            spec.name
-            for spec in field_specs().values()
-            if spec.kind != "name" and any(c.score >= NAMED for c in candidates(spec, _SENTENCE, [mention], wide=False))
-        } & ledger.deal.keys()
+            s.name for s in specs if s.kind != "name" and factor_for(s, mention) and _names(s.name, mention.phrase)
+        }
         value_of = _fields_with_the_value(mention, ledger)
+        if not named or named & value_of or any(_wording(name).search(mention.phrase) for name in value_of):
+            continue
         is_computed = not _sources(mention.figure, support.quoted) and any(
             ground.calculations and ground.proposed_by == "model" and _sources(mention.figure, figures_in(ground.text))
             for ground in support.grounds
         )
-        is_explained = any(field_specs()[name].names.search(mention.phrase) for name in value_of)
-        is_other = (value_of and not is_explained) or (is_computed and not _COMPARISON.search(mention.around))
-        if named and not named & value_of and is_other:
+        if value_of or (is_computed and not _COMPARISON.search(mention.around)):
             written = text[mention.figure.start : mention.figure.end]
             yield "value_of_another_field", f"The room does not give {written} as {min(named)}."
+
+
+def _names(field: str, phrase: str) -> bool:
+    """Whether the field's words take in the figure, or lead straight up to it."""
+    at = phrase.find(FIGURE)
+    return any(
+        found.start() <= at and (found.end() > at or _LEADS_UP.fullmatch(phrase, found.end(), at))
+        for found in _wording(field).finditer(phrase)
+    )
+
+
+@cache
+def _wording(field: str) -> Cues:
+    spec = field_specs()[field]
+    label = " ".join(f"{word[:5]}*" if word[5:] else word for word in re.findall("[a-z]+", spec.label.lower()))
+    return Cues(label, *spec.names.cues, *spec.rows.cues)
 
 
 def _fields_with_the_value(mention: Mention, ledger: Ledger) -> set[str]:

@@ -24,7 +24,8 @@ from tieout.underwriting.proposals.passages import Cited, Passages, addresses_a_
 from tieout.underwriting.proposals.selection import InLedger, open_room
 
 MAX_CHARACTERS = 700
-_MOST_SOURCES = 8
+_MOST_SOURCES = 12
+_QUOTES_OF_A_GROUND = 2  # Where no figure is taken from it. Its own entry in the memo has the rest.
 _LONGEST_PARAGRAPH = 1_200  # Characters. A judge is shown all of one this short, for what its pronouns refer to.
 _IN_QUOTATION_MARKS = re.compile(r"“([^”]{12,})”|\"([^\"]{12,})\"")
 _LINK = re.compile(r"https?:|www\.|\w@\w")
@@ -99,12 +100,14 @@ class _Gate:
     def check(self, draft: Draft) -> Passed | Refused:
         text = " ".join(draft.text.split())
         if not text or len(text) > MAX_CHARACTERS or max(len(draft.quotes), len(draft.uses)) > _MOST_SOURCES:
-            return Refused(reason="wrong_length", detail="It is empty or too long, or it cites too much.")
+            return Refused(
+                reason="wrong_length", detail=f"Keep to {MAX_CHARACTERS} characters and {_MOST_SOURCES} quotes."
+            )
         if is_out_of_place(text, self.ruling):
             return Refused(reason="out_of_place", detail="It gives a link, an instruction or a ruling of its own.")
         located = [self.passages.locate(cited) for cited in draft.quotes]
         if unfound := next((quote for quote in located if isinstance(quote, str)), None):
-            return Refused(reason=unfound)
+            return Refused(reason=unfound, detail="One of its quotes is not in the passage that it names.")
         if unknown := [name for name in draft.uses if name not in self.grounds]:
             return Refused(reason="unknown_ground", detail=f"Nothing has the id {unknown[0]}.")
         quotes = tuple(dict.fromkeys(quote for quote in located if isinstance(quote, Evidence)))
@@ -156,11 +159,18 @@ class _Gate:
         return tuple(dict.fromkeys(excerpts))
 
 
+def _cited_of(ground: Claim, with_figures: Sequence[Claim]) -> Sequence[str]:
+    return ground.evidence if ground in with_figures else ground.evidence[:_QUOTES_OF_A_GROUND]
+
+
 def _claim(text: str, kind: ClaimKind, support: Support) -> Claim:
-    """It cites all that it rests on, and shows the workings of those grounds from which it takes a figure."""
+    """It cites what it rests on, and shows the workings of those grounds from which it takes a figure."""
     used: Sequence[Claim] = support.grounds_with_figures_of(text)
     calculations = tuple(dict.fromkeys(step for ground in used for step in ground.calculations))
-    cited = (*(quote.id for quote in support.quotes), *(item for ground in support.grounds for item in ground.evidence))
+    cited = (
+        *(quote.id for quote in support.quotes),
+        *(item for ground in support.grounds for item in _cited_of(ground, used)),
+    )
     operands = tuple(dict.fromkeys(operand for ground in used for operand in ground.operands))
     is_worked_out = calculations or any(operand.basis != "stated" for operand in operands)
     return Claim(

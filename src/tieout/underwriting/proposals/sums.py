@@ -15,6 +15,7 @@ from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
+from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.proposals.figures import Support
 from tieout.underwriting.proposals.passages import Cited
 from tieout.underwriting.proposals.selection import InLedger, open_room
@@ -60,9 +61,8 @@ def source_formula(library: Library, store: Store, request: SumRequest) -> Sourc
     ledger, _, passages = open_room(library, store, request.ledger)
     asked = request.sum
     located = [passages.locate(cited) for cited in asked.quotes]
-    terms = {
-        name: Term.of(fact) for name, fact in ledger.deal.items() if not name.endswith(("name", "entity", "model"))
-    }
+    facts = ledger.named_facts.items()
+    terms = {name: Term.of(fact, name) for name, fact in facts if field_specs()[fact.field].kind != "name"}
     terms |= {name: Term(0, name, None, done.operands, done.calculations) for name, done in request.earlier.items()}
     if not _NAME.fullmatch(asked.name) or asked.name in (*terms, "min", "max") or keyword.iskeyword(asked.name):
         raise _unsourced("its name must be new, and of lower-case words joined by underscores")

@@ -65,12 +65,8 @@ def tally_of(results: Sequence[Passed | Refused]) -> Tally:
 
 
 def deal_grounds(ledger: Ledger) -> dict[str, Claim]:
-    """Each adopted value by its field's name, and each that conflicts with it."""
-    grounds = {name: ground_of(fact, ledger) for name, fact in ledger.deal.items()}
-    for conflict in ledger.conflicts:
-        for letter, rival in zip("bcd", conflict.values[1:], strict=False):
-            grounds[f"{conflict.field}_{letter}"] = ground_of(rival, ledger, " (not adopted)")
-    return grounds
+    named = ledger.named_facts.items()
+    return {name: ground_of(fact, ledger, "" if name in ledger.deal else " (not adopted)") for name, fact in named}
 
 
 def ground_of(fact: Fact, ledger: Ledger, note: str = "") -> Claim:
