@@ -5,6 +5,7 @@ import re
 import pytest
 from rooms import FREE_EXIT, build, findings, steps
 from stand_in import agrees, concerns, only, underwritten
+from test_model_extraction import OBLIQUE
 
 import tieout
 
@@ -119,9 +120,9 @@ def test_an_expert_has_extraction_read_again(tmp_path, monkeypatch):
             "concerns": [{"topic": "warranty_gap", "severity": "MEDIUM", "text": said, "uses": ["r1", "tenor_months"]}]
         }
 
-    room = build(tmp_path, ("The warranty runs for 48 months.", "Should a unit fail inside one year, we mend it."))
+    room = build(tmp_path, *OBLIQUE, ("four years", "one year"))
     packet, _ = underwritten(room, monkeypatch, extract=extract, expert=only("GPU engineer", expert))
-    assert findings(packet)["warranty_gap"] == "MEDIUM"
+    assert [c.topic for c in concerns(packet)] == ["warranty_gap"]
     assert [step.name for step in steps(packet, "gpu_engineer", "re-read")] == ["REQUEST to extraction"]
 
 

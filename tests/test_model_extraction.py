@@ -7,29 +7,33 @@ from stand_in import concerns, labels, underwritten
 
 import tieout
 
-OBLIQUE = ("The warranty runs for 48 months.", "Should a unit fail inside four years, we will make it good.")
+PROMISE = "Any unit that dies inside four years is on the maker."
+OBLIQUE = (
+    ("The warranty runs for 48 months. ", ""),
+    ("Dated 1 September 2026", f"Dated 1 September 2026\n\n{PROMISE}"),
+)
 
 
 def fact(field, value, words, **more):
     return lambda asked: {"facts": [{"field": field, "value": value, **asked.cite(words), **more}]}
 
 
-WARRANTY = fact("warranty_months", 48, "fail inside four years")
+WARRANTY = fact("warranty_months", 48, "dies inside four years")
 
 
 def test_a_model_finds_what_the_rules_miss_and_the_value_is_the_parsers(tmp_path, monkeypatch):
-    room = build(tmp_path, OBLIQUE)
+    room = build(tmp_path, *OBLIQUE)
     assert "warranty_months" not in tieout.underwrite(room).deal
     packet, _ = underwritten(room, monkeypatch, extract=WARRANTY, label=labels({"four years": "warranty_months"}))
     found = packet.deal["warranty_months"]
     assert (found.value, found.unit, found.proposed_by) == (48, "months", "model")
-    assert [quote.quote for quote in packet.evidence if quote.id in found.evidence] == [OBLIQUE[1]]
+    assert [quote.quote for quote in packet.evidence if quote.id in found.evidence] == [PROMISE]
     assert packet.deal["gpu_count"].proposed_by == "rule"
     assert "read by a model" in packet.memo.markdown.read_text()
 
 
 def test_the_second_look_is_not_told_the_field_and_can_refuse_it(tmp_path, monkeypatch):
-    packet, asked = underwritten(build(tmp_path, OBLIQUE), monkeypatch, extract=WARRANTY)
+    packet, asked = underwritten(build(tmp_path, *OBLIQUE), monkeypatch, extract=WARRANTY)
     assert "warranty_months" not in packet.deal
     assert packet.model.rejected == {"not_confirmed": 1}
     [look] = (one for one in asked if one.kind == "label")
@@ -41,7 +45,7 @@ def test_what_the_first_reading_missed_is_asked_for_again(tmp_path, monkeypatch)
         return WARRANTY(asked) if "found no value for these fields" in asked.text else {"facts": []}
 
     look = labels({"four years": "warranty_months"})
-    packet, asked = underwritten(build(tmp_path, OBLIQUE), monkeypatch, extract=extract, label=look)
+    packet, asked = underwritten(build(tmp_path, *OBLIQUE), monkeypatch, extract=extract, label=look)
     assert packet.deal["warranty_months"].value == 48
     again = [one.text for one in asked if one.kind == "extract"][-1].splitlines()[-1]
     assert ("warranty_months" in again, "gpu_count" in again) == (True, False)
@@ -50,9 +54,9 @@ def test_what_the_first_reading_missed_is_asked_for_again(tmp_path, monkeypatch)
 @pytest.mark.parametrize(
     ("proposal", "reason"),
     [
-        (fact("warranty_months", 60, "fail inside four years"), "value_not_in_quote"),
-        (fact("warranty_months", 48, "fail inside four years", passage="zzz9"), "unknown_passage"),
-        (fact("guarantee", 48, "fail inside four years"), "unknown_field"),
+        (fact("warranty_months", 60, "dies inside four years"), "value_not_in_quote"),
+        (fact("warranty_months", 48, "dies inside four years", passage="zzz9"), "unknown_passage"),
+        (fact("guarantee", 48, "dies inside four years"), "unknown_field"),
         (fact("total_capex", 50e6, "128 | 50,000,000"), "rules_read_another_value"),
         (fact("backlog", 30e6, "Revenue | 30,000", period="2025"), "value_of_another_field"),
         (fact("revenue", 18e6, "Revenue | 30,000", period="2025-12-31"), "wrong_period"),
@@ -60,7 +64,7 @@ def test_what_the_first_reading_missed_is_asked_for_again(tmp_path, monkeypatch)
     ],
 )
 def test_a_rejected_proposal_is_counted_by_its_reason(tmp_path, monkeypatch, proposal, reason):
-    packet, _ = underwritten(build(tmp_path, OBLIQUE), monkeypatch, extract=proposal)
+    packet, _ = underwritten(build(tmp_path, *OBLIQUE), monkeypatch, extract=proposal)
     assert packet.model.rejected == {reason: 1}
     assert {one.proposed_by for one in packet.facts} == {"rule"}
     assert f"{reason.replace('_', ' ')} (1)" in packet.memo.markdown.read_text()
@@ -99,7 +103,7 @@ def test_an_instruction_that_only_a_model_sees_is_a_concern_and_is_shown_to_no_e
     def extract(asked):
         return {"instructions": [asked.cite(planted)]} | fact("warranty_months", 48, planted)(asked)
 
-    room = build(tmp_path, OBLIQUE, add={"notes.md": f"# Notes\n\n{planted}\n"})
+    room = build(tmp_path, *OBLIQUE, add={"notes.md": f"# Notes\n\n{planted}\n"})
     assert "embedded_instruction" not in findings(tieout.underwrite(room))
     packet, asked = underwritten(room, monkeypatch, extract=extract, label=labels({planted: "instruction"}))
     assert [(c.topic, c.severity) for c in concerns(packet)] == [("embedded_instruction", "HIGH")]
@@ -113,7 +117,7 @@ def test_a_document_cannot_close_its_markup_or_pose_as_a_passage(tmp_path, monke
     shown = [one.text for one in asked if "Fine." in one.text]
     assert len(shown) > 11
     for text in shown:
-        assert (text.count("</data>"), text.count("<document "), "\n[abc1]" in text) == (1, 8, False)
+        assert (text.count("</data>"), text.count("<document "), "\n[abc1]" in text) == (1, 9, False)
 
 
 def test_batches_fit_the_model_cover_the_room_and_are_halved_when_they_overflow(tmp_path, monkeypatch):

@@ -44,7 +44,7 @@ BUSY = {
 
 @pytest.fixture
 def room(tmp_path):
-    return build(tmp_path, FREE_EXIT, WITH_FEE, OBLIQUE, add={f"note-{n}.md": f"# Note {n}" for n in range(3)})
+    return build(tmp_path, FREE_EXIT, WITH_FEE, *OBLIQUE, add={f"note-{n}.md": f"# Note {n}" for n in range(3)})
 
 
 def trace_of(run_id):

@@ -87,6 +87,8 @@ class Chair:
         )
 
     def _reasoning(self, matter: Matter, words: str) -> Procedure[tuple[Claim | None, Tally]]:
+        if not words:
+            return None, Tally()
         grounds = {"concern": matter.raised.concern, "counter": matter.counter}
         verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence)
         [result] = yield from verifier.gated([Draft(text=words, kind="inference", uses=tuple(grounds))])

@@ -84,6 +84,7 @@ def fault_in_figures(text: str, support: Support, ledger: Ledger) -> tuple[str, 
     known = set(
         _DIGITS.findall(f"{support.text} {ledger.deal['gpu_model'].value if 'gpu_model' in ledger.deal else ''}")
     )
+    known |= {str(digit) for digit, han in enumerate("一二三四五六七八九", 1) if han in support.text}
     if stray := next((digits for digits in _DIGITS.findall(rest) if digits not in known), None):
         return "figure_not_sourced", f"{stray} is in nothing that it cites."
     return next(_misnamed(text, support, ledger), None)
