@@ -18,14 +18,8 @@ from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import BusRule, Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
-from tieout.underwriting.committee.agent import (
-    CHALLENGES_PER_ROUND,
-    ROUNDS,
-    CommitteeAgent,
-    Minutes,
-    apply_ruling_rules,
-    merge_concerns,
-)
+from tieout.underwriting.committee.agent import ROUNDS, CommitteeAgent, Minutes, apply_ruling_rules, merge_concerns
+from tieout.underwriting.committee.sitting import CHALLENGES_PER_ROUND
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import ExpertAgent
 from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks

@@ -1,9 +1,8 @@
 """The committee agent: aggregate, synthesise, challenge, debate, and pose questions."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from functools import partial
-from typing import Literal
 
 from pydantic import BaseModel
 
@@ -24,29 +23,22 @@ from tieout.runtime.actions import (
 )
 from tieout.runtime.agent import Context, Task
 from tieout.underwriting.committee.chair import Chair, Views
-from tieout.underwriting.committee.docket import Dispute, Matter, Raised, Risk, disputes, merged
-from tieout.underwriting.committee.hearings import (
-    cites_counter_evidence,
-    rule_on_challenge,
-    rule_on_debate,
-    rule_on_view,
-)
+from tieout.underwriting.committee.docket import Raised, Risk, disputes, merged
 from tieout.underwriting.committee.ruling import decide
+from tieout.underwriting.committee.sitting import State, after_challenges, after_debates, after_deliberating
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
-from tieout.underwriting.experts.case import CRITICAL, HIGH
-from tieout.underwriting.experts.rebuttal import Answer, Challenge
+from tieout.underwriting.experts.case import HIGH
+from tieout.underwriting.experts.rebuttal import Answer
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Exchange, Question
 from tieout.underwriting.reference import topics
 from tieout.underwriting.wording import listed
 
 GATE = 90
-CHALLENGES_PER_ROUND = 6
 ROUNDS = 2
 _ARGUED_CHALLENGES = 3  # In a run. Each may cost two calls to a model.
 _FILES_NAMED = 5
-Phase = Literal["aggregate", "synthesise", "challenge", "debate", "deliberate", "reflect", "pose questions", "done"]
 
 
 class Evaluations(BaseModel, frozen=True, extra="forbid"):
@@ -80,41 +72,6 @@ def merge_concerns(request: Evaluations) -> Risks:
 def apply_ruling_rules(record: Record) -> Decision:
     """Give the ruling, reasons and conditions that follow from the findings and open questions."""
     return decide(record.risks, record.evaluations, record.questions, record.conflicts)
-
-
-@dataclass(frozen=True)
-class State:
-    evaluations: tuple[Evaluation, ...]
-    evidence: tuple[Evidence, ...]
-    room: Extraction
-    unread: tuple[Question, ...]
-    to_challenge: tuple[Raised, ...]
-    todo: tuple[Phase, ...] = ("aggregate", "synthesise", "reflect")
-    risks: tuple[Risk, ...] = ()
-    decision: Decision | None = None
-    debate: tuple[Exchange, ...] = ()
-    debated: frozenset[str] = frozenset()
-    rounds: int = 0
-    arguments_left: int = 0
-    for_the_chair: tuple[Matter, ...] = ()
-    tally: Tally = field(default_factory=Tally)
-
-    @property
-    def challenges(self) -> list[tuple[str, Challenge]]:
-        """This round's, each with the expert who is to answer it."""
-        batch = self.to_challenge[:CHALLENGES_PER_ROUND]
-        open_to_argument = [r for r in batch if r.concern.severity is CRITICAL and not r.concern.is_hard]
-        argued = open_to_argument[: self.arguments_left]
-        return [(r.domain, Challenge(concern=r.concern, may_argue=r in argued)) for r in batch]
-
-    @property
-    def to_debate(self) -> list[Dispute]:
-        waiting = {raised.concern.topic for raised in self.to_challenge}
-        return [
-            d
-            for d in disputes(self.evaluations)
-            if d.opposition.matter not in self.debated and d.opposition.concern not in waiting
-        ]
 
 
 class CommitteeAgent:
@@ -207,13 +164,13 @@ class CommitteeAgent:
             case "synthesise":
                 state = replace(state, decision=outcomes[0].parsed(Decision))
             case "challenge":
-                state = _after_challenges(state, [_answer(outcome) for outcome in outcomes])
+                state = after_challenges(state, [_answer(outcome) for outcome in outcomes])
             case "debate":
-                state = _after_debates(state, [_answer(outcome) for outcome in outcomes])
+                state = after_debates(state, [_answer(outcome) for outcome in outcomes])
                 if context.task.models and state.for_the_chair:
                     state = replace(state, todo=("deliberate", *state.todo))
             case "deliberate":
-                state = _after_deliberating(state, outcomes[0].parsed(Views))
+                state = after_deliberating(state, outcomes[0].parsed(Views))
             case "reflect":
                 state = _next_round(state)
         return replace(context, state=state)
@@ -257,51 +214,6 @@ def _message(kind: MessageKind, recipient: str, subject: str, body: BaseModel) -
 
 def _answer(outcome: Outcome) -> Answer | None:
     return None if outcome.failure else Answer.model_validate(outcome.parsed(Message).body)
-
-
-def _after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
-    state = replace(state, arguments_left=state.arguments_left - sum(c.may_argue for _, c in state.challenges))
-    for raised, answer in zip(state.to_challenge, answers, strict=False):
-        evaluations, exchange = rule_on_challenge(state.evaluations, raised, answer)
-        if answer and answer.claim.proposed_by == "model":
-            matter = Matter(exchange=len(state.debate), question=exchange.matter, raised=raised, counter=answer.claim)
-            state = replace(state, for_the_chair=(*state.for_the_chair, matter))
-        state = replace(state, tally=state.tally + (answer.tally if answer else Tally()))
-        evidence = (*state.evidence, *(answer.evidence if answer else ()))
-        state = replace(state, evaluations=evaluations, debate=(*state.debate, exchange), evidence=evidence)
-    return replace(state, to_challenge=state.to_challenge[len(answers) :])
-
-
-def _after_debates(state: State, answers: Sequence[Answer | None]) -> State:
-    for dispute, against, favour in zip(state.to_debate, answers[::2], answers[1::2], strict=True):
-        if against and favour:
-            evaluations, exchange = rule_on_debate(state.evaluations, dispute, against, favour)
-            matter = Matter(
-                exchange=len(state.debate), question=exchange.matter, raised=dispute.raised, counter=favour.claim,
-                defender=dispute.opposition.domain,
-            )  # fmt: skip
-            state = replace(
-                state,
-                for_the_chair=(*state.for_the_chair, matter),
-                evaluations=evaluations,
-                debate=(*state.debate, exchange),
-                debated=state.debated | {dispute.opposition.matter},
-            )
-    return state
-
-
-def _after_deliberating(state: State, heard: Views) -> State:
-    evaluations, debate, ledger = state.evaluations, list(state.debate), state.room.ledger
-    evidence = ledger.evidence | {quote.id: quote for quote in state.evidence}
-    for at, view in heard.views.items():
-        matter = state.for_the_chair[at]
-        is_cited = cites_counter_evidence(matter, evidence, ledger.profiles)
-        evaluations, debate[matter.exchange] = rule_on_view(
-            evaluations, debate[matter.exchange], matter, view, is_cited
-        )
-    return replace(
-        state, evaluations=evaluations, debate=tuple(debate), for_the_chair=(), tally=state.tally + heard.tally
-    )
 
 
 def _about_unread(room: Extraction) -> tuple[Question, ...]:

@@ -1,17 +1,14 @@
 """The gate for the facts that a model proposes. It may point at a figure; the value is always the parser's."""
 
-import math
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from datetime import date
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from tieout.evidence.copies import span_of
 from tieout.evidence.numbers import tidy
-from tieout.evidence.periods import Period
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.models.proposals import Tally
@@ -20,19 +17,10 @@ from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.ledger import agree
 from tieout.underwriting.extraction.mentions import Mention, mentions_in
 from tieout.underwriting.extraction.names import GPU_MODEL
+from tieout.underwriting.extraction.pointing import ProposedFact, figure_meant
 from tieout.underwriting.extraction.profiles import Form, Profile
-from tieout.underwriting.extraction.ranker import (
-    HINTED,
-    NAMED,
-    NEARBY,
-    Candidate,
-    factor_for,
-    fits_period,
-    is_no_term,
-    may_state,
-    signed,
-)
-from tieout.underwriting.extraction.statements import Statement, first_full_years, room_currency, stated, statement_of
+from tieout.underwriting.extraction.ranker import HINTED, NAMED, NEARBY, factor_for, may_state
+from tieout.underwriting.extraction.statements import Statement, room_currency, stated, statement_of
 from tieout.underwriting.proposals.passages import Cited, Passages, setting_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
 from tieout.underwriting.terms import Term
@@ -51,12 +39,6 @@ _TWINS = (
 )
 _NAME_CHARACTERS = range(2, 101)
 _AROUND = 400  # Characters of a passage that a second look is shown, on each side.
-
-
-class ProposedFact(Cited, frozen=True):
-    field: str
-    value: float | str = Field(union_mode="left_to_right")
-    period: str | None = None
 
 
 class ProposedKind(Cited, frozen=True):
@@ -165,17 +147,9 @@ class _Gate:
         score = NAMED if is_apt or (spec.kind == "name" and not spec.home) else NEARBY + 0.5
         if spec.kind == "name":
             return self._name(spec, str(proposal.value), quote, score)
-        in_block = [mention for mention in self.mentions[quote.file] if mention.block == quote.block]
-        options = [
-            candidate
-            for mention in in_block
-            if quote.start <= mention.figure.start < quote.end and (candidate := _candidate(spec, mention, score))
-        ]
-        matching = [candidate for candidate in options if _is_value(spec, proposal.value, candidate)]
-        faults = [_fault(spec, profile, proposal, candidate, options) for candidate in matching]
-        if None not in faults:
-            return next(filter(None, faults), "value_not_in_quote")
-        chosen = matching[faults.index(None)]
+        in_quote = self._mentions_in(quote)
+        if isinstance(chosen := figure_meant(spec, profile, proposal, in_quote, score), str):
+            return chosen
         statement = statement_of(spec, profile, chosen, 1, room_currency(list(self.profiles.values())))
         figure = chosen.mention.figure
         return _novelty(spec.name, self.passages, statement.quotes[0], (figure.start, figure.end), statement)
@@ -185,12 +159,19 @@ class _Gate:
         spec, quote = field_specs()[new.fact.field], new.quotes[0]
         if spec.kind == "name" or spec.periodic:
             return None
-        in_quote = (m for m in self.mentions[quote.file] if m.block == quote.block and m.figure.start >= quote.start)
-        values = [tidy(m.figure.value * factor) for m in in_quote if (factor := factor_for(spec, m)) is not None]
+        values = [
+            tidy(m.figure.value * factor)
+            for m in self._mentions_in(quote)
+            if (factor := factor_for(spec, m)) is not None
+        ]
         value = Term.of(new.fact).value
         before = values[: values.index(value)] if value in values else []
         own = (old for old in self.known if (old.fact.field, old.fact.file) == (spec.name, quote.file))
         return next((o for o in own if o.quotes[0].block < quote.block and Term.of(o.fact).value in before[-1:]), None)
+
+    def _mentions_in(self, quote: Evidence) -> list[Mention]:
+        in_block = (mention for mention in self.mentions[quote.file] if mention.block == quote.block)
+        return [mention for mention in in_block if quote.start <= mention.figure.start < quote.end]
 
     def _name(self, spec: FieldSpec, name: str, quote: Evidence, score: float) -> Novelty | str:
         if (span := span_of(name, quote.quote)) is None:
@@ -204,55 +185,6 @@ class _Gate:
             return "implausible"
         statement = stated(spec.name, quote.quote[start:end], self.profiles[quote.file], [quote], score)
         return _novelty(spec.name, self.passages, quote, (quote.start + start, quote.start + end), statement)
-
-
-def _candidate(spec: FieldSpec, mention: Mention, score: float) -> Candidate | None:
-    figure, factor = mention.figure, factor_for(spec, mention)
-    if factor is None and figure.kind == "number" and figure.alone and spec.kind not in ("date", "count"):
-        factor = 1  # Its unit stands in words that the rules do not know.
-    if factor is None:
-        return None
-    value = tidy(figure.value * factor)
-    plausible = spec.range[0] <= abs(value) <= spec.range[1]
-    return Candidate(mention, signed(spec, mention, value), figure.precision * factor, score, plausible)
-
-
-def _is_value(spec: FieldSpec, proposed: float | str, candidate: Candidate) -> bool:
-    """In the field's unit, or as it is written."""
-    figure = candidate.mention.figure
-    if spec.kind == "date":
-        try:
-            day = date.fromisoformat(f"{proposed}-15" if len(str(proposed)) == len("2030-01") else str(proposed))
-        except ValueError:
-            return False
-        return 0 <= figure.value - day.toordinal() < figure.precision
-    if isinstance(proposed, str) or (spec.signed and (proposed < 0) != (candidate.value < 0)):
-        return False
-    readings = (candidate.value, figure.value, figure.value / figure.scale)
-    return any(math.isclose(abs(proposed), abs(reading), rel_tol=1e-6) for reading in readings)
-
-
-def _fault(
-    spec: FieldSpec, profile: Profile, proposal: ProposedFact, candidate: Candidate, row: Sequence[Candidate]
-) -> str | None:
-    mention = candidate.mention
-    if not candidate.plausible:
-        return "implausible"
-    is_misdated = spec.periodic and not _is_period(proposal.period, mention.figure.period)
-    is_other_year = spec.first_full_year and mention.in_series and candidate not in first_full_years(list(row))
-    if is_misdated or is_other_year or not fits_period(spec, profile, mention):
-        return "wrong_period"
-    return "ruled_out_by_its_wording" if is_no_term(spec, mention) else None
-
-
-def _is_period(proposed: str | None, period: Period | None) -> bool:
-    """A figure that the parser cannot date stays undated, whatever the model says."""
-    if period is None:
-        return True
-    said = re.search(r"(\d{4})(?:-(\d\d))?", proposed or "")
-    if said is None or int(said[1]) not in (period.year, period.end and period.end.year):
-        return False
-    return not (said[2] and period.end) or int(said[2]) == period.end.month
 
 
 def _says_the_same(one: Statement, other: Statement) -> bool:

@@ -25,7 +25,7 @@ from tieout.underwriting.proposals.selection import InLedger, open_room
 
 MAX_CHARACTERS = 700
 _MOST_SOURCES = 12
-_QUOTES_OF_A_GROUND = 2  # Where no figure is taken from it. Its own entry in the memo has the rest.
+_QUOTES_FOR_AN_OPINION = 2  # Of each ground that gives it no figure. The ground's own entry in the memo has the rest.
 _LONGEST_PARAGRAPH = 1_200  # Characters. A judge is shown all of one this short, for what its pronouns refer to.
 _IN_QUOTATION_MARKS = re.compile(r"“([^”]{12,})”|\"([^\"]{12,})\"")
 _LINK = re.compile(r"https?:|www\.|\w@\w")
@@ -159,18 +159,13 @@ class _Gate:
         return tuple(dict.fromkeys(excerpts))
 
 
-def _cited_of(ground: Claim, with_figures: Sequence[Claim]) -> Sequence[str]:
-    return ground.evidence if ground in with_figures else ground.evidence[:_QUOTES_OF_A_GROUND]
-
-
 def _claim(text: str, kind: ClaimKind, support: Support) -> Claim:
     """It cites what it rests on, and shows the workings of those grounds from which it takes a figure."""
     used: Sequence[Claim] = support.grounds_with_figures_of(text)
     calculations = tuple(dict.fromkeys(step for ground in used for step in ground.calculations))
-    cited = (
-        *(quote.id for quote in support.quotes),
-        *(item for ground in support.grounds for item in _cited_of(ground, used)),
-    )
+    cited = [quote.id for quote in support.quotes]
+    for ground in support.grounds:
+        cited += ground.evidence if kind == "fact" or ground in used else ground.evidence[:_QUOTES_FOR_AN_OPINION]
     operands = tuple(dict.fromkeys(operand for ground in used for operand in ground.operands))
     is_worked_out = calculations or any(operand.basis != "stated" for operand in operands)
     return Claim(
