@@ -173,6 +173,18 @@ def test_neither_the_order_of_speakers_nor_a_weak_citation_lowers_it(tmp_path, m
     assert minute in packet.debate[0].model_dump_json()
 
 
+def test_a_rule_that_misread_its_passage_is_lowered_and_shown_as_disputed(tmp_path, monkeypatch):
+    def expert(asked):
+        return {"strengths": [{"topic": "power_not_firm", "text": COUNTER, "quotes": [asked.cite("The mill next")]}]}
+
+    room = build(tmp_path, ("The supply is firm.", "The mill next door has an interruptible supply."))
+    assert findings(tieout.underwrite(room))["power_not_firm"] == "MEDIUM"
+    expert = only("energy infrastructure expert", expert)
+    packet, _ = underwritten(room, monkeypatch, expert=expert, chair=FOR_THE_COUNTER)
+    assert findings(packet)["power_not_firm"] == "LOW"
+    assert f"*Disputed:* {COUNTER}" in packet.memo.markdown.read_text()
+
+
 def test_no_argument_answers_a_failed_calculation(tmp_path, monkeypatch):
     def expert(asked):
         return {"strengths": [{"topic": "power_shortfall", "text": COUNTER, "quotes": [asked.cite("are N+1")]}]}

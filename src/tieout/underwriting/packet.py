@@ -74,6 +74,7 @@ class Concern(Claim, frozen=True):
 
     capped: bool = Field(default=False, description="It would be CRITICAL, but it rests on an assumption.")
     why: Claim | None = Field(default=None, description="A model's inference of why it matters.")
+    disputed_by: Claim | None = Field(default=None, description="What a model in the chair found to answer it.")
     lowered_from: Severity | None = Field(default=None, description="Its severity before a model's argument.")
 
     @property

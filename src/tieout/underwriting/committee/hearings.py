@@ -3,13 +3,14 @@
 from collections.abc import Mapping, Sequence
 from functools import partial
 
+from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
 from tieout.underwriting.committee.chair import View
 from tieout.underwriting.committee.docket import Dispute, Matter, Raised
 from tieout.underwriting.experts.assessment import evaluation_of
 from tieout.underwriting.experts.rebuttal import AUTHORITY_TO_CURE, Answer, can_cure
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Strength
+from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Severity, Strength
 from tieout.underwriting.wording import expert_title, lower_first, titled
 
 Evaluations = tuple[Evaluation, ...]
@@ -86,22 +87,29 @@ def rule_on_view(
         }
     elif view.prevails == "counter" and concern.is_hard:
         update["dissent"] = "The chair would lower the concern, but no argument answers a failed check."
-    elif view.prevails == "counter" and not (is_counter_evidence and (strength or not matter.defender)):
-        update["dissent"] = "The chair would lower the concern, but no new passage of enough authority was cited."
-    elif view.prevails == "counter" and concern in standing and not concern.lowered_from:
-        evidence = tuple(dict.fromkeys((*concern.evidence, *matter.counter.evidence)))
-        changes = {"severity": concern.severity.lowered(), "lowered_from": concern.severity, "evidence": evidence}
+    elif view.prevails == "counter" and concern in standing and not concern.disputed_by:
+        changes: dict[str, object] = {"disputed_by": Claim.model_validate(matter.counter.model_dump())}
+        if is_counter_evidence and (strength or not matter.defender):
+            lower = concern.severity.lowered()
+            changes |= {"severity": lower, "lowered_from": concern.severity}
+            update |= {"outcome": "lowered", "ruling": f"On the counter-evidence, the chair lowers it to {lower}."}
+        else:
+            update["dissent"] = "The chair would lower the concern, but no new passage of enough authority was cited."
         evaluations = _revised(evaluations, domain, concern, concern.model_copy(update=changes))
-        ruling = f"On the counter-evidence, the chair lowers the concern to {concern.severity.lowered()}."
-        update |= {"outcome": "lowered", "ruling": ruling}
     return evaluations, exchange.model_copy(update=update)
 
 
 def cites_counter_evidence(matter: Matter, evidence: Mapping[str, Evidence], profiles: Mapping[str, Profile]) -> bool:
-    """A passage that the concern does not rest on, in a record or better: the same paper, a later or a stronger one."""
-    grounds = [evidence[item] for item in matter.raised.concern.evidence]
+    """A passage in a record or better: of the same paper, a later or a stronger one.
+
+    It must be new, unless the concern is a rule's and below CRITICAL. Rules go by wording, and can take a denial for
+    the thing denied.
+    """
+    concern = matter.raised.concern
+    grounds = [evidence[item] for item in concern.evidence]
     fault = max((profiles[quote.file] for quote in grounds), key=lambda profile: profile.authority, default=None)
-    seen = {(quote.file, quote.block) for quote in grounds}
+    may_be_misread = concern.proposed_by == "rule" and concern.severity is not Severity.CRITICAL
+    seen = set() if may_be_misread else {(quote.file, quote.block) for quote in grounds}
     papers = (
         profiles[q.file] for q in map(evidence.__getitem__, matter.counter.evidence) if (q.file, q.block) not in seen
     )

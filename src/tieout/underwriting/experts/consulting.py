@@ -28,7 +28,7 @@ from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import expert_title
 
 CALLS = 3  # For its own turns and any re-read. The judge has one more.
-_MOST = {"concerns": 6, "strengths": 3, "questions": 2}
+_MOST = {"concerns": 6, "strengths": 5, "questions": 2}
 _ROOM_TOKENS = 24_000
 _TOKENS_OF_BRIEF = 4_000  # With the deal and the rules' findings.
 _REMEDY = "Operator to explain this and cure it before funding."

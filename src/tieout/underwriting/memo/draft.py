@@ -92,6 +92,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
 
 def risk_item(risk: Risk) -> Item:
     notes: list[tuple[str, Entry]] = [("Also", item.concern) for item in risk.raised[1:]]
+    notes += (("Disputed", item.concern.disputed_by) for item in risk.raised if item.concern.disputed_by)
     notes += [("Why it matters", item.concern.why) for item in risk.raised if item.concern.why][:1]
     notes += (("Remedy", _remedy(text, [risk])) for text in dict.fromkeys(r.concern.mitigation for r in risk.raised))
     return Item(title=titled(risk.lead.topic), tag=risk.lead.severity, body=risk.lead, notes=tuple(notes))
@@ -161,7 +162,8 @@ def _reasons(minutes: Minutes) -> Iterator[Item]:
     ]
     for reason in (*minutes.decision.reasons, *worst):
         concern = concerns.get(reason.text)
-        yield Item(body=reason, tag=concern and concern.severity, title=concern and titled(concern.topic))
+        notes = (("Disputed", concern.disputed_by),) if concern and concern.disputed_by else ()
+        yield Item(body=reason, tag=concern and concern.severity, title=concern and titled(concern.topic), notes=notes)
 
 
 def _unknowns(material: Material, case: Case) -> Iterator[Item]:

@@ -19,9 +19,10 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Concern, Role
 from tieout.underwriting.proposals.sentences import Draft, Passed, Refused
 from tieout.underwriting.proposals.verifying import MOST_SENTENCES, Verifier, deal_grounds, tally_of
+from tieout.underwriting.reference import gravity
 
 PHASE = "report"
-_RISKS_TO_NAME, _RISKS_SHOWN, _STRENGTHS_SHOWN = 3, 15, 15
+_RISKS_TO_NAME, _RISKS_SHOWN, _STRENGTHS_SHOWN = 3, 20, 30
 
 
 class _Sentence(BaseModel, frozen=True):
@@ -77,7 +78,8 @@ class Writer:
 
     @property
     def _risks(self) -> Mapping[str, Concern]:
-        serious = [risk.lead for risk in self.minutes.risks if risk.lead.severity.reaches(MEDIUM)]
+        raised = (item.concern for risk in self.minutes.risks for item in risk.raised)
+        serious = sorted((concern for concern in raised if concern.severity.reaches(MEDIUM)), key=gravity)
         return {f"r{n}": risk for n, risk in enumerate(serious[:_RISKS_SHOWN], 1) if risk.text not in self.failed}
 
     def _attempt(self, phase: str, draft: Reviewed, left_out: Sequence[str]) -> Procedure[tuple[Reviewed, Tally]]:
@@ -96,7 +98,8 @@ class Writer:
         written = outcome.parsed(_Reply).sentences
         sentences = list(dict.fromkeys(filter(None, written)))
         unread = [MALFORMED] * written.count(None) + ["too_many"] * len(sentences[MOST_SENTENCES:])
-        grounds = {**terms, **self._risks, **strengths, "ruling": ruling}
+        answers = {f"{name}x": risk.disputed_by for name, risk in self._risks.items() if risk.disputed_by}
+        grounds = {**terms, **self._risks, **answers, **strengths, "ruling": ruling}
         verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence, decision.ruling)
         known = {sentence: result for sentence, result in draft if isinstance(result, Passed)}
         new = [sentence for sentence in sentences[:MOST_SENTENCES] if sentence not in known]
