@@ -44,8 +44,8 @@ class Asked:
 
 def agrees(asked, verdict="supported"):
     """A judge that says the same of every case, and quotes its first passage."""
-    cases = {id_: re.search(r"^\[1\] (.*)", case, re.M)[1] for id_, case in asked.tagged("case").items()}
-    return {"rulings": [{"id": i, "verdict": verdict, "quotes": [{"words": words}]} for i, words in cases.items()]}
+    cases = {id_: re.findall(r"^\[1\] (.*)", case, re.M) for id_, case in asked.tagged("case").items()}
+    return {"rulings": [{"id": i, "verdict": verdict, "quotes": [{"words": w} for w in q]} for i, q in cases.items()]}
 
 
 def labels(known):

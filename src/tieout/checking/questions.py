@@ -16,6 +16,7 @@ class Question(BaseModel, frozen=True):
     claim: str
     evidence: tuple[Excerpt, ...]
     context: tuple[str, ...] = Field(default=(), description="What precedes the claim, in reading order.")
+    is_opinion: bool = Field(default=False, description="Only the facts that it takes for granted are to be judged.")
 
 
 class Quote(BaseModel, frozen=True):
@@ -28,5 +29,7 @@ class Ruling(BaseModel, frozen=True):
     """It holds none of the judge's own words."""
 
     stance: Stance
-    quotes: tuple[Quote, ...] = Field(default=(), description="At least one, unless the claim is not stated.")
+    quotes: tuple[Quote, ...] = Field(
+        default=(), description="At least one, unless the claim is an opinion or is not stated."
+    )
     disputed: str | None = Field(default=None, description="The part of the claim that fails, cut from the claim.")

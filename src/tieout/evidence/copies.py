@@ -1,15 +1,20 @@
 """Where words that someone copied out stand in the text that they came from."""
 
+import re
 import unicodedata
 
 _IGNORED = frozenset("|\"'‘’“”")
+_WITHIN_A_WORD = re.compile(r"(?<=[A-Za-z])[a-z]")
 _ALIKE = str.maketrans("‹–—−", "<---")
 
 
 def span_of(words: str, text: str) -> tuple[int, int] | None:
     letters = _letters(text)
     wanted = "".join(letter for letter, _ in _letters(words)).rstrip(".,;。")
-    start = "".join(letter for letter, _ in letters).find(wanted) if wanted else -1
+    everything = "".join(letter for letter, _ in letters)
+    start = everything.find(wanted) if wanted else -1
+    while start >= 0 and _WITHIN_A_WORD.match(text, letters[start][1]):  # "Either" is not a copy of "neither".
+        start = everything.find(wanted, start + 1)
     return None if start < 0 else (letters[start][1], letters[start + len(wanted) - 1][1] + 1)
 
 

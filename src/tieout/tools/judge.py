@@ -83,6 +83,8 @@ def _gated(proposals: Sequence[_Proposal], question: Question) -> Ruling | Rejec
     disputed = question.claim[slice(*span)] if span else None
     if proposal.verdict == "not_stated":
         return Ruling(stance="not_stated", disputed=disputed)
+    if question.is_opinion:
+        return Ruling(stance=proposal.verdict, disputed=disputed)
     cited = [(c.passage, words) for c in proposal.quotes or () for words in _ELLIPSIS.split(c.words) if words.strip()]
     found = [_quote(words, passage, question) for passage, words in cited]
     quotes = tuple(dict.fromkeys(quote for quote in found if quote))

@@ -155,7 +155,8 @@ class QuestionsAgent:
             case "reflect":
                 return Reflect(phase)
             case "reword":
-                return Follow(phase, partial(reworded, state.questions))
+                assert context.task.models
+                return Follow(phase, partial(reworded, state.questions, context.task.models))
             case "done":
                 return Done(Agenda(questions=state.questions, quality=context.reflections[-1], tally=state.tally))
 

@@ -5,13 +5,20 @@ from collections.abc import Sequence
 
 from pydantic import BaseModel
 
+from tieout.checking.questions import Excerpt
+from tieout.checking.questions import Question as Case
+from tieout.evidence.claims import Claim
+from tieout.evidence.numbers import figures_in
+from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.retrieval.passages import terms_in
 from tieout.runtime.actions import Ask, LlmCall, Procedure
+from tieout.tools.judge import judged
 from tieout.underwriting.packet import Question
-from tieout.underwriting.proposals.figures import unsourced_in
+from tieout.underwriting.proposals.figures import fault_in
 from tieout.underwriting.proposals.sentences import MAX_CHARACTERS, is_out_of_place
+from tieout.underwriting.proposals.support import Support, mentions_in_text, sources_of
 
 _MOST_MERGED = 4
 _OF_ANY_REQUEST = frozenset(terms_in("please provide explain confirm give document"))
@@ -31,10 +38,10 @@ class Reworded(BaseModel, frozen=True):
     tally: Tally
 
 
-def reworded(questions: Sequence[Question]) -> Procedure[Reworded]:
+def reworded(questions: Sequence[Question], models: ModelChoice) -> Procedure[Reworded]:
     """They keep their order. One that the model leaves out, or words in a way that fails, stays as it was."""
     by_id = {f"q{number}": question for number, question in enumerate(questions, 1)}
-    request = request_from("tieout.underwriting", "questions", "questions", questions=by_id)
+    request = request_from("tieout.underwriting", "questions", "questions", follow_ups=1, questions=by_id)
     [outcome] = yield LlmCall("reword", (Ask(request, _Reply),))
     if outcome.failure:
         return Reworded(questions=tuple(questions), tally=Tally.without_answers("questions", [outcome.failure.message]))
@@ -49,7 +56,23 @@ def reworded(questions: Sequence[Question]) -> Procedure[Reworded]:
             tally += Tally.of(rejected=[fault])
         else:
             merged |= dict.fromkeys(wording.covers, _merged(text, originals))
+    proposed = list(dict.fromkeys(merged.values()))
+    cases = [
+        Case(
+            claim=new.text,
+            evidence=tuple(Excerpt(text=t) for old in new.replaces for t in (old.text, old.why) if t),
+            is_opinion=True,
+        )
+        for new in proposed
+    ]
+    judging = yield from judged(cases, models, "questions", len(by_id))
+    for new, ruling in zip(proposed, judging.rulings, strict=True):
+        if ruling and ruling.stance == "supported":
             tally += Tally.of(kept=1)
+        else:
+            merged = {name: question for name, question in merged.items() if question != new}
+            tally += Tally.of(rejected=["not_supported" if ruling else "not_judged"])
+    tally += Tally(fell_back=judging.tally.fell_back)
     return Reworded(questions=tuple(dict.fromkeys(merged.get(n, old) for n, old in by_id.items())), tally=tally)
 
 
@@ -58,11 +81,16 @@ def _fault(text: str, originals: Sequence[Question]) -> str | None:
         return "wrong_length"
     if is_out_of_place(text, None):
         return "out_of_place"
-    if unsourced_in(text, " ".join(question.text for question in originals)):
-        return "figure_not_sourced"
+    if fault := fault_in(text, Support({}, (), [Claim(text=old.text, kind="recommendation") for old in originals])):
+        return fault[0]
     words = set(terms_in(text)) - _OF_ANY_REQUEST
-    is_lost = any(unsourced_in(old.text, text) or words.isdisjoint(terms_in(old.text)) for old in originals)
+    is_lost = any(_loses_a_figure(old.text, text) or words.isdisjoint(terms_in(old.text)) for old in originals)
     return "meaning_lost" if is_lost else None
+
+
+def _loses_a_figure(old: str, new: str) -> bool:
+    kept = mentions_in_text(new)
+    return any(not sources_of(f, kept) for f in figures_in(old) if re.search(r"\d", old[f.start : f.end]))
 
 
 def _merged(text: str, originals: Sequence[Question]) -> Question:

@@ -37,7 +37,6 @@ from tieout.underwriting.wording import listed
 
 GATE = 90
 ROUNDS = 2
-_ARGUED_CHALLENGES = 3  # In a run. Each may cost two calls to a model.
 _FILES_NAMED = 5
 
 
@@ -86,14 +85,7 @@ class CommitteeAgent:
         contested = tuple(dict.fromkeys([*escalated, *opposed]))
         room = Extraction.model_validate(task.inputs["extraction"])
         evidence = tuple(quote for opinion in opinions for quote in opinion.evidence)
-        return State(
-            evaluations,
-            evidence,
-            room,
-            _about_unread(room),
-            contested,
-            arguments_left=_ARGUED_CHALLENGES if task.models else 0,
-        )
+        return State(evaluations, evidence, room, _about_unread(room), contested, has_model=bool(task.models))
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -167,7 +159,7 @@ class CommitteeAgent:
                 state = after_challenges(state, [_answer(outcome) for outcome in outcomes])
             case "debate":
                 state = after_debates(state, [_answer(outcome) for outcome in outcomes])
-                if context.task.models and state.for_the_chair:
+                if state.has_model and state.for_the_chair:
                     state = replace(state, todo=("deliberate", *state.todo))
             case "deliberate":
                 state = after_deliberating(state, outcomes[0].parsed(Views))

@@ -56,7 +56,7 @@ class Chair:
         if causes := [outcome.failure.message for outcome in outcomes if outcome.failure]:
             return Views(views={}, tally=Tally.without_answers(PHASE, causes))
         hearings = [{said.matter: said for said in o.parsed(_Reply).rulings if said} for o in outcomes]
-        views, tally = {}, Tally()
+        views, drafts, tally = {}, {}, Tally()
         for at, matter in enumerate(matters):
             sides = _sides(matter)
             said = [hearing.get(_id(matter)) for hearing in hearings]
@@ -67,12 +67,21 @@ class Chair:
                 views[at] = View(prevails=None)
                 tally += Tally.of(rejected=["swayed_by_order"])
             else:
-                # Neither hearing's words are preferred for having come first.
-                words = min(one.reasoning for one in said if one)
-                reasoning, gating = yield from self._reasoning(matter, words)
-                views[at] = View(prevails=first, reasoning=reasoning)
-                tally += Tally.of(kept=1) + gating
-        return Views(views=views, tally=tally)
+                views[at] = View(prevails=first)
+                tally += Tally.of(kept=1)
+                if words := min(one.reasoning for one in said if one):  # Neither is preferred for having come first.
+                    drafts[at] = Draft(text=words, kind="inference", uses=(f"concern {at}", f"counter {at}"))
+        grounds = {f"concern {at}": matter.raised.concern for at, matter in enumerate(matters)} | {
+            f"counter {at}": matter.counter for at, matter in enumerate(matters)
+        }
+        verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence)
+        results, judging = yield from verifier.verified(list(drafts.values()))
+        for at, result in zip(drafts, results, strict=True):
+            if isinstance(result, Passed):
+                views[at] = views[at].model_copy(update={"reasoning": result.claim})
+            else:
+                tally += Tally.of(rejected=[result.reason])
+        return Views(views=views, tally=tally + judging)
 
     def _request(self, matters: Sequence[Matter], order: int) -> ModelRequest:
         known = self.room.ledger.evidence | {quote.id: quote for quote in self.evidence}
@@ -83,16 +92,13 @@ class Chair:
 
         docket = {_id(matter): (matter.question, speakers(matter)) for matter in matters}
         return request_from(
-            "tieout.underwriting", "chair", "committee", docket=docket, profiles=self.room.ledger.profiles
+            "tieout.underwriting",
+            "chair",
+            "committee",
+            follow_ups=order > 0,
+            docket=docket,
+            profiles=self.room.ledger.profiles,
         )
-
-    def _reasoning(self, matter: Matter, words: str) -> Procedure[tuple[Claim | None, Tally]]:
-        if not words:
-            return None, Tally()
-        grounds = {"concern": matter.raised.concern, "counter": matter.counter}
-        verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence)
-        [result] = yield from verifier.gated([Draft(text=words, kind="inference", uses=tuple(grounds))])
-        return (result.claim, Tally()) if isinstance(result, Passed) else (None, Tally.of(rejected=[result.reason]))
 
 
 def _id(said: Claim | Matter) -> str:

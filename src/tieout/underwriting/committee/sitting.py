@@ -20,6 +20,7 @@ from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Decision, Evaluation, Exchange, Question
 
 CHALLENGES_PER_ROUND = 6
+_ARGUED_CHALLENGES = 3  # In the first round. Each may cost two calls to a model.
 Phase = Literal["aggregate", "synthesise", "challenge", "debate", "deliberate", "reflect", "pose questions", "done"]
 
 
@@ -36,7 +37,7 @@ class State:
     debate: tuple[Exchange, ...] = ()
     debated: frozenset[str] = frozenset()
     rounds: int = 0
-    arguments_left: int = 0
+    has_model: bool = False
     for_the_chair: tuple[Matter, ...] = ()
     tally: Tally = field(default_factory=Tally)
 
@@ -45,7 +46,7 @@ class State:
         """This round's, each with the expert who is to answer it."""
         batch = self.to_challenge[:CHALLENGES_PER_ROUND]
         open_to_argument = [r for r in batch if r.concern.severity is CRITICAL and not r.concern.is_hard]
-        argued = open_to_argument[: self.arguments_left]
+        argued = open_to_argument[:_ARGUED_CHALLENGES] if self.has_model and self.rounds == 1 else []
         return [(r.domain, Challenge(concern=r.concern, may_argue=r in argued)) for r in batch]
 
     @property
@@ -59,7 +60,6 @@ class State:
 
 
 def after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
-    state = replace(state, arguments_left=state.arguments_left - sum(c.may_argue for _, c in state.challenges))
     for raised, answer in zip(state.to_challenge, answers, strict=False):
         evaluations, exchange = rule_on_challenge(state.evaluations, raised, answer)
         if answer and answer.claim.proposed_by == "model":

@@ -139,28 +139,32 @@ class _Added:
             *(c for c in self._first("concerns", reply.concerns) if isinstance(c, _Concern) and self._is_its_own(c)),
             *(s for s in self._first("strengths", reply.strengths) if isinstance(s, _Strength) and self._is_its_own(s)),
         ]
-        results, judging = yield from self.verifier.verified([_draft(one, one.text, "fact") for one in findings])
-        results = [self._unless_repeated(one, result) for one, result in zip(findings, results, strict=True)]
-        self.tally += judging + tally_of(results)
-        for proposal, result in zip(findings, results, strict=True):
-            if isinstance(result, Passed):
-                self.evidence += result.quotes
-                if isinstance(proposal, _Concern):
-                    self.concerns.append(for_role((yield from self._concern(proposal, result)), self.expert.role))
-                else:
-                    self.strengths.append(Strength(**dict(result.claim), topic=proposal.topic))
         # A question is checked against its quotes alone, which is all that the memo keeps with it.
         asked = [
             Draft(text=q.text, quotes=q.quotes, kind="recommendation")
             for q in self._first("questions", reply.questions)
         ]
-        gated = yield from self.verifier.gated(asked)
-        self.tally += tally_of(gated)
-        for passed in (result for result in gated if isinstance(result, Passed)):
+        drafts = list(dict.fromkeys([*(draft for one in findings for draft in _drafts(one) if draft), *asked]))
+        verdicts, judging = yield from self.verifier.verified(drafts)
+        results = dict(zip(drafts, verdicts, strict=True))
+        self.tally += judging
+        for proposal in findings:
+            text, *notes = (results[draft] if draft else None for draft in _drafts(proposal))
+            assert text
+            result = self._unless_repeated(proposal, text)
+            self.tally += tally_of([result])
+            if isinstance(result, Passed):
+                self.evidence += result.quotes
+                if isinstance(proposal, _Concern):
+                    self.concerns.append(for_role(self._concern(proposal, result, notes), self.expert.role))
+                else:
+                    self.strengths.append(Strength(**dict(result.claim), topic=proposal.topic))
+        self.tally += tally_of([results[draft] for draft in asked])
+        for passed in (result for draft in asked if isinstance(result := results[draft], Passed)):
             self.evidence += passed.quotes
-            text, evidence = passed.claim.text, passed.claim.evidence
+            words, cited = passed.claim.text, passed.claim.evidence
             self.questions.append(
-                Question(text=text, priority=MEDIUM, subject=text, evidence=evidence, proposed_by="model")
+                Question(text=words, priority=MEDIUM, subject=words, evidence=cited, proposed_by="model")
             )
 
     def _first(self, key: str, proposals: Sequence[Written | None]) -> list[Written]:
@@ -184,12 +188,10 @@ class _Added:
                     return Refused(reason="already_raised")
         return result
 
-    def _concern(self, proposal: _Concern, passed: Passed) -> Procedure[Concern]:
+    def _concern(self, proposal: _Concern, passed: Passed, notes: Sequence[Passed | Refused | None]) -> Concern:
         """A reason or a remedy that fails is left out, and the concern stays."""
-        notes = {"inference": proposal.why, "recommendation": proposal.mitigation}
-        gated = yield from self.verifier.gated([_draft(proposal, text, kind) for kind, text in notes.items() if text])
-        self.tally += Tally.of(rejected=[result.reason for result in gated if isinstance(result, Refused)])
-        kept = {result.claim.kind: result.claim for result in gated if isinstance(result, Passed)}
+        self.tally += Tally.of(rejected=[note.reason for note in notes if isinstance(note, Refused)])
+        kept = {note.claim.kind: note.claim for note in notes if isinstance(note, Passed)}
         remedy = kept.get("recommendation")
         is_plain = remedy and set(remedy.operands) <= set(passed.claim.operands)  # The memo cites it as the concern.
         is_capped = proposal.topic in ("customer_concentration", "embedded_instruction")
@@ -202,6 +204,15 @@ class _Added:
             cause=f"{OTHER_RISK} {passed.claim.evidence[0]}" if proposal.topic == OTHER_RISK else proposal.topic,
             cure="reopens",  # A model's opinion of severity can defer a deal. It cannot decline one.
         )
+
+
+def _drafts(proposal: _Strength) -> list[Draft | None]:
+    """Its text, and then a concern's reason and remedy."""
+    notes = {"inference": proposal.why, "recommendation": proposal.mitigation} if isinstance(proposal, _Concern) else {}
+    return [
+        _draft(proposal, proposal.text, "fact"),
+        *(_draft(proposal, t, kind) if t else None for kind, t in notes.items()),
+    ]
 
 
 def _draft(source: Written, text: str, kind: str) -> Draft:

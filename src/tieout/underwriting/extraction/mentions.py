@@ -52,7 +52,7 @@ def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
             mention
             for number, block in enumerate(document.blocks)
             if not block.hidden and block.kind != "margin"
-            for mention in _mentions(document, number, block)
+            for mention in mentions_of(document, number, block)
         ]
         for document in documents
     }
@@ -70,7 +70,7 @@ def plain_label(label: str) -> str:
     return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
 
 
-def _mentions(document: Document, number: int, block: Block) -> Iterator[Mention]:
+def mentions_of(document: Document, number: int, block: Block) -> Iterator[Mention]:
     figures = figures_of(document, block)
     if not figures:
         return

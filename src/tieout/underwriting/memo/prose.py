@@ -18,10 +18,11 @@ from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Concern, Role
 from tieout.underwriting.proposals.sentences import Draft, Passed, Refused
-from tieout.underwriting.proposals.verifying import MOST_SENTENCES, Verifier, deal_grounds, tally_of
+from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
 from tieout.underwriting.reference import gravity
 
 PHASE = "report"
+_MOST_SENTENCES = 16
 _RISKS_TO_NAME, _RISKS_SHOWN, _STRENGTHS_SHOWN = 3, 20, 30
 
 
@@ -97,12 +98,12 @@ class Writer:
             return (), Tally.without_answers(PHASE, [outcome.failure.message])
         written = outcome.parsed(_Reply).sentences
         sentences = list(dict.fromkeys(filter(None, written)))
-        unread = [MALFORMED] * written.count(None) + ["too_many"] * len(sentences[MOST_SENTENCES:])
+        unread = [MALFORMED] * written.count(None) + ["too_many"] * len(sentences[_MOST_SENTENCES:])
         answers = {f"{name}x": risk.disputed_by for name, risk in self._risks.items() if risk.disputed_by}
         grounds = {**terms, **self._risks, **answers, **strengths, "ruling": ruling}
         verifier = Verifier(self.room.ledger_id, self.models, PHASE, grounds, self.evidence, decision.ruling)
         known = {sentence: result for sentence, result in draft if isinstance(result, Passed)}
-        new = [sentence for sentence in sentences[:MOST_SENTENCES] if sentence not in known]
+        new = [sentence for sentence in sentences[:_MOST_SENTENCES] if sentence not in known]
         results, judging = yield from verifier.verified([Draft(text=s.text, kind=s.kind, uses=s.uses) for s in new])
         found = known | dict(zip(new, results, strict=True))
-        return [(s, found[s]) for s in sentences[:MOST_SENTENCES]], judging + Tally.of(rejected=unread)
+        return [(s, found[s]) for s in sentences[:_MOST_SENTENCES]], judging + Tally.of(rejected=unread)

@@ -11,7 +11,6 @@ from tieout.checking.checker import Checker
 from tieout.checking.questions import Excerpt, Question
 from tieout.checking.sourcing import faults_in
 from tieout.evidence.claims import Claim, ClaimKind
-from tieout.evidence.copies import span_of
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.store.database import Store
@@ -19,20 +18,24 @@ from tieout.underwriting.clauses import is_negated
 from tieout.underwriting.cues import folded
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Ruling
-from tieout.underwriting.proposals.figures import Support, fault_in_figures
+from tieout.underwriting.proposals.figures import fault_in
+from tieout.underwriting.proposals.naming import misnamed_term
 from tieout.underwriting.proposals.passages import Cited, Passages, addresses_a_reviewer, setting_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
+from tieout.underwriting.proposals.support import Support
 
 MAX_CHARACTERS = 700
 _MOST_SOURCES = 12
 _QUOTES_FOR_AN_OPINION = 2  # Of each ground that gives it no figure. The ground's own entry in the memo has the rest.
 _LONGEST_PARAGRAPH = 1_200  # Characters. A judge is shown all of one this short, for what its pronouns refer to.
-_IN_QUOTATION_MARKS = re.compile(r"“([^”]{12,})”|\"([^\"]{12,})\"")
 _LINK = re.compile(r"https?:|www\.|\w@\w")
 _A_RULING = re.compile(
     r"\b(?:(?:deal|loan|facility|financing|transaction|request|application|investment|borrower)"
     r" (?:is|was|be|should|can|cannot|must|merits|deserves|warrants)|recommend\w*|we|committee|fit for|ready for)"
     r"(?: \w+){0,3}? (?P<verb>approv|declin|reject|defer)"
+)
+_AS_IT_IS = re.compile(
+    r"\b(?:approv|fund)\w* (?:\w+ ){0,2}(?:without conditions|unconditionally)|^(?:none|no \w+) (?:is )?needed"
 )
 _VERBS = {"approv": "APPROVE", "declin": "DECLINE", "reject": "DECLINE", "defer": "DEFER"}
 
@@ -83,7 +86,9 @@ def gate_sentences(library: Library, store: Store, request: Drafts) -> Gated:
 def is_out_of_place(text: str, ruling: Ruling | None) -> bool:
     """Whether it gives a link, an instruction to a reviewer, or any ruling but the one that has been made."""
     words = folded(text)
-    return bool(_LINK.search(words) or addresses_a_reviewer(text)) or any(
+    return bool(
+        _LINK.search(words) or (_AS_IT_IS.search(words) and ruling != "APPROVE") or addresses_a_reviewer(text)
+    ) or any(
         (ruling or "").startswith(_VERBS[said["verb"]]) == is_negated(words, said.start("verb"))
         for said in _A_RULING.finditer(words)
     )
@@ -115,11 +120,11 @@ class _Gate:
         claim = _claim(text, draft.kind, support)
         if not claim.evidence and draft.kind != "recommendation":
             return Refused(reason="cites_nothing", detail="It rests on nothing that has a source.")
-        if fault := fault_in_figures(text, support, self.ledger):
+        model = self.ledger.deal.get("gpu_model")
+        if fault := fault_in(text, support, str(model.value) if model else ""):
             return Refused(reason=fault[0], detail=fault[1])
-        for marked in _IN_QUOTATION_MARKS.finditer(text):
-            if span_of(marked[1] or marked[2], support.text) is None:
-                return Refused(reason="quote_not_found", detail=f"Nothing that it cites says {marked[0]}.")
+        if detail := misnamed_term(text, support, self.ledger):
+            return Refused(reason="value_of_another_field", detail=detail)
         return self._as_the_memo_would(claim, support)
 
     def _as_the_memo_would(self, claim: Claim, support: Support) -> Passed | Refused:
@@ -133,7 +138,12 @@ class _Gate:
             finding = checker.check_at(claim.text, cited)
             if (verdict := finding.verdict) == "contradicted":
                 return Refused(reason="contradicted", detail=finding.reason)
-        question = Question(claim=claim.text, evidence=self._excerpts(support), context=self._parties)
+        question = Question(
+            claim=claim.text,
+            evidence=self._excerpts(support),
+            context=self._parties,
+            is_opinion=claim.kind in ("inference", "recommendation"),
+        )
         return Passed(claim=claim, quotes=tuple(support.quotes), question=question, is_supported=verdict == "supported")
 
     @property
@@ -144,16 +154,18 @@ class _Gate:
 
     def _excerpts(self, support: Support) -> tuple[Excerpt, ...]:
         excerpts = []
-        for quote in support.quotes:
+        sums = [ground for ground in support.grounds if ground.calculations and ground.proposed_by == "model"]
+        inputs = (self.evidence[item] for ground in sums for item in ground.evidence if item in self.evidence)
+        for quote in (*support.quotes, *inputs):
             document = self.passages.documents[quote.file]
             block = document.blocks[quote.block]
             setting = (quote.file, self.ledger.profiles[quote.file].description, setting_of(document, block))
             text = block.text if len(block.text) <= _LONGEST_PARAGRAPH else quote.quote
             excerpts.append(Excerpt(text=text, setting="; ".join(filter(None, setting))))
         excerpts += (
-            Excerpt(text=f"{ground.text} ({ground.formula})", setting="worked out by code")
-            if ground.formula and ground.proposed_by == "model"
-            else Excerpt(text=ground.text, setting="already checked against its source")
+            Excerpt(text=f"{ground.text} ({ground.formula})", setting="worked out by code; its name is unchecked")
+            if ground in sums
+            else Excerpt(text=ground.text, setting="a finding of this review")
             for ground in support.grounds
         )
         return tuple(dict.fromkeys(excerpts))

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from tieout.checking.questions import Ruling as Judgement
 from tieout.evidence.claims import Claim
@@ -14,9 +15,10 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Fact, Ruling
 from tieout.underwriting.proposals.sentences import Draft, Drafts, Gated, Passed, Refused
+from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import say
 
-MOST_SENTENCES = 16  # So that one call to the judge takes them all.
+_MOST_SENTENCES = 25  # So that one call to the judge takes them all.
 
 
 @dataclass(frozen=True)
@@ -29,7 +31,7 @@ class Verifier:
     ruling: Ruling | None = None
 
     def gated(self, drafts: Sequence[Draft]) -> Procedure[Sequence[Passed | Refused]]:
-        """Enough for a remedy, a question or an opinion, whose figures must be sourced but which state nothing."""
+        """By code alone, at no cost."""
         if not drafts:
             return ()
         used = {name: self.grounds[name] for draft in drafts for name in draft.uses if name in self.grounds}
@@ -39,10 +41,10 @@ class Verifier:
         return (yield from called("gate", "gate_sentences", request, Gated)).results
 
     def verified(self, drafts: Sequence[Draft]) -> Procedure[tuple[list[Passed | Refused], Tally]]:
-        """A fact must be supported by what it cites, and an inference must not be contradicted by it."""
+        """What it cites must support a fact, and whatever an opinion, a remedy or a question takes for granted."""
         results = list((yield from self.gated(drafts)))
         passed = {at: result for at, result in enumerate(results) if isinstance(result, Passed)}
-        judging = yield from judged([one.question for one in passed.values()], self.models, self.phase, MOST_SENTENCES)
+        judging = yield from judged([one.question for one in passed.values()], self.models, self.phase, _MOST_SENTENCES)
         for (at, one), judgement in zip(passed.items(), judging.rulings, strict=True):
             results[at] = _refusal(one, judgement) or one
         return results, Tally(fell_back=judging.tally.fell_back)
@@ -54,7 +56,7 @@ def _refusal(passed: Passed, judgement: Judgement | None) -> Refused | None:
     part = f"“{judgement.disputed}”" if judgement.disputed else "all of it"
     if judgement.stance == "contradicted":
         return Refused(reason="contradicted", detail=f"What it cites contradicts {part}.")
-    if judgement.stance == "not_stated" and passed.claim.kind != "inference":
+    if judgement.stance == "not_stated":
         return Refused(reason="not_supported", detail=f"What it cites does not state {part}.")
     return None
 
@@ -70,6 +72,13 @@ def deal_grounds(ledger: Ledger) -> dict[str, Claim]:
 
 
 def ground_of(fact: Fact, ledger: Ledger, note: str = "") -> Claim:
-    period = f", {fact.period}" if fact.period else ""
+    end = (
+        fact.period
+        and fact.as_of
+        and fact.as_of in fact.period
+        and shown(date.fromisoformat(fact.as_of).toordinal(), "date")
+    )
+    span = f"for the {fact.months} months ended" if fact.months else "at"
+    period = f" {span} {end}" if end else f" in {fact.period}" if fact.period else ""
     label, where = f"{field_specs()[fact.field].label}{period}", ledger.profiles[fact.file].description
     return say("{label}: {fact}, in {where}{note}.", label=label, fact=fact, where=where, note=note)

@@ -1,0 +1,116 @@
+"""Whether a model's sentence gives a true figure to something other than what its source gives it to."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+from tieout.checking.language.words import is_chinese
+from tieout.retrieval.passages import terms_in
+from tieout.underwriting.cues import FIGURE, Cues
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.mentions import Mention
+from tieout.underwriting.extraction.ranker import factor_for
+from tieout.underwriting.proposals.support import Support, mentions_in_text, sources_of
+from tieout.underwriting.terms import Term
+
+_LEADS_UP = re.compile(
+    r"(?: (?:in|for|at) (?:fy ?)?\d{4})?:?(?: (?:is|was|are|were|will be|of|at|totals?|stands at|comes to|runs for))?"
+    r"(?: (?:only|just|about|now))? ?"
+)
+_COMPARISON = Cues(
+    "gap|short*|exce(ed|ss)*|more|less|above|below|over|under|per|would|impl(y|ie)*|leav*|times|cover*|share|remain*"
+    "|differ*|than|net|only|after|before|need*|requir*|against"
+)
+_OF_ANY_FIGURE = frozenset(terms_in("usd us cad eur gbp cny dollars million thousand billion percent total amount"))
+_OWN_WORDS = 3  # On each side of a figure.
+
+
+def is_of_something_else(said: Mention, sources: Sequence[Mention], cited: Sequence[Mention]) -> bool:
+    """The sentence shares no word with the figure's source, or the words beside it are those of another figure."""
+    if said.figure.kind == "date" or any(is_chinese(source.around) for source in sources):
+        return False
+    is_quoted = all(source.document.file for source in sources)  # A term's own label is too short to go by.
+    if is_quoted and not any(
+        _terms(said.around) & _terms(source.around) or _is_one_field(said, source) for source in sources
+    ):
+        return True
+    beside = _beside(said)
+    if any(beside & _terms(source.phrase) or _is_one_field(said, source) for source in sources):
+        return False
+    rivals = (
+        m
+        for m in cited
+        if m not in sources
+        and any(m.document is s.document and m.span == s.span and m.block == s.block for s in sources)
+    )
+    return any(rival.figure.kind == said.figure.kind and beside & _beside(rival) for rival in rivals)
+
+
+def _is_one_field(said: Mention, source: Mention) -> bool:
+    """As "the loan" and "facility amount" are."""
+    fields = (spec for spec in field_specs().values() if spec.kind != "name" and factor_for(spec, source))
+    return any(
+        _wording(spec.name).search(source.phrase)
+        and (_wording(spec.name).search(said.phrase) or spec.hints.search(said.phrase))
+        for spec in fields
+    )
+
+
+def _terms(text: str) -> set[str]:
+    return {term for term in terms_in(text) if not term[0].isdigit()} - _OF_ANY_FIGURE
+
+
+def _beside(mention: Mention) -> set[str]:
+    before, _, after = mention.phrase.partition(FIGURE)
+    return _terms(" ".join([*before.split()[-_OWN_WORDS - 1 :], *after.split()[:_OWN_WORDS]]))
+
+
+def misnamed_term(text: str, support: Support, ledger: Ledger) -> str | None:
+    """What is wrong, if one of the deal's terms is given a figure that is known to be of something else."""
+    by_rule = [ground for ground in support.grounds if not (ground.proposed_by == "model" and ground.calculations)]
+    for mention in mentions_in_text(text):
+        specs = (field_specs()[name] for name in ledger.deal)
+        named = {
+            s.name for s in specs if s.kind != "name" and factor_for(s, mention) and _names(s.name, mention.phrase)
+        }
+        own_words = sources_of(
+            mention.figure, [*support.quoted, *(m for g in by_rule for m in mentions_in_text(g.text))]
+        )
+        # Where the source has the same words, the sentence only repeats it.
+        named -= {name for name in named for s in own_words if _names(name, s.phrase)}
+        value_of = _fields_with_the_value(mention, ledger)
+        if not named or named & value_of or any(_wording(name).search(mention.phrase) for name in value_of):
+            continue
+        is_computed = not sources_of(mention.figure, support.quoted) and any(
+            ground.calculations and ground.proposed_by == "model" for ground in support.grounds_with_figures_of(text)
+        )
+        if value_of or (is_computed and not _COMPARISON.search(mention.around)):
+            return f"The room does not give {text[mention.figure.start : mention.figure.end]} as {min(named)}."
+    return None
+
+
+def _names(field: str, phrase: str) -> bool:
+    """Whether the field's words take in the figure, or lead straight up to it."""
+    at = phrase.find(FIGURE)
+    return any(
+        found.start() <= at and (found.end() > at or _LEADS_UP.fullmatch(phrase, found.end(), at))
+        for found in _wording(field).finditer(phrase)
+    )
+
+
+@cache
+def _wording(field: str) -> Cues:
+    spec = field_specs()[field]
+    label = " ".join(f"{word[:5]}*" if word[5:] else word for word in re.findall("[a-z]+", spec.label.lower()))
+    return Cues(label, *spec.names.cues, *spec.rows.cues)
+
+
+def _fields_with_the_value(mention: Mention, ledger: Ledger) -> set[str]:
+    figure, found = mention.figure, set()
+    for fact in ledger.facts:
+        spec = field_specs()[fact.field]
+        if spec.kind != "name" and (factor := factor_for(spec, mention)) is not None:
+            gap = abs(abs(Term.of(fact).value) - abs(figure.value * factor))
+            found |= {fact.field} if gap <= figure.precision * factor * 0.5000001 else set()
+    return found
