@@ -1,6 +1,7 @@
 """What a model may do as an expert, in the chair, with the questions and in the memo."""
 
 import re
+from functools import partial
 
 import pytest
 from rooms import FREE_EXIT, build, findings, steps
@@ -13,6 +14,7 @@ WALK = "Customer may hand back the keys whenever it likes, and owes nothing more
 OBLIQUE_EXIT = (FREE_EXIT[0], WALK)
 FEE = "On leaving early, Customer shall clear whatever Provider then owes its lenders."
 WITH_FEE = ("/s/ President", f"{FEE}\n\n/s/ President")
+DOUBTS = partial(agrees, verdict="not_stated")
 
 
 def concern(asked, text="The customer can leave at will and without a fee.", **more):
@@ -43,7 +45,7 @@ def test_an_expert_raises_what_no_rule_names_and_its_judgement_is_labelled(tmp_p
 @pytest.mark.parametrize(
     ("answers", "reason"),
     [
-        ({"expert": legal(), "judge": lambda asked: agrees(asked, "not_stated")}, "not_supported"),
+        ({"expert": legal(), "judge": DOUBTS}, "not_supported"),
         ({"expert": legal(), "judge": lambda _: "I cannot say."}, "not_judged"),
         ({"expert": legal(topic="power_shortfall")}, "not_its_topic"),
         ({"expert": legal(text="The customer can leave on 30 days' notice.")}, "figure_not_sourced"),
@@ -54,6 +56,26 @@ def test_an_expert_raises_what_no_rule_names_and_its_judgement_is_labelled(tmp_p
 def test_a_concern_that_fails_is_counted_and_changes_nothing(tmp_path, monkeypatch, answers, reason):
     packet, _ = underwritten(build(tmp_path, OBLIQUE_EXIT), monkeypatch, **answers)
     assert (concerns(packet), packet.model.rejected, packet.decision.ruling) == ([], {reason: 1}, "APPROVE")
+
+
+def test_the_judge_also_hears_a_reason_a_remedy_and_a_question(tmp_path, monkeypatch):
+    def judge(asked):
+        rulings = agrees(asked)["rulings"]
+        return {
+            "rulings": [
+                r | {"verdict": "not_stated"} if "state" in asked.tagged("case")[r["id"]] else r for r in rulings
+            ]
+        }
+
+    def expert(asked):
+        notes = {"why": "The state guarantees the loan.", "mitigation": "Call on the state's guarantee."}
+        return {"concerns": [concern(asked, **notes)], "questions": [{"text": "Where is the state's guarantee?"}]}
+
+    packet, _ = underwritten(
+        build(tmp_path, OBLIQUE_EXIT), monkeypatch, expert=only("legal analyst", expert), judge=judge
+    )
+    assert (len(concerns(packet)), packet.model.rejected) == (1, {"not_supported": 3})
+    assert not re.search("state('s)? guarantee", packet.model_dump_json() + packet.memo.markdown.read_text())
 
 
 def test_a_concern_that_slips_is_sent_back_and_a_remedy_with_a_false_figure_is_replaced(tmp_path, monkeypatch):
@@ -207,6 +229,8 @@ def test_questions_are_merged_and_none_is_lost(tmp_path, monkeypatch):
     first = packet.questions[0]
     assert (first.priority, [old.text for old in first.replaces]) == ("CRITICAL", [before[0], before[2]])
     assert packet.model.rejected == {"meaning_lost": 1}
+    doubted, _ = underwritten(room, monkeypatch, questions=lambda _: {"questions": wordings}, judge=DOUBTS)
+    assert [question.text for question in doubted.questions] == before
 
 
 def test_prose_that_fails_is_sent_back_once_then_dropped_and_counted(tmp_path, monkeypatch):

@@ -60,6 +60,10 @@ def test_precision_is_the_last_written_digit():
     assert [f.precision for f in figures_in("$23.6 billion, $23,601 million, 99.50%")] == [1e8, 1e6, 0.01]
 
 
+def test_a_chinese_unit_may_run_into_latin_letters():
+    assert read("已锁定1.8兆瓦IT电力") == [(1.8, "MW")]
+
+
 def test_a_documents_conventions_settle_what_a_figure_alone_cannot():
     assert read("$5 on 03/04/2026") == [(5, "$")]
     assert read("$5 on 03/04/2026", currency="CAD", day_first=True) == [(5, "CAD"), ("2026-04-03", None)]

@@ -4,6 +4,8 @@ import pytest
 from files import Page, drawn, read_one
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from reportlab.pdfbase.cidfonts import UnicodeCIDFont
+from reportlab.pdfbase.pdfmetrics import registerFont
 
 from tieout.evidence.figures import figures_of
 
@@ -80,6 +82,13 @@ def test_a_title_that_lists_the_years_is_not_a_header():
     page = Page().text(295, 87, "Years ended June 30, 2025 and 2024", align="centre")
     document = read(page.rows(100, YEARS, ("Sales", "10", "9"), rights=(400, 540)))
     assert [f.period.end for f in cells(document, "Sales")] == [date(2025, 6, 30), date(2024, 6, 30)]
+
+
+def test_a_chinese_sentence_is_whole_across_widely_spaced_lines():
+    registerFont(UnicodeCIDFont("STSong-Light"))
+    lines = ["乙方不得将本合同项下的任何权利转让、质押或者以其他方式为第三方设定担保，向银", "行融资的情形亦不例外。"]
+    page = Page(font="STSong-Light").text(50, 100, lines[0]).text(50, 118, lines[1])
+    assert [block.text for block in read(page).blocks] == ["".join(lines)]
 
 
 def test_wrapped_labels_are_whole_and_subheadings_are_not_part_of_them():

@@ -107,6 +107,13 @@ def test_chinese_csv_as_excel_saves_it():
     ]
 
 
+def test_chinese_counts_terms_and_unit_prices_do_not_take_the_scale():
+    rows = {"服务器（台）": 128, "总卡数": 1024, "折旧年限（年）": 5, "服务月数": 60, "电价（元/度）": 0.36}
+    text = "".join(f"{label},{value}\n" for label, value in {**rows, "设备投资": 315}.items())
+    document = read_one("a.csv", f"单位：万元\n项目,数值\n{text}".encode())
+    assert [row_figures(document, label)[0].value for label in (*rows, "设备投资")] == [*rows.values(), 3_150_000]
+
+
 def test_german_csv_as_excel_saves_it():
     document = read_one("a.csv", "Posten;Betrag (EUR)\nGebühr;1.234,56\nMiete;12.500\n".encode("cp1252"))
     assert [row_figures(document, label)[0].value for label in ("Gebühr", "Miete")] == [1234.56, 12_500]

@@ -16,7 +16,7 @@ from tieout.underwriting.proposals.support import Support, mentions_in_text, sou
 Fault = tuple[str, str]  # A reason, and a sentence that says what is wrong.
 
 _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
-_YEAR = re.compile(r"(?:19|20)\d\d")
+_YEAR = re.compile(r"\b(?:19|20)\d\d\b")
 _QUOTATION = re.compile(r"“([^”]{4,})”|\"([^\"]{4,})\"|(?<!\w)['‘](.{4,}?)['’](?!\w)")
 _LARGEST_COUNT_IN_WORDS = 10  # "Two documents" counts what is cited, and is left to the judge.
 # Quantities that the number parser does not read as figures.
@@ -26,9 +26,10 @@ _LOOSE_QUANTITY = re.compile(
     r"|(?:a|one|two|three|four)[ -](?:third|fifth|tenth)s?(?= (?:of|more|less|\w+er|above|below)\b|[.,;])"
     r"|a quarter of|three[ -]quarters)\b"
 )
-_SPANS = {"hour": "hour", "day": "daily", "week": "week", "month": "month", "quarter": "quarter", "year": "annu"}
+_SPANS = {"hour": "hr", "day": "daily", "year": "annu"}  # Other words for them.
 _RATE = re.compile(
-    r"\b(?:(?:per|an?|each|every)[ -](hour|day|week|month|quarter|year)|(hour|dai|week|month|quarter|year)ly)\b"
+    r"\b(?:(?:per|an?|each|every)[ -](second|minute|hour|day|week|month|quarter|year)"
+    r"|(hour|dai|week|month|quarter|year)ly)\b"
 )
 _NEAR = 25  # Characters, between a figure and the words that make it a rate.
 
@@ -56,7 +57,7 @@ def _faults(text: str, support: Support, also_known: str) -> Iterator[Fault]:
             yield "wrong_period", f"Its source gives {written} for another period."
         elif not is_translated and _is_another_rate(text, figure, folded(support.text)):
             yield "wrong_period", f"Its source does not give {written} for that length of time."
-        elif is_of_something_else(mention, sources, support.mentions):
+        elif not is_translated and is_of_something_else(mention, sources, support.mentions):
             yield "figure_of_something_else", f"Its source gives {written} for something else. Keep to its words."
     known = set(_DIGITS.findall(f"{support.text} {also_known}"))
     known |= {str(digit) for digit, han in enumerate("一二三四五六七八九", 1) if han in support.text}
@@ -70,8 +71,8 @@ def _is_of_another_period(said: Mention, source: Mention) -> bool:
         return False
     if source.figure.alone and _names_another_column(said, source):
         return True
-    year, sourced = _year_of(said), source.figure.period.year if source.figure.period else _year_of(source)
-    return None not in (year, sourced) and year != sourced
+    pairs = zip(_period_of(said, is_claim=True), _period_of(source), strict=True)
+    return any(mine and theirs and mine != theirs for mine, theirs in pairs)
 
 
 def _names_another_column(said: Mention, source: Mention) -> bool:
@@ -81,20 +82,25 @@ def _names_another_column(said: Mention, source: Mention) -> bool:
     return bool(named) and source.figure.column in headers - named
 
 
-def _year_of(mention: Mention) -> int | None:
-    """The year that the figure's own sentence gives it."""
-    text = mention.document.blocks[mention.block].text
-    start, end = sentence_at(text, mention.figure.start)
-    if mention.figure.alone:
-        return None
-    for assertion in read_sentence(text[start:end], figures_in(text[start:end])).assertions:
-        if (when := assertion.when) and assertion.figure.start == mention.figure.start - start and not when.back:
-            return when.day.year if when.day else when.year
-    return None
+def _period_of(mention: Mention, *, is_claim: bool = False) -> tuple[int | None, int | None]:
+    """Its year, and its length in months, as far as its column or its own sentence gives them."""
+    figure, text = mention.figure, mention.document.blocks[mention.block].text
+    if figure.alone:
+        return (figure.period.year, figure.period.months) if figure.period else (None, None)
+    start, end = sentence_at(text, figure.start)
+    sentence, at = text[start:end], figure.start - start
+    assertions = read_sentence(sentence, figures_in(sentence)).assertions
+    when = next((one.when for one in assertions if one.figure.start == at and one.when and not one.when.back), None)
+    year, months = (when.day.year if when.day else when.year, when.months) if when else (None, None)
+    if is_claim and figure.kind == "money" and len(assertions) == 1:  # All that it says is then of this figure.
+        years = {*map(int, _YEAR.findall(sentence))}
+        year = year or (years.pop() if len(years) == 1 else None)
+        months = 3 if "quarter" in sentence else 1 if "monthly" in folded(sentence[:at]) else months
+    return year, months
 
 
 def _is_another_rate(text: str, figure: Figure, source: str) -> bool:
     near = folded(text[figure.end : figure.end + _NEAR])
     said = _RATE.search(near) if figure.kind == "money" else None
     span = said and (said[1] or said[2]).replace("dai", "day")
-    return bool(span) and not re.search(rf"\b(?:{span}|{_SPANS[span or '']})", source)
+    return bool(span) and not re.search(rf"\b(?:{span}|{_SPANS.get(span or '', span)})", source)
