@@ -45,7 +45,7 @@ def test_an_expert_raises_what_no_rule_names_and_its_judgement_is_labelled(tmp_p
 @pytest.mark.parametrize(
     ("answers", "reason"),
     [
-        ({"expert": legal(), "judge": DOUBTS}, "not_supported"),
+        ({"expert": legal(), "judge": partial(agrees, verdict="contradicted")}, "contradicted"),
         ({"expert": legal(), "judge": lambda _: "I cannot say."}, "not_judged"),
         ({"expert": legal(topic="power_shortfall")}, "not_its_topic"),
         ({"expert": legal(text="The customer can leave on 30 days' notice.")}, "figure_not_sourced"),
@@ -56,6 +56,13 @@ def test_an_expert_raises_what_no_rule_names_and_its_judgement_is_labelled(tmp_p
 def test_a_concern_that_fails_is_counted_and_changes_nothing(tmp_path, monkeypatch, answers, reason):
     packet, _ = underwritten(build(tmp_path, OBLIQUE_EXIT), monkeypatch, **answers)
     assert (concerns(packet), packet.model.rejected, packet.decision.ruling) == ([], {reason: 1}, "APPROVE")
+
+
+def test_a_concern_that_the_judge_doubts_leaves_its_passage_and_none_of_its_words(tmp_path, monkeypatch):
+    packet, _ = underwritten(build(tmp_path, OBLIQUE_EXIT), monkeypatch, expert=legal(), judge=DOUBTS)
+    [lead] = concerns(packet)
+    assert (lead.severity, packet.decision.ruling, packet.model.rejected) == ("LOW", "APPROVE", {"not_supported": 1})
+    assert (WALK in lead.text, "leave at will" in packet.model_dump_json()) == (True, False)
 
 
 def test_the_judge_also_hears_a_reason_a_remedy_and_a_question(tmp_path, monkeypatch):

@@ -15,7 +15,7 @@ from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.runtime.actions import Ask, LlmCall, Procedure, called
 from tieout.underwriting.experts.assessment import Assessment, for_role
 from tieout.underwriting.experts.briefs import OTHER_RISK, briefs
-from tieout.underwriting.experts.case import HIGH, MEDIUM
+from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, finding
 from tieout.underwriting.experts.desk import Desk, ToolRequest
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Question, Role, Severity, Strength
@@ -25,7 +25,7 @@ from tieout.underwriting.proposals.sentences import Draft, Passed, Refused, Writ
 from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
 from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
 from tieout.underwriting.reference import gravity
-from tieout.underwriting.wording import expert_title
+from tieout.underwriting.wording import expert_title, say
 
 CALLS = 3  # For its own turns and any re-read. The judge has one more.
 _MOST = {"concerns": 6, "strengths": 5, "questions": 2}
@@ -159,6 +159,9 @@ class _Added:
                     self.concerns.append(for_role(self._concern(proposal, result, notes), self.expert.role))
                 else:
                     self.strengths.append(Strength(**dict(result.claim), topic=proposal.topic))
+            elif result.quotes and isinstance(proposal, _Concern) and proposal.severity.reaches(MEDIUM):
+                self.evidence += result.quotes
+                self.concerns.append(_lead(proposal.topic, result.quotes))
         self.tally += tally_of([results[draft] for draft in asked])
         for passed in (result for draft in asked if isinstance(result := results[draft], Passed)):
             self.evidence += passed.quotes
@@ -204,6 +207,15 @@ class _Added:
             cause=f"{OTHER_RISK} {passed.claim.evidence[0]}" if proposal.topic == OTHER_RISK else proposal.topic,
             cure="reopens",  # A model's opinion of severity can defer a deal. It cannot decline one.
         )
+
+
+def _lead(topic: str, quotes: Sequence[Evidence]) -> Concern:
+    """One unsupported word can sink a true concern, so its passages stay for a person to read, without its words."""
+    text = (
+        "Not established: a model raised this in words that the judge found its sources do not fully state. See {quote}"
+    )
+    claim = say(text, *quotes[1:], kind="inference", quote=quotes[0]).model_copy(update={"proposed_by": "model"})
+    return finding(topic, LOW, claim, "A person to read the passages cited.", cause=f"lead {quotes[0].id}")
 
 
 def _drafts(proposal: _Strength) -> list[Draft | None]:

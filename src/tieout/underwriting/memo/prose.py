@@ -23,7 +23,7 @@ from tieout.underwriting.reference import gravity
 
 PHASE = "report"
 _MOST_SENTENCES = 16
-_RISKS_TO_NAME, _RISKS_SHOWN, _STRENGTHS_SHOWN = 3, 20, 30
+_RISKS_TO_NAME, _RISKS_SHOWN, _STRENGTHS_SHOWN = 3, 20, 60
 
 
 class _Sentence(BaseModel, frozen=True):

@@ -28,6 +28,7 @@ MAX_CHARACTERS = 700
 _MOST_SOURCES = 12
 _QUOTES_FOR_AN_OPINION = 2  # Of each ground that gives it no figure. The ground's own entry in the memo has the rest.
 _LONGEST_PARAGRAPH = 1_200  # Characters. A judge is shown all of one this short, for what its pronouns refer to.
+_OPENING_BLOCKS, _OPENING_CHARACTERS = 4, 240
 _LINK = re.compile(r"https?:|www\.|\w@\w")
 _A_RULING = re.compile(
     r"\b(?:(?:deal|loan|facility|financing|transaction|request|application|investment|borrower)"
@@ -69,6 +70,7 @@ class Passed(BaseModel, frozen=True):
 class Refused(BaseModel, frozen=True):
     reason: str
     detail: str = Field(default="", description="For the model to mend it by, never for a reader of the result.")
+    quotes: tuple[Evidence, ...] = Field(default=(), description="What it cited, if only the judge found fault.")
 
 
 class Gated(BaseModel, frozen=True):
@@ -137,7 +139,7 @@ class _Gate:
             checker = Checker(list(documents.values()), only={(quote.file, quote.block) for quote in cited})
             finding = checker.check_at(claim.text, cited)
             if (verdict := finding.verdict) == "contradicted":
-                return Refused(reason="contradicted", detail=finding.reason)
+                return Refused(reason="contradicted", detail=f"{finding.reason} It says: {finding.source_says}")
         question = Question(
             claim=claim.text,
             evidence=self._excerpts(support),
@@ -152,6 +154,12 @@ class _Gate:
         deal = self.ledger.deal
         return tuple(f"The {role} is {deal[name].value}." for name, role in roles.items() if name in deal)
 
+    def _described(self, file: str) -> str:
+        """With its opening, from which a sentence may take its title, its date or its sender."""
+        first = range(min(_OPENING_BLOCKS, len(self.passages.documents[file].blocks)))
+        opening = " ".join(line.text for number in first for line in self.passages.lines_at((file, number)))
+        return f"{self.ledger.profiles[file].description}, which opens: {opening[:_OPENING_CHARACTERS]}"
+
     def _excerpts(self, support: Support) -> tuple[Excerpt, ...]:
         excerpts = []
         sums = [ground for ground in support.grounds if ground.calculations and ground.proposed_by == "model"]
@@ -159,7 +167,7 @@ class _Gate:
         for quote in (*support.quotes, *inputs):
             document = self.passages.documents[quote.file]
             block = document.blocks[quote.block]
-            setting = (quote.file, self.ledger.profiles[quote.file].description, setting_of(document, block))
+            setting = (quote.file, self._described(quote.file), setting_of(document, block))
             text = block.text if len(block.text) <= _LONGEST_PARAGRAPH else quote.quote
             excerpts.append(Excerpt(text=text, setting="; ".join(filter(None, setting))))
         excerpts += (

@@ -57,7 +57,7 @@ def _refusal(passed: Passed, judgement: Judgement | None) -> Refused | None:
     if judgement.stance == "contradicted":
         return Refused(reason="contradicted", detail=f"What it cites contradicts {part}.")
     if judgement.stance == "not_stated":
-        return Refused(reason="not_supported", detail=f"What it cites does not state {part}.")
+        return Refused(reason="not_supported", detail=f"What it cites does not state {part}.", quotes=passed.quotes)
     return None
 
 
