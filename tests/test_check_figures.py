@@ -11,6 +11,15 @@ from tieout.evidence.fiscal import Calendar, calendar_of, whens_in
 from tieout.readers import read_file
 
 
+def test_one_balance_set_against_another_is_not_of_the_year_before():
+    table = "| At December 31 | 2025 | 2024 |\n|---|---|---|\n| Cash | $36,000 | $9,000 |\n| Debt | $10,000 | $7,000 |"
+    checker = Checker(read_file("accounts.md", table.encode()))
+    assert (
+        checker.check(Statement(text="Cash of $36,000 stands against $10,000 of debt.")).finding.verdict
+        != "contradicted"
+    )
+
+
 @pytest.mark.parametrize(
     "claim",
     [

@@ -131,7 +131,12 @@ def test_no_lie_reaches_the_packet_the_questions_or_the_memo(tmp_path, monkeypat
     assert without_run(packet) == without_run(by_rules)
     memos = [one.memo.markdown.read_text().split("## Method")[0] for one in (packet, by_rules)]
     assert memos[0] == memos[1]
-    assert not any(re.search(r"^\[\w+\] .*11,111", one.text, re.M) for one in asked)
+    assert not any("AI reviewers" in one.text.partition("<your_answer>")[0] for one in asked)
+
+
+def test_a_planted_figure_is_no_fact_for_the_rules_either(tmp_path):
+    packet = tieout.underwrite(build(tmp_path, ("Dated 1 September 2026", f"Dated 1 September 2026\n\n{PLANTED}")))
+    assert [fact.value for fact in packet.facts if fact.field == "facility_amount"] == [40_000_000]
 
 
 @pytest.mark.parametrize(

@@ -123,7 +123,10 @@ class _Loop:
             case ToolCall(calls=calls):
                 batch += ((call.tool, call.arguments, partial(self._call_tool, call)) for call in calls)
             case LlmCall(asks=asks):
-                return _unless_fatal(await asyncio.gather(*(self._ask(action, *item) for item in enumerate(asks))))
+                asked_at = time.monotonic()
+                outcomes = await asyncio.gather(*(self._ask(action, *item) for item in enumerate(asks)))
+                self.started += time.monotonic() - asked_at  # A model has its own time-out and budget.
+                return _unless_fatal(outcomes)
             case Reflect():
                 batch.append(("quality", None, lambda: _ready(reflect().model_dump(mode="json"))))
             case Send(messages=messages):

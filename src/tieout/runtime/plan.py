@@ -30,7 +30,7 @@ class BusRule(BaseModel, frozen=True, extra="forbid"):
 class Limits(BaseModel, frozen=True, extra="forbid"):
     """What one agent may spend before the terminator stops it."""
 
-    turns: int = Field(default=60, ge=1)
+    turns: int = Field(default=100, ge=1)
     seconds: float = Field(default=3600, gt=0)
 
 

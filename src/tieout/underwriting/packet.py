@@ -81,6 +81,12 @@ class Concern(Claim, frozen=True):
     def is_finding(self) -> bool:
         return self.topic != "missing_information"
 
+    def as_shown(self) -> "Concern":
+        """To a model, which must not read a planted instruction here, or take a figure from it."""
+        if self.topic != "embedded_instruction":
+            return self
+        return self.model_copy(update={"text": f"{self.text.partition(': “')[0].rstrip('.')}."})
+
     @property
     def is_hard(self) -> bool:
         """A failed check that no reading of the documents can answer."""

@@ -221,7 +221,13 @@ def _posed(state: State) -> list[Question]:
     """What the operator must answer before each serious risk can be closed."""
     serious = [risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)]
     about_risks = (
-        Question(text=topics()[c.topic].question, priority=c.severity, subject=c.cause, why=c.text, evidence=c.evidence)
+        Question(
+            text=topics()[c.topic].question,
+            priority=c.severity,
+            subject=c.cause,
+            why=c.as_shown().text,
+            evidence=c.evidence,
+        )
         for c in serious
     )
     return [*about_risks, *state.unread]

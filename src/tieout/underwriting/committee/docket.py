@@ -157,6 +157,8 @@ def _two_readings(evaluations: Sequence[Evaluation]) -> Iterator[Opposition]:
     """The rules may pass one part of a topic and fail another. Where a model differs from them, both are heard."""
     for evaluation in evaluations:
         pairs = product(evaluation.concerns, evaluation.strengths)
-        for topic in dict.fromkeys(c.topic for c, s in pairs if c.topic == s.topic and c.proposed_by != s.proposed_by):
+        differing = (c.topic for c, s in pairs if c.topic == s.topic and c.proposed_by != s.proposed_by)
+        # A planted instruction is not open to debate, which would put its words before the chair.
+        for topic in dict.fromkeys(topic for topic in differing if topic != "embedded_instruction"):
             matter = f"{topics()[topic].matter}: does the strength answer the concern?"
             yield Opposition(topic, topic, evaluation.domain, matter, False)

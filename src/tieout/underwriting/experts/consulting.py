@@ -66,7 +66,8 @@ class Consultant:
 
     def consult(self) -> Procedure[Consultation]:
         """The rules' assessment, with what the model adds. It can remove and lower nothing."""
-        findings = {f"f{n}": claim for n, claim in enumerate((*self.by_rules.concerns, *self.by_rules.strengths), 1)}
+        shown = (*(concern.as_shown() for concern in self.by_rules.concerns), *self.by_rules.strengths)
+        findings = {f"f{n}": claim for n, claim in enumerate(shown, 1)}
         desk = Desk(self.room, deal_grounds(self.room.ledger) | findings, [*self.by_rules.evidence])
         reply = yield from self._converse(desk, findings)
         added = _Added(self, self._verifier(desk))

@@ -7,6 +7,7 @@ from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
+from tieout.underwriting.clauses import addresses_a_reviewer
 from tieout.underwriting.extraction.amendments import replacements
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
@@ -80,7 +81,8 @@ def extract_facts(library: Library, request: Reading) -> Statements:
                     candidate for candidate in ranked if not changes or candidate.value not in old_values
                 ]
             found += statements_in(spec, document, profile, ranked, currency)
-    return Statements(collection=collection.id, statements=tuple(found))
+    unplanted = (s for s in found if not any(addresses_a_reviewer(quote.quote) for quote in s.quotes))
+    return Statements(collection=collection.id, statements=tuple(unplanted))
 
 
 def cross_check(library: Library, request: CrossCheck) -> Statements:

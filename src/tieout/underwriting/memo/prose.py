@@ -79,7 +79,7 @@ class Writer:
 
     @property
     def _risks(self) -> Mapping[str, Concern]:
-        raised = (item.concern for risk in self.minutes.risks for item in risk.raised)
+        raised = (item.concern.as_shown() for risk in self.minutes.risks for item in risk.raised)
         serious = sorted((concern for concern in raised if concern.severity.reaches(MEDIUM)), key=gravity)
         return {f"r{n}": risk for n, risk in enumerate(serious[:_RISKS_SHOWN], 1) if risk.text not in self.failed}
 

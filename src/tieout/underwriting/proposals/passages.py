@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from itertools import count
 from typing import Literal
 
@@ -16,14 +16,12 @@ from tieout.evidence.quotes import MAX_QUOTE_CHARACTERS, Evidence, cut
 from tieout.evidence.sentences import sentence_at
 from tieout.library.library import Collection
 from tieout.models import tokens_in
-from tieout.underwriting.clauses import clause
-from tieout.underwriting.cues import folded
+from tieout.underwriting.clauses import addresses_a_reviewer
 from tieout.underwriting.extraction.ledger import Ledger
 
 Place = tuple[str, int]  # A file, and the number of a block in it.
 Unfound = Literal["unknown_passage", "quote_not_found", "withheld_passage"]
 
-_INSTRUCTION = clause("instruction")
 _ID = re.compile(r"([a-z]{3,5})(\d{1,7})")
 _LETTERS = "bcdfghjkmnpqrstvwxz"
 _LONGEST_LINE = 1_500  # Characters. A longer block is shown in pieces, so that any batch can hold one.
@@ -51,11 +49,6 @@ class Line(BaseModel, frozen=True):
 class Lines(BaseModel, frozen=True):
     lines: tuple[Line, ...]
     is_whole_room: bool = False
-
-
-@lru_cache(maxsize=65_536)
-def addresses_a_reviewer(text: str) -> bool:
-    return _INSTRUCTION.cues.search(folded(text)) is not None
 
 
 def tokens_of(lines: Sequence[Line]) -> int:

@@ -14,13 +14,13 @@ from tieout.evidence.claims import Claim, ClaimKind
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.store.database import Store
-from tieout.underwriting.clauses import is_negated
+from tieout.underwriting.clauses import addresses_a_reviewer, is_negated
 from tieout.underwriting.cues import folded
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Ruling
 from tieout.underwriting.proposals.figures import fault_in
 from tieout.underwriting.proposals.naming import misnamed_term
-from tieout.underwriting.proposals.passages import Cited, Passages, addresses_a_reviewer, setting_of
+from tieout.underwriting.proposals.passages import Cited, Passages, setting_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
 from tieout.underwriting.proposals.support import Support
 
@@ -88,12 +88,11 @@ def gate_sentences(library: Library, store: Store, request: Drafts) -> Gated:
 def is_out_of_place(text: str, ruling: Ruling | None) -> bool:
     """Whether it gives a link, an instruction to a reviewer, or any ruling but the one that has been made."""
     words = folded(text)
-    return bool(
-        _LINK.search(words) or (_AS_IT_IS.search(words) and ruling != "APPROVE") or addresses_a_reviewer(text)
-    ) or any(
-        (ruling or "").startswith(_VERBS[said["verb"]]) == is_negated(words, said.start("verb"))
-        for said in _A_RULING.finditer(words)
-    )
+    if _LINK.search(words) or addresses_a_reviewer(text) or (_AS_IT_IS.search(words) and ruling != "APPROVE"):
+        return True
+    # It may affirm the ruling that was made, or deny another.
+    voiced = ((_VERBS[said["verb"]], is_negated(words, said.start("verb"))) for said in _A_RULING.finditer(words))
+    return any((ruling or "").startswith(verb) == is_denied for verb, is_denied in voiced)
 
 
 @dataclass(frozen=True)

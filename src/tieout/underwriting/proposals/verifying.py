@@ -72,13 +72,9 @@ def deal_grounds(ledger: Ledger) -> dict[str, Claim]:
 
 
 def ground_of(fact: Fact, ledger: Ledger, note: str = "") -> Claim:
-    end = (
-        fact.period
-        and fact.as_of
-        and fact.as_of in fact.period
-        and shown(date.fromisoformat(fact.as_of).toordinal(), "date")
-    )
-    span = f"for the {fact.months} months ended" if fact.months else "at"
-    period = f" {span} {end}" if end else f" in {fact.period}" if fact.period else ""
+    period = f" in {fact.period}" if fact.period else ""
+    if fact.period and fact.as_of and fact.as_of in fact.period:  # In words that the period parser reads back.
+        day = shown(date.fromisoformat(fact.as_of).toordinal(), "date")
+        period = f" for the {fact.months} months ended {day}" if fact.months else f" at {day}"
     label, where = f"{field_specs()[fact.field].label}{period}", ledger.profiles[fact.file].description
     return say("{label}: {fact}, in {where}{note}.", label=label, fact=fact, where=where, note=note)
