@@ -10,7 +10,7 @@ from datetime import UTC, datetime
 
 from pydantic import BaseModel
 
-from tieout.models import Model, ModelReply, ModelRequest
+from tieout.models import Model, ModelReply, ModelRequest, ModelRole
 from tieout.models.cache import Cache
 from tieout.models.choice import ModelChoice
 from tieout.models.faults import FATAL, OVER_BUDGET, TOO_LONG, Fault, ModelFault
@@ -22,6 +22,7 @@ _RETRIES: dict[Fault, int] = {"rate_limited": 4, "server_error": 2, "unreachable
 _REPAIRABLE: tuple[Fault, ...] = ("bad_reply", "empty_reply")
 _OUTAGES: tuple[Fault, ...] = ("server_error", "unreachable", "timeout", "no_quota")
 _OUTAGES_TO_GIVE_UP = 3  # Requests in a row. Without this, each later phase would wait out the same time-outs.
+_UNUSABLE_TO_GIVE_UP = 3  # Requests in a role in which the model has yet to give one usable answer.
 _FIRST_WAIT_SECONDS, _LONGEST_WAIT_SECONDS = 0.5, 120
 
 
@@ -44,6 +45,8 @@ class Door:
         self._slots = asyncio.Semaphore(choice.calls_at_once)
         self._outages: Counter[str] = Counter()
         self._last_fault: dict[str, ModelFault] = {}
+        self._unusable: Counter[tuple[str, ModelRole]] = Counter()
+        self._able: set[tuple[str, ModelRole]] = set()
         self._fatal: ModelFault | None = None
         self.meter = Meter(choice.budget)
 
@@ -66,6 +69,10 @@ class Door:
         if self._fatal or self._outages[name] >= _OUTAGES_TO_GIVE_UP:
             yield replace(unsent, fault=self._fatal or self._last_fault[name])
             return
+        post = (name, request.role)
+        if post not in self._able and self._unusable[post] >= _UNUSABLE_TO_GIVE_UP:
+            yield replace(unsent, fault=ModelFault("bad_reply"))
+            return
         asking, retries = request, 0
         while True:
             attempt = _checked(await self._send(name, asking), shape)
@@ -79,7 +86,7 @@ class Door:
                 retries += 1
                 await asyncio.sleep(self.meter.bounded(wait))
             else:
-                self._note(name, fault)
+                self._note(name, request.role, fault)
                 return
 
     async def _send(self, name: str, request: ModelRequest) -> Attempt:
@@ -93,7 +100,11 @@ class Door:
             return replace(attempt, seconds=time.perf_counter() - started, fault=fault)
         return replace(attempt, seconds=time.perf_counter() - started, reply=reply)
 
-    def _note(self, name: str, fault: ModelFault | None) -> None:
+    def _note(self, name: str, role: ModelRole, fault: ModelFault | None) -> None:
+        if fault is None:
+            self._able.add((name, role))
+        elif fault.code in _REPAIRABLE:
+            self._unusable[name, role] += 1
         if fault and fault.code in FATAL:
             self._fatal = fault
         elif fault and fault.code in _OUTAGES:
