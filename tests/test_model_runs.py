@@ -124,7 +124,8 @@ def test_a_model_that_never_answers_leaves_the_rules_result_and_the_memo_says_so
 def test_a_model_that_cannot_do_one_role_is_given_up_on_in_that_role_alone(room, monkeypatch):
     packet, asked = underwritten(room, monkeypatch, {"calls_at_once": 1}, expert=lambda _: "As an expert, I agree.")
     kinds = Counter(one.kind for one in asked)
-    assert (kinds["expert"], kinds["report"], len(packet.model.fell_back)) == (3 * 2, 1, 11)
+    assert (kinds["expert"], kinds["challenge"], kinds["report"]) == (3 * 2, 0, 1)
+    assert len(packet.model.fell_back) == 11 + 1  # Each expert, and the answer to the committee's challenge.
 
 
 def test_a_wrong_key_fails_at_once(room, monkeypatch):
