@@ -11,7 +11,9 @@ from tieout.evidence.periods import period_in
 Measure = tuple[units.Kind, str]
 
 _RATES = re.compile(
-    r"\bper\b(?! (?:the|consolidated|balance|statement|books))|/\s?(?:k?W|h(?:r|our)?\b|GPU|share|mo)|\bEPS\b|每|(?<![万亿千])元[/／]", re.I
+    r"\bper\b(?! (?:the|consolidated|balance|statement|books))|/\s?(?:k?W|h(?:r|our)?\b|GPU|share|mo)"
+    r"|\bEPS\b|每|(?<![万亿千])元[/／]",
+    re.I,
 )
 _NOT_SUMS = re.compile(
     r"\bnumber of|\bcount\b|headcount|(?<!to )(?<!for )(?<!from )(?<!by )employees(?!['’])"
@@ -38,7 +40,11 @@ _DETAILS = re.compile(r"[$€£]\s?[\d,]*\.\d|\b(?:par|stated) value\b|\b\d[\d,.
 _SUMS_COLUMN = re.compile(r"amount$|\bvalue\b|\bcost\b", re.I)
 _CAPITAL = re.compile(r"par value|at cost|^(?:common|ordinary) shares$", re.I)
 _GRADES = re.compile(r"\b(?:level|rate|age)$", re.I)
-_IN_TIME = re.compile(r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b|[（(](?:年|个?月)[)）]", re.I)
+_IN_TIME = re.compile(
+    r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b"
+    r"|[（(](?:年|个?月)[)）]",
+    re.I,
+)
 _RATE = re.compile(r"(?<!\d{3})\d ?%")
 _EXCEPTS_SHARES = re.compile(r"except\b.*?(?<!per[ -])(?<!per common )\bshares?\b(?! price)", re.I)
 _SHARE_SCALE = re.compile(r"(?<!per )\bshares?\b(?:(?!dollars|\$)[^;()])*? in (thousand|million)s", re.I)
