@@ -5,7 +5,7 @@ from files import mail
 from rooms import FREE_EXIT, evaluation, findings, steps, underwrite
 
 from tieout.underwriting import questions
-from tieout.underwriting.committee import agent
+from tieout.underwriting.committee import sitting
 
 NOTES = "No litigation is pending."
 DELETION = """\
@@ -101,7 +101,7 @@ def test_debate_strikes_a_strength_that_a_signed_clause_refutes(tmp_path):
 
 
 def test_it_goes_round_again_for_unheard_matters_and_says_if_some_remain(tmp_path, monkeypatch):
-    monkeypatch.setattr(agent, "CHALLENGES_PER_ROUND", 1)
+    monkeypatch.setattr(sitting, "CHALLENGES_PER_ROUND", 1)
     packet = underwrite(tmp_path, FREE_EXIT, NO_POWER, *NO_EQUITY)
     assert len(outcomes(packet, "challenge")) == agent.ROUNDS
     gate = next(gate for gate in packet.gates if gate.agent == "committee")
