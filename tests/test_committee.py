@@ -5,7 +5,7 @@ from files import mail
 from rooms import FREE_EXIT, evaluation, findings, steps, underwrite
 
 from tieout.underwriting import questions
-from tieout.underwriting.committee import sitting
+from tieout.underwriting.committee import agent, sitting
 
 NOTES = "No litigation is pending."
 DELETION = """\
