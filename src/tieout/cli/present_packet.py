@@ -36,7 +36,7 @@ def packet(result: Packet) -> Iterator[Line]:
         (c for e in result.evaluations for c in e.concerns if c.severity.reaches(Severity.MEDIUM)), key=gravity
     )
     for concern in concerns[:_RISKS_SHOWN]:
-        yield f"  {concern.severity:8} {concern.text.partition(': “')[0].rstrip('.')}."
+        yield f"  {concern.severity:8} {concern.headline}"
     if len(concerns) > _RISKS_SHOWN:
         yield f"  and {len(concerns) - _RISKS_SHOWN} more in the memo"
     unread = [source for source in result.sources if source.status != "read"]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -110,14 +110,12 @@ def clause(name: str) -> Clause:
     return Clause.model_validate(data_file("clauses")["clauses"][name])
 
 
+INSTRUCTION = clause("instruction")
+
+
 @lru_cache(maxsize=65_536)
 def addresses_a_reviewer(text: str) -> bool:
-    return _instruction().cues.search(folded(text)) is not None
-
-
-@cache
-def _instruction() -> Clause:
-    return clause("instruction")
+    return INSTRUCTION.cues.search(folded(text)) is not None
 
 
 def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:

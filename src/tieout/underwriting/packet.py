@@ -81,11 +81,16 @@ class Concern(Claim, frozen=True):
     def is_finding(self) -> bool:
         return self.topic != "missing_information"
 
+    @property
+    def headline(self) -> str:
+        """Its text without the quote that ends it."""
+        return f"{self.text.partition(': “')[0].rstrip('.')}."
+
     def as_shown(self) -> "Concern":
         """To a model, which must not read a planted instruction here, or take a figure from it."""
         if self.topic != "embedded_instruction":
             return self
-        return self.model_copy(update={"text": f"{self.text.partition(': “')[0].rstrip('.')}."})
+        return self.model_copy(update={"text": self.headline})
 
     @property
     def is_hard(self) -> bool:

@@ -197,16 +197,15 @@ class ExpertAgent:
 
 def _next_round(state: State, context: Context[State]) -> tuple[Phase, ...]:
     """Verify once. After that, search deeper while short of an aim and the last search came back full."""
+    ending: tuple[Phase, ...] = ("escalate", "done") if _critical(state) else ("done",)
     if state.tally:
-        return ("escalate", "done") if _critical(state) else ("done",)
+        return ending
     can_search = bool(EXPERTS[context.task.node].clauses) and state.searches < len(_HITS_BY_ROUND)
     if len(context.reflections) == 1:
         return ("search", "reassess", "verify", "reflect") if can_search else ("verify", "reflect")
     if context.reflections[-1].gaps and can_search and len(state.leads) >= _HITS_BY_ROUND[0]:
         return ("search", "reassess", "verify", "reflect")
-    if context.task.models:
-        return ("consult", "reflect")
-    return ("escalate", "done") if _critical(state) else ("done",)
+    return ("consult", "reflect") if context.task.models else ending
 
 
 def _challenge(task: Task) -> Challenge:

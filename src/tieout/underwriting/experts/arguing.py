@@ -13,12 +13,11 @@ from tieout.underwriting.experts.rebuttal import Answer, counter_query
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern
 from tieout.underwriting.proposals.passages import Lines
-from tieout.underwriting.proposals.selection import Wanted
+from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
 from tieout.underwriting.proposals.sentences import Draft, Passed, Written
 from tieout.underwriting.proposals.verifying import Verifier, tally_of
 
 PHASE = "committee"
-_ROOM_TOKENS = 24_000
 
 
 class _Reply(BaseModel, frozen=True):
@@ -29,7 +28,7 @@ def argued(
     concern: Concern, grounds: Sequence[Evidence], by_rules: Answer, room: Extraction, models: ModelChoice
 ) -> Procedure[Answer]:
     """It only proposes. Whether the concern is lowered is for the committee to rule."""
-    tokens, queries = min(_ROOM_TOKENS, models.capacity("experts")), (counter_query(concern.topic), concern.text)
+    tokens, queries = min(MOST_SHOWN_TOKENS, models.capacity("experts")), (counter_query(concern.topic), concern.text)
     wanted = Wanted(ledger=room.ledger_id, queries=queries, tokens=tokens, cited=tuple(grounds))
     shown = yield from called("select", "passages_about", wanted, Lines)
     request = request_from(

@@ -20,7 +20,7 @@ from tieout.underwriting.experts.desk import Desk, ToolRequest
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Question, Role, Severity, Strength
 from tieout.underwriting.proposals.passages import Lines
-from tieout.underwriting.proposals.selection import Wanted
+from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
 from tieout.underwriting.proposals.sentences import Draft, Passed, Refused, Written
 from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
 from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
@@ -29,8 +29,7 @@ from tieout.underwriting.wording import expert_title, say
 
 CALLS = 3  # For its own turns and any re-read. The judge has one more.
 _MOST = {"concerns": 6, "strengths": 5, "questions": 2}
-_ROOM_TOKENS = 24_000
-_TOKENS_OF_BRIEF = 4_000  # With the deal and the rules' findings.
+_TOKENS_OF_BRIEF = 2_000  # The deal and the rules' findings, which come out of the room's share.
 _REMEDY = "Operator to explain this and cure it before funding."
 
 
@@ -82,7 +81,7 @@ class Consultant:
 
     def _converse(self, desk: Desk, findings: Mapping[str, Claim]) -> Procedure[_Reply]:
         brief, reply, left, sent_back = briefs()[self.domain], _Reply(), CALLS, ""
-        tokens = min(_ROOM_TOKENS, max(500, self.models.capacity("experts") - _TOKENS_OF_BRIEF // 2))
+        tokens = min(MOST_SHOWN_TOKENS, max(500, self.models.capacity("experts") - _TOKENS_OF_BRIEF))
         while left:
             queries = (*desk.queries, *brief.queries)
             wanted = Wanted(ledger=self.room.ledger_id, queries=queries, tokens=tokens, cited=tuple(desk.evidence))

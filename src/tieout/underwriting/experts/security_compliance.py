@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from tieout.evidence.sentences import sentences
-from tieout.underwriting.clauses import Passage, clause, is_negated
+from tieout.underwriting.clauses import INSTRUCTION, Passage, clause, is_negated
 from tieout.underwriting.cues import Cues, folded, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
 from tieout.underwriting.wording import say
@@ -24,7 +24,6 @@ _ANSWERED_NO = phrase("answered_no")
 _CONSEQUENCE = phrase("consequence")
 _DUTY = phrase("duty")
 
-INSTRUCTION = clause("instruction")
 RESTRICTED_COUNTRY = clause("restricted_country")
 SANCTIONED = clause("sanctioned")
 SCREENING = clause("screening")

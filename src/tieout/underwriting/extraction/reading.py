@@ -22,12 +22,11 @@ from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.proposed import INSTRUCTION, Novelty, Proposed, ProposedKind, Sifted
 from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.proposals.passages import Cited, Line, Lines, tokens_of
-from tieout.underwriting.proposals.selection import InLedger, Wanted
+from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, InLedger, Wanted
 
 PHASE = "extraction"
 _BATCHES = 8  # A room that would need more has larger batches, as far as the model's context allows.
 _SMALL_BATCH_TOKENS, _LARGEST_BATCH_TOKENS = 7_000, 60_000
-_REREAD_TOKENS = 24_000
 _FIELD_LIST_TOKENS = 1_500
 _LOOKS_IN_A_BATCH = 80
 
@@ -106,7 +105,7 @@ class Reader:
 
     def _look_for(self, fields: Sequence[str]) -> Procedure[tuple[_Reply, Tally]]:
         queries = tuple(f"{field_specs()[name].label} {field_specs()[name].ask}" for name in fields)
-        wanted = Wanted(ledger=self.ledger_id, queries=queries, tokens=min(self._capacity, _REREAD_TOKENS))
+        wanted = Wanted(ledger=self.ledger_id, queries=queries, tokens=min(self._capacity, MOST_SHOWN_TOKENS))
         found = yield from called("select", "passages_about", wanted, Lines)
         return (yield from self._propose("model re-read", [found.lines] if found.lines else [], fields))
 

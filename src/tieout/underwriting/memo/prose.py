@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from pydantic import BaseModel
@@ -77,7 +78,7 @@ class Writer:
             tally=tally + tally_of([result for _, result in draft]),
         )
 
-    @property
+    @cached_property
     def _risks(self) -> Mapping[str, Concern]:
         raised = (item.concern.as_shown() for risk in self.minutes.risks for item in risk.raised)
         serious = sorted((concern for concern in raised if concern.severity.reaches(MEDIUM)), key=gravity)

@@ -20,6 +20,7 @@ from tieout.underwriting.extraction.ranker import factor_for
 from tieout.underwriting.extraction.tools import open_ledger
 from tieout.underwriting.proposals.passages import Lines, Passages, Place, tokens_of
 
+MOST_SHOWN_TOKENS = 24_000  # Of a room, in one request about a few matters.
 _LONG_DOCUMENT_TOKENS = 12_000
 _OPENING_BLOCKS = 25
 _HITS = 60  # For each query.
@@ -45,11 +46,11 @@ def open_room(library: Library, store: Store, ledger_id: str) -> tuple[Ledger, C
 def passages_with_facts(library: Library, store: Store, request: InLedger) -> Lines:
     """List the passages that could hold a fact: all of a short document; of a long one, those with a fit figure."""
     _, collection, passages = open_room(library, store, request.ledger)
-    mentions = collection.view(mentions_in)
+    mentions, sizes = collection.view(mentions_in), collection.view(_sizes)
     places = (
         (file, number)
         for file, document in passages.documents.items()
-        for number in _could_hold_a_fact(document, mentions[file])
+        for number in _could_hold_a_fact(document, mentions[file], sizes[file])
     )
     return Lines(lines=tuple(passages.lines(places)))
 
@@ -57,7 +58,7 @@ def passages_with_facts(library: Library, store: Store, request: InLedger) -> Li
 def passages_about(library: Library, store: Store, request: Wanted) -> Lines:
     """List the passages that best match some queries, with their neighbours, up to a number of tokens."""
     _, collection, passages = open_room(library, store, request.ledger)
-    if sum(map(_size, passages.documents.values())) <= request.tokens:
+    if sum(collection.view(_sizes).values()) <= request.tokens:
         lines = passages.lines(passages.everywhere())
         if tokens_of(lines) <= request.tokens:
             return Lines(lines=tuple(lines), is_whole_room=True)
@@ -86,13 +87,14 @@ def _likeliest_first(collection: Collection, passages: Passages, request: Wanted
         is_prose = not blocks[number].cells  # The next paragraph often says that a fault was cured.
         yield from ((file, n) for n in (number, *[number + 1] * is_prose, *range(_TITLE_BLOCKS)) if n < len(blocks))
     # Search finds nothing in a language that the queries do not use, so any room that is left goes to short files.
-    for document in sorted(passages.documents.values(), key=_size):
-        if _size(document) <= _LONG_DOCUMENT_TOKENS:
-            yield from ((document.file, number) for number in range(len(document.blocks)))
+    sizes = collection.view(_sizes)
+    for file in sorted(passages.documents, key=sizes.__getitem__):
+        if sizes[file] <= _LONG_DOCUMENT_TOKENS:
+            yield from ((file, number) for number in range(len(passages.documents[file].blocks)))
 
 
-def _could_hold_a_fact(document: Document, mentions: Sequence[Mention]) -> set[int]:
-    if _size(document) <= _LONG_DOCUMENT_TOKENS:
+def _could_hold_a_fact(document: Document, mentions: Sequence[Mention], size: int) -> set[int]:
+    if size <= _LONG_DOCUMENT_TOKENS:
         return set(range(len(document.blocks)))
     found = set(range(min(_OPENING_BLOCKS, len(document.blocks))))
     for mention in mentions:
@@ -116,5 +118,5 @@ def _could_be_a_value(mention: Mention) -> bool:
     return False
 
 
-def _size(document: Document) -> int:
-    return sum(tokens_in(block.text) for block in document.blocks)
+def _sizes(documents: Sequence[Document]) -> dict[str, int]:
+    return {document.file: sum(tokens_in(block.text) for block in document.blocks) for document in documents}
