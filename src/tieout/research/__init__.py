@@ -1,0 +1,1 @@
+"""Research: a question, files and the web, to a cited report."""
