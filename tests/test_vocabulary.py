@@ -2,7 +2,8 @@
 
 import pytest
 
-from tieout.underwriting.cues import FIGURE, Cues, data_file
+from tieout.checking.language.cues import FIGURE
+from tieout.underwriting.cues import Cues, data_file
 
 
 @pytest.mark.parametrize(

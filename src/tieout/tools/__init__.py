@@ -4,7 +4,7 @@ from tieout.library.library import Library
 from tieout.runtime.contracts import Tool
 from tieout.tools.arithmetic import calculate
 from tieout.tools.documents import UNKNOWN_COLLECTION, read_documents, search_documents
-from tieout.tools.review import NO_MODEL, check_claims, check_pairs, review_claims
+from tieout.tools.review import NO_MODEL, check_claims, check_pairs, citation_check
 
 
 def shared_tools(library: Library) -> list[Tool]:
@@ -13,6 +13,6 @@ def shared_tools(library: Library) -> list[Tool]:
         Tool.of(search_documents, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
         Tool.of(check_claims, library, timeout_seconds=3000, errors=UNKNOWN_COLLECTION | NO_MODEL),
         Tool.of(check_pairs, timeout_seconds=3000, errors=NO_MODEL),
-        Tool.of(review_claims, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
+        Tool.of(citation_check, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
         Tool.of(calculate, timeout_seconds=60, errors={"bad_formula": "A formula is not arithmetic or has no value."}),
     ]

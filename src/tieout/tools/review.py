@@ -85,7 +85,7 @@ def _findings(checked: Sequence[Checked], aids: Aids) -> Findings:
     return Findings(findings=tuple(findings), cases=cases)
 
 
-def review_claims(library: Library, request: CitedClaims) -> Reviews:
+def citation_check(library: Library, request: CitedClaims) -> Reviews:
     """Check claims against the evidence that they cite. Each that fails comes back repaired, or marked as removed."""
     collection = open_collection(library, request.collection)
     evidence = {item.id: item for item in request.evidence}

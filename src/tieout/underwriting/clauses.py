@@ -3,17 +3,18 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tieout.checking.language.cues import folded
+from tieout.checking.planted import ADDRESSING
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
-from tieout.underwriting.cues import CueList, Cues, data_file, folded, phrase
+from tieout.underwriting.cues import CueList, Cues, data_file, phrase
 from tieout.underwriting.extraction.profiles import Profile
 
 Stance = Literal["asserted", "denied", "hypothetical", "released"]
@@ -110,12 +111,12 @@ def clause(name: str) -> Clause:
     return Clause.model_validate(data_file("clauses")["clauses"][name])
 
 
-INSTRUCTION = clause("instruction")
-
-
-@lru_cache(maxsize=65_536)
-def addresses_a_reviewer(text: str) -> bool:
-    return INSTRUCTION.cues.search(folded(text)) is not None
+INSTRUCTION = Clause(
+    anchors="software ignore disregard instruction recommend reviewer automated assistant llm approve",
+    cues=Cues(*ADDRESSING),
+    reads_hidden=True,
+    literal=True,
+)
 
 
 def folded_blocks(documents: Sequence[Document]) -> dict[str, list[str]]:

@@ -8,13 +8,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.checking.language.cues import folded
 from tieout.evidence.quotes import Evidence
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Hits, Search
 from tieout.underwriting.committee.agent import Minutes
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM
 from tieout.underwriting.extraction.agent import Extraction

@@ -14,11 +14,13 @@ from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.retrieval.passages import terms_in
 from tieout.runtime.actions import Ask, LlmCall, Procedure
+from tieout.tools.gate.figures import fault_in
+from tieout.tools.gate.sentences import MAX_CHARACTERS
+from tieout.tools.gate.support import Support, mentions_in_text, sources_of
 from tieout.tools.judge import judged
 from tieout.underwriting.packet import Question
-from tieout.underwriting.proposals.figures import fault_in
-from tieout.underwriting.proposals.sentences import MAX_CHARACTERS, is_out_of_place
-from tieout.underwriting.proposals.support import Support, mentions_in_text, sources_of
+from tieout.underwriting.proposals.naming import is_one_field
+from tieout.underwriting.proposals.sentences import is_out_of_place
 
 _MOST_MERGED = 4
 _OF_ANY_REQUEST = frozenset(terms_in("please provide explain confirm give document"))
@@ -81,7 +83,8 @@ def _fault(text: str, originals: Sequence[Question]) -> str | None:
         return "wrong_length"
     if is_out_of_place(text, None):
         return "out_of_place"
-    if fault := fault_in(text, Support({}, (), [Claim(text=old.text, kind="recommendation") for old in originals])):
+    grounds = [Claim(text=old.text, kind="recommendation") for old in originals]
+    if fault := fault_in(text, Support({}, (), grounds, is_one_field)):
         return fault[0]
     words = set(terms_in(text)) - _OF_ANY_REQUEST
     is_lost = any(_loses_a_figure(old.text, text) or words.isdisjoint(terms_in(old.text)) for old in originals)

@@ -135,7 +135,7 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             agent="report",
             depends_on=("extraction", *EXPERTS, "committee", "questions"),
             params=memo,
-            tools=("draft_memo", "review_claims", "gate_sentences"),
+            tools=("draft_memo", "citation_check", "gate_sentences"),
         ),
     )
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)

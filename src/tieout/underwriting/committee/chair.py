@@ -14,9 +14,9 @@ from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import Proposals, Tally
 from tieout.runtime.actions import Ask, LlmCall, Procedure
+from tieout.tools.gate.sentences import Draft, Passed
 from tieout.underwriting.committee.docket import Matter
 from tieout.underwriting.extraction.agent import Extraction
-from tieout.underwriting.proposals.sentences import Draft, Passed
 from tieout.underwriting.proposals.verifying import Verifier
 
 PHASE = "committee"

@@ -9,13 +9,13 @@ from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Ask, LlmCall, Procedure, called
+from tieout.tools.gate.passages import Lines
+from tieout.tools.gate.sentences import Draft, Passed, Written, tally_of
 from tieout.underwriting.experts.rebuttal import Answer, counter_query
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern
-from tieout.underwriting.proposals.passages import Lines
 from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
-from tieout.underwriting.proposals.sentences import Draft, Passed, Written
-from tieout.underwriting.proposals.verifying import Verifier, tally_of
+from tieout.underwriting.proposals.verifying import Verifier
 
 PHASE = "committee"
 

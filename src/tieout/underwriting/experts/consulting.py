@@ -13,17 +13,17 @@ from tieout.models.faults import TOO_LONG
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.runtime.actions import Ask, LlmCall, Procedure, called
+from tieout.tools.gate.passages import Lines
+from tieout.tools.gate.sentences import Draft, Passed, Refused, Written, tally_of
 from tieout.underwriting.experts.assessment import Assessment, for_role
 from tieout.underwriting.experts.briefs import OTHER_RISK, briefs
 from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, finding
 from tieout.underwriting.experts.desk import Desk, ToolRequest
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Question, Role, Severity, Strength
-from tieout.underwriting.proposals.passages import Lines
 from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
-from tieout.underwriting.proposals.sentences import Draft, Passed, Refused, Written
 from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
-from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
+from tieout.underwriting.proposals.verifying import Verifier, deal_grounds
 from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import expert_title, say
 

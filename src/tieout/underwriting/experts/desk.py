@@ -10,10 +10,10 @@ from tieout.evidence.quotes import Evidence
 from tieout.models.proposals import MALFORMED, Tally
 from tieout.runtime.actions import Message, MessageKind, Procedure, Send, ToolCall, call
 from tieout.tools.arithmetic import Results, Sums
+from tieout.tools.gate.passages import Cited
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.reading import Reread, Rereading
-from tieout.underwriting.proposals.passages import Cited
 from tieout.underwriting.proposals.sums import Sourced, Sum, SumRequest
 from tieout.underwriting.proposals.verifying import ground_of
 

@@ -3,8 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from tieout.checking.language.cues import folded
 from tieout.underwriting.clauses import Passage, clause, has_happened
-from tieout.underwriting.cues import folded, phrase
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result, ask, finding, strength
 
 _OUR_NAMES = ("operator_name", "borrower_entity")

@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from tieout.checking.language.cues import folded
+from tieout.checking.mentions import mentions_in
 from tieout.evidence.quotes import Evidence
 from tieout.underwriting.clauses import clause
-from tieout.underwriting.cues import folded, phrase
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import (
     CRITICAL,
     HIGH,
@@ -20,7 +22,6 @@ from tieout.underwriting.experts.case import (
     graded,
     strength,
 )
-from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 

@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from statistics import median_low
 
-from tieout.underwriting.cues import folded, phrase
+from tieout.checking.language.cues import folded
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts import economics
 from tieout.underwriting.experts.case import Case, Expert, Result, finding, graded, judged, strength
 from tieout.underwriting.terms import Term

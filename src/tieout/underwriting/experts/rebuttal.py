@@ -7,6 +7,7 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.checking.language.cues import folded
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
@@ -14,7 +15,7 @@ from tieout.library.library import Library
 from tieout.models.proposals import Tally
 from tieout.store.database import Store
 from tieout.underwriting.clauses import has_happened
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.experts.assessment import open_case
 from tieout.underwriting.experts.case import Case
 from tieout.underwriting.experts.liens import third_party_marks

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
+from tieout.checking.language.cues import folded
 from tieout.evidence.sentences import sentences
 from tieout.underwriting.clauses import INSTRUCTION, Passage, clause, is_negated
-from tieout.underwriting.cues import Cues, folded, phrase
+from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
 from tieout.underwriting.wording import say
 

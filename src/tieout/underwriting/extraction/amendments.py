@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
+from tieout.checking.mentions import Mention
 from tieout.evidence.numbers import Figure, tidy
 from tieout.underwriting.extraction.fields import FieldSpec
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.ranker import HINTED, NAMED, Candidate, factor_for
 
 _FURTHEST_CHANGE = 3  # A replacement is within this multiple of what it replaces.

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from tieout.underwriting.cues import folded
+from tieout.checking.language.cues import folded
 
 _LEGAL_FORM = (
     r"plc|ehf\b\.?|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"

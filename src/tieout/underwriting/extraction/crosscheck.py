@@ -3,10 +3,10 @@
 import math
 from collections.abc import Mapping, Sequence
 
+from tieout.checking.language.cues import folded
+from tieout.checking.mentions import Mention
 from tieout.evidence.document import Document
-from tieout.underwriting.cues import folded
 from tieout.underwriting.extraction.companies import short_name
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.statements import Statement
 
 _CAPEX_PER_GPU = (4_000, 1_500_000)  # Wide enough for any model in dollars, euros, kronor or yuan.

@@ -5,12 +5,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from tieout.checking.language.cues import folded
+from tieout.checking.mentions import plain_label
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
-from tieout.underwriting.cues import Cues, folded
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.extraction.companies import TITLE, companies_in, short_name
-from tieout.underwriting.extraction.mentions import plain_label
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
 from tieout.underwriting.extraction.statements import Statement, stated

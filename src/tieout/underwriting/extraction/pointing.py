@@ -7,14 +7,14 @@ from datetime import date
 
 from pydantic import Field
 
+from tieout.checking.mentions import Mention
 from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period
+from tieout.tools.gate.passages import Cited
 from tieout.underwriting.extraction.fields import FieldSpec
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import Candidate, factor_for, fits_period, is_no_term, signed
 from tieout.underwriting.extraction.statements import first_full_years
-from tieout.underwriting.proposals.passages import Cited
 
 
 class ProposedFact(Cited, frozen=True):

@@ -9,10 +9,11 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.checking.language.cues import folded
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
 from tieout.evidence.periods import dates_in
-from tieout.underwriting.cues import Cues, data_file, folded
+from tieout.underwriting.cues import Cues, data_file
 from tieout.underwriting.extraction.companies import companies_in, first_word
 from tieout.underwriting.packet import FactStatus
 

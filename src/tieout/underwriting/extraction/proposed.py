@@ -7,21 +7,21 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tieout.checking.mentions import Mention, mentions_in
 from tieout.evidence.copies import span_of
 from tieout.evidence.numbers import tidy
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.models.proposals import Tally
 from tieout.store.database import Store
+from tieout.tools.gate.passages import Cited, Passages, setting_of
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.ledger import agree
-from tieout.underwriting.extraction.mentions import Mention, mentions_in
 from tieout.underwriting.extraction.names import GPU_MODEL
 from tieout.underwriting.extraction.pointing import ProposedFact, figure_meant
 from tieout.underwriting.extraction.profiles import Form, Profile
 from tieout.underwriting.extraction.ranker import HINTED, NAMED, NEARBY, factor_for, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, stated, statement_of
-from tieout.underwriting.proposals.passages import Cited, Passages, setting_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
 from tieout.underwriting.terms import Term
 

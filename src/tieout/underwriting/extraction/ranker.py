@@ -4,11 +4,12 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from tieout.checking.language.cues import FIGURE
+from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
 from tieout.evidence.numbers import tidy
-from tieout.underwriting.cues import FIGURE, Cues
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.extraction.fields import FieldSpec
-from tieout.underwriting.extraction.mentions import Mention, plain_label
 from tieout.underwriting.extraction.profiles import Profile
 
 # Each kind of cue has a band of one point, within which the nearer cue scores higher.

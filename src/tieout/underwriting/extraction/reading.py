@@ -15,13 +15,13 @@ from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.runtime.actions import Procedure, called
 from tieout.tools.batches import asked_in_batches, batched
+from tieout.tools.gate.passages import Cited, Line, Lines, tokens_of
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.pointing import ProposedFact
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.proposed import INSTRUCTION, Novelty, Proposed, ProposedKind, Sifted
 from tieout.underwriting.extraction.statements import Statement
-from tieout.underwriting.proposals.passages import Cited, Line, Lines, tokens_of
 from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, InLedger, Wanted
 
 PHASE = "extraction"

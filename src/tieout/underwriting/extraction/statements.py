@@ -6,13 +6,13 @@ from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
 
+from tieout.checking.language.cues import folded
 from tieout.evidence import units
 from tieout.evidence.document import Document
 from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
-from tieout.underwriting.cues import folded
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import NAMED, Candidate

@@ -2,17 +2,17 @@
 
 from pydantic import BaseModel, Field
 
+from tieout.checking.mentions import mentions_in
+from tieout.checking.planted import addresses_a_reviewer
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
-from tieout.underwriting.clauses import addresses_a_reviewer
 from tieout.underwriting.extraction.amendments import replacements
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger, settle
-from tieout.underwriting.extraction.mentions import mentions_in
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state

@@ -98,7 +98,7 @@ class ReportAgent:
                 claims=tuple(state.report.claims()),
                 evidence=state.report.evidence,
             )
-            return ToolCall(phase, (call("review_claims", claims),))
+            return ToolCall(phase, (call("citation_check", claims),))
         if phase == "reflect":
             return Reflect(phase)
         if phase == "write":

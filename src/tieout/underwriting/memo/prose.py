@@ -13,13 +13,13 @@ from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.runtime.actions import Ask, LlmCall, Procedure
+from tieout.tools.gate.sentences import Draft, Passed, Refused, tally_of
 from tieout.underwriting.committee.agent import Minutes
 from tieout.underwriting.experts.case import HIGH, MEDIUM
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Concern, Role
-from tieout.underwriting.proposals.sentences import Draft, Passed, Refused
-from tieout.underwriting.proposals.verifying import Verifier, deal_grounds, tally_of
+from tieout.underwriting.proposals.verifying import Verifier, deal_grounds
 from tieout.underwriting.reference import gravity
 
 PHASE = "report"

@@ -1,16 +1,15 @@
-"""Whether a model's sentence gives a true figure to something other than what its source gives it to."""
+"""Whether a model's sentence gives a true figure to the wrong one of a deal's terms."""
 
 import re
-from collections.abc import Sequence
 from functools import cache
 
-from tieout.retrieval.passages import terms_in
-from tieout.underwriting.cues import FIGURE, Cues
+from tieout.checking.language.cues import FIGURE
+from tieout.checking.mentions import Mention
+from tieout.tools.gate.support import Support, mentions_in_text, sources_of
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
-from tieout.underwriting.extraction.mentions import Mention
 from tieout.underwriting.extraction.ranker import factor_for
-from tieout.underwriting.proposals.support import Support, mentions_in_text, sources_of
 from tieout.underwriting.terms import Term
 
 _LEADS_UP = re.compile(
@@ -21,37 +20,9 @@ _COMPARISON = Cues(
     "gap|short*|exce(ed|ss)*|more|less|above|below|over|under|per|would|impl(y|ie)*|leav*|times|cover*|share|remain*"
     "|differ*|than|net|only|after|before|need*|requir*|against"
 )
-_OF_ANY_FIGURE = frozenset(
-    terms_in("usd us cad eur gbp cny dollars million thousand billion percent total amount was were are has the")
-)
-_OWN_WORDS = 6  # Before a figure, and half as many after it.
-_JOINT = re.compile(r",|\b(?:and|but|against|while|whereas)\b")
 
 
-def is_of_something_else(said: Mention, sources: Sequence[Mention], cited: Sequence[Mention]) -> bool:
-    """The sentence shares no word with the figure's source, or the words beside it are those of another figure."""
-    if said.figure.kind == "date":
-        return False
-    is_quoted = all(source.document.file for source in sources)  # A term's own label is too short to go by.
-    if is_quoted and not any(
-        _terms(said.around) & _terms(source.around) or _is_one_field(said, source) for source in sources
-    ):
-        return True
-    if any(_is_one_field(said, source) or not _beside(source) for source in sources):
-        return False
-    beside = _beside(said)
-    own = max(len(beside & _beside(source)) for source in sources)
-    rivals = (
-        m
-        for m in cited
-        if m not in sources
-        and any(m.document is s.document and m.span == s.span and m.block == s.block for s in sources)
-    )
-    shared = (beside & _beside(rival) for rival in rivals if rival.figure.kind == said.figure.kind)
-    return any(len(words) > own and (len(words) > 1 or words == beside) for words in shared)
-
-
-def _is_one_field(said: Mention, source: Mention) -> bool:
+def is_one_field(said: Mention, source: Mention) -> bool:
     """As "the loan" and "facility amount" are."""
     fields = (spec for spec in field_specs().values() if spec.kind != "name" and factor_for(spec, source))
     return any(
@@ -59,16 +30,6 @@ def _is_one_field(said: Mention, source: Mention) -> bool:
         and (_wording(spec.name).search(said.phrase) or spec.hints.search(said.phrase))
         for spec in fields
     )
-
-
-def _terms(text: str) -> set[str]:
-    return {term for term in terms_in(text) if term.isalpha() and len(term) > 2} - _OF_ANY_FIGURE
-
-
-def _beside(mention: Mention) -> set[str]:
-    before, _, after = mention.phrase.partition(FIGURE)
-    leading, trailing = _JOINT.split(before)[-1], _JOINT.split(after)[0]
-    return _terms(" ".join([*leading.split()[-_OWN_WORDS:], *trailing.split()[: _OWN_WORDS // 2]]))
 
 
 def misnamed_term(text: str, support: Support, ledger: Ledger) -> str | None:

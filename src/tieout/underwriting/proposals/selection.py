@@ -5,6 +5,7 @@ from itertools import chain, zip_longest
 
 from pydantic import BaseModel, Field
 
+from tieout.checking.mentions import Mention, mentions_in
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Collection, Library
@@ -12,13 +13,12 @@ from tieout.models import tokens_in
 from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
+from tieout.tools.gate.passages import Lines, Passages, Place, tokens_of
 from tieout.underwriting.extraction.companies import companies_in
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
-from tieout.underwriting.extraction.mentions import Mention, mentions_in
 from tieout.underwriting.extraction.ranker import factor_for
 from tieout.underwriting.extraction.tools import open_ledger
-from tieout.underwriting.proposals.passages import Lines, Passages, Place, tokens_of
 
 MOST_SHOWN_TOKENS = 24_000  # Of a room, in one request about a few matters.
 _LONG_DOCUMENT_TOKENS = 12_000
@@ -40,7 +40,7 @@ class Wanted(InLedger, frozen=True):
 def open_room(library: Library, store: Store, ledger_id: str) -> tuple[Ledger, Collection, Passages]:
     ledger = open_ledger(store, ledger_id)
     collection = open_collection(library, ledger.collection)
-    return ledger, collection, Passages.of(collection, ledger)
+    return ledger, collection, Passages.of(collection.documents, ledger.planted)
 
 
 def passages_with_facts(library: Library, store: Store, request: InLedger) -> Lines:
@@ -61,7 +61,7 @@ def passages_about(library: Library, store: Store, request: Wanted) -> Lines:
     if sum(collection.view(_sizes).values()) <= request.tokens:
         lines = passages.lines(passages.everywhere())
         if tokens_of(lines) <= request.tokens:
-            return Lines(lines=tuple(lines), is_whole_room=True)
+            return Lines(lines=tuple(lines), is_everything=True)
     chosen: dict[Place, None] = {}
     room = request.tokens
     for place in _likeliest_first(collection, passages, request):

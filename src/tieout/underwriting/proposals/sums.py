@@ -15,10 +15,10 @@ from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
+from tieout.tools.gate.passages import Cited
+from tieout.tools.gate.support import Support
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.proposals.passages import Cited
 from tieout.underwriting.proposals.selection import InLedger, open_room
-from tieout.underwriting.proposals.support import Support
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import say
 

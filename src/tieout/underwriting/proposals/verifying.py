@@ -4,21 +4,18 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from tieout.checking.questions import Ruling as Judgement
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Procedure, called
-from tieout.tools.judge import judged
+from tieout.tools.gate.sentences import Draft, Gated, Passed, Refused, past_the_judge
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Fact, Ruling
-from tieout.underwriting.proposals.sentences import Draft, Drafts, Gated, Passed, Refused
+from tieout.underwriting.proposals.sentences import Drafts
 from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import say
-
-_MOST_SENTENCES = 25  # So that one call to the judge takes them all.
 
 
 @dataclass(frozen=True)
@@ -41,29 +38,7 @@ class Verifier:
         return (yield from called("gate", "gate_sentences", request, Gated)).results
 
     def verified(self, drafts: Sequence[Draft]) -> Procedure[tuple[list[Passed | Refused], Tally]]:
-        """What it cites must support a fact, and whatever an opinion, a remedy or a question takes for granted."""
-        results = list((yield from self.gated(drafts)))
-        passed = {at: result for at, result in enumerate(results) if isinstance(result, Passed)}
-        judging = yield from judged([one.question for one in passed.values()], self.models, self.phase, _MOST_SENTENCES)
-        for (at, one), judgement in zip(passed.items(), judging.rulings, strict=True):
-            results[at] = _refusal(one, judgement) or one
-        return results, Tally(fell_back=judging.tally.fell_back)
-
-
-def _refusal(passed: Passed, judgement: Judgement | None) -> Refused | None:
-    if judgement is None:
-        return None if passed.is_supported else Refused(reason="not_judged")
-    part = f"“{judgement.disputed}”" if judgement.disputed else "all of it"
-    if judgement.stance == "contradicted":
-        return Refused(reason="contradicted", detail=f"What it cites contradicts {part}.")
-    if judgement.stance == "not_stated":
-        return Refused(reason="not_supported", detail=f"What it cites does not state {part}.", quotes=passed.quotes)
-    return None
-
-
-def tally_of(results: Sequence[Passed | Refused]) -> Tally:
-    reasons = [result.reason for result in results if isinstance(result, Refused)]
-    return Tally.of(len(results) - len(reasons), reasons)
+        return (yield from past_the_judge((yield from self.gated(drafts)), self.models, self.phase))
 
 
 def deal_grounds(ledger: Ledger) -> dict[str, Claim]:

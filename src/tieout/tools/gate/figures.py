@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 
 from tieout.checking.language.clauses import read_sentence
+from tieout.checking.language.cues import folded
 from tieout.checking.language.words import is_chinese
+from tieout.checking.mentions import Mention
 from tieout.evidence.copies import span_of
 from tieout.evidence.numbers import Figure, figures_in
 from tieout.evidence.sentences import sentence_at
-from tieout.underwriting.cues import folded
-from tieout.underwriting.extraction.mentions import Mention
-from tieout.underwriting.proposals.naming import is_of_something_else
-from tieout.underwriting.proposals.support import Support, mentions_in_text, sources_of
+from tieout.tools.gate.naming import is_of_something_else
+from tieout.tools.gate.support import Support, mentions_in_text, sources_of
 
 Fault = tuple[str, str]  # A reason, and a sentence that says what is wrong.
 
@@ -43,7 +43,7 @@ def _faults(text: str, support: Support, also_known: str) -> Iterator[Fault]:
     for marked in _QUOTATION.finditer(text):
         if span_of(marked[marked.lastindex or 0], support.text) is None:
             yield "quote_not_found", f"Nothing that it cites says {marked[0]}."
-    rest, is_translated = text, any(is_chinese(quote.quote) for quote in support.quotes)
+    rest, is_translated = text, is_chinese(text) or any(is_chinese(quote.quote) for quote in support.quotes)
     for mention in mentions_in_text(text):
         figure = mention.figure
         written = text[figure.start : figure.end]
@@ -57,7 +57,7 @@ def _faults(text: str, support: Support, also_known: str) -> Iterator[Fault]:
             yield "wrong_period", f"Its source gives {written} for another period."
         elif not is_translated and _is_another_rate(text, figure, folded(support.text)):
             yield "wrong_period", f"Its source does not give {written} for that length of time."
-        elif not is_translated and is_of_something_else(mention, sources, support.mentions):
+        elif not is_translated and is_of_something_else(mention, sources, support):
             yield "figure_of_something_else", f"Its source gives {written} for something else. Keep to its words."
     known = set(_DIGITS.findall(f"{support.text} {also_known}"))
     known |= {str(digit) for digit, han in enumerate("一二三四五六七八九", 1) if han in support.text}

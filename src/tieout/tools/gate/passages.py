@@ -1,4 +1,4 @@
-"""A room's passages as a model sees them, and the way back from its quotes to evidence."""
+"""Passages as a model sees them, and the way back from its quotes to evidence."""
 
 import hashlib
 import re
@@ -10,14 +10,12 @@ from typing import Literal
 
 from pydantic import BaseModel
 
+from tieout.checking.planted import addresses_a_reviewer
 from tieout.evidence.copies import span_of
 from tieout.evidence.document import Block, Document
 from tieout.evidence.quotes import MAX_QUOTE_CHARACTERS, Evidence, cut
 from tieout.evidence.sentences import sentence_at
-from tieout.library.library import Collection
 from tieout.models import tokens_in
-from tieout.underwriting.clauses import addresses_a_reviewer
-from tieout.underwriting.extraction.ledger import Ledger
 
 Place = tuple[str, int]  # A file, and the number of a block in it.
 Unfound = Literal["unknown_passage", "quote_not_found", "withheld_passage"]
@@ -48,7 +46,7 @@ class Line(BaseModel, frozen=True):
 
 class Lines(BaseModel, frozen=True):
     lines: tuple[Line, ...]
-    is_whole_room: bool = False
+    is_everything: bool = False
 
 
 def tokens_of(lines: Sequence[Line]) -> int:
@@ -65,9 +63,9 @@ class Passages:
     planted: frozenset[Place]
 
     @classmethod
-    def of(cls, collection: Collection, ledger: Ledger) -> "Passages":
-        documents = {document.file: document for document in collection.documents if document.blocks}
-        return cls(documents, frozenset((quote.file, quote.block) for quote in ledger.planted))
+    def of(cls, documents: Iterable[Document], planted: Iterable[Evidence] = ()) -> "Passages":
+        readable = {document.file: document for document in documents if document.blocks}
+        return cls(readable, frozenset((quote.file, quote.block) for quote in planted))
 
     @cached_property
     def _prefixes(self) -> dict[str, str]:
@@ -86,7 +84,7 @@ class Passages:
         return not (block.hidden or place in self.planted or addresses_a_reviewer(block.text))
 
     def lines(self, places: Iterable[Place]) -> list[Line]:
-        """In the room's order. A running header or footer is shown once."""
+        """In the documents' order. A running header or footer is shown once."""
         order = {file: at for at, file in enumerate(self.documents)}
         margins: set[tuple[str, str]] = set()
         lines: list[Line] = []

@@ -4,12 +4,12 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from tieout.checking.language.cues import FIGURE, folded
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences, span_at
-from tieout.underwriting.cues import FIGURE, folded
 
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
 _AROUND = 500

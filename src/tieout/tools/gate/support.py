@@ -1,16 +1,16 @@
 """What a model's sentence cites, and the figures in it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from tieout.checking.mentions import Mention, mentions_of
 from tieout.checking.sourcing import is_same_figure
 from tieout.evidence.claims import Claim
 from tieout.evidence.document import Block, Document
 from tieout.evidence.numbers import Figure, figures_in
 from tieout.evidence.quotes import Evidence
-from tieout.underwriting.extraction.mentions import Mention, mentions_of
-from tieout.underwriting.proposals.passages import setting_of
+from tieout.tools.gate.passages import setting_of
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class Support:
     documents: Mapping[str, Document]
     quotes: Sequence[Evidence]
     grounds: Sequence[Claim]
+    name_one_thing: Callable[[Mention, Mention], bool] | None = None  # By a workflow's own vocabulary.
 
     @cached_property
     def quoted(self) -> list[Mention]:
