@@ -22,7 +22,7 @@ MAX_ATTACHMENT_DEPTH = 5
 _MODULES = {
     ".pdf": "pdf", ".docx": "word", ".xlsx": "workbook", ".xlsm": "workbook", ".pptx": "slides", ".csv": "delimited",
     ".tsv": "delimited", ".eml": "mail", ".html": "html", ".htm": "html", ".xhtml": "html", ".md": "markdown",
-    ".markdown": "markdown", ".txt": "text",
+    ".markdown": "markdown", ".txt": "text", ".webpage": "webpage",
 }  # fmt: skip
 _ZIPPED = ("word", "workbook", "slides")
 _DRAFTED = (".docx", ".pptx")  # Their readers mark what only a draft needs.

@@ -1,7 +1,8 @@
 """HTML as filings use it: paragraphs in nested divs, and tables padded with empty cells."""
 
 import re
-from dataclasses import dataclass, field
+from collections.abc import Set
+from dataclasses import dataclass, field, replace
 
 import lxml.etree
 import lxml.html
@@ -24,15 +25,22 @@ def read(data: bytes) -> Reading:
 
 
 def html_pieces(markup: str) -> list[Piece]:
-    if not markup.strip():
-        return []
+    return pieces_of(parse(markup)) if markup.strip() else []
+
+
+def parse(markup: str) -> HtmlElement:
     parser = lxml.html.HTMLParser(encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True)
     root = lxml.html.document_fromstring(markup.encode(errors="replace"), parser)
     if any("depth" in entry.message.lower() for entry in parser.error_log):
         raise Unreadable("its tags are nested too deeply to read; save it as PDF")
+    return root
+
+
+def pieces_of(root: HtmlElement, margins: Set[HtmlElement] = frozenset()) -> list[Piece]:
+    """What lies in one of `margins` is marked as a margin. None of them may hold another."""
     for mark in (inner for sup in root.iter("sup") for inner in sup.iter()):
         mark.text = raised(mark.text or "")
-    walk = _Walk()
+    walk = _Walk(margins)
     walker = lxml.etree.iterwalk(root, events=("start", "end"))
     for event, element in walker:
         if event == "end":
@@ -43,17 +51,26 @@ def html_pieces(markup: str) -> list[Piece]:
     return walk.pieces
 
 
+def hides(element: HtmlElement) -> bool:
+    return "hidden" in element.attrib or bool(_HIDDEN.search(element.get("style", "")))
+
+
 @dataclass
 class _Walk:
+    margins: Set[HtmlElement]
     pieces: list[Piece] = field(default_factory=list)
     words: list[str] = field(default_factory=list)
     hidden_by: HtmlElement | None = None
+    margin_start: int = 0
 
     def enter(self, element: HtmlElement) -> bool:
         """Whether the element's children are still to be read."""
+        if element in self.margins:
+            self.flush()
+            self.margin_start = len(self.pieces)
         if element.tag in _NOT_TEXT:
             return False
-        if self.hidden_by is None and ("hidden" in element.attrib or _HIDDEN.search(element.get("style", ""))):
+        if self.hidden_by is None and hides(element):
             self.flush()
             self.hidden_by = element
         if element.tag in _BLOCKS:
@@ -67,6 +84,9 @@ class _Walk:
     def leave(self, element: HtmlElement) -> None:
         if element.tag in _BLOCKS or element is self.hidden_by:
             self.flush(heading=element.tag in _HEADINGS)
+        if element in self.margins:
+            self.flush()
+            self.pieces[self.margin_start :] = [replace(p, role="margin") for p in self.pieces[self.margin_start :]]
         if element is self.hidden_by:
             self.hidden_by = None
         self.words.append(element.tail or "")
