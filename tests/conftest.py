@@ -6,6 +6,7 @@ from hypothesis import settings
 
 from tieout.models.settings import ModelSettings
 from tieout.store.database import open_store
+from tieout.web.settings import WebSettings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
@@ -15,7 +16,7 @@ settings.load_profile("seeded")
 def home(tmp_path, monkeypatch):
     """No test touches the user's own runs or models."""
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
-    for setting in ("database_url", "neural", *ModelSettings.model_fields):
+    for setting in ("database_url", "neural", *ModelSettings.model_fields, *WebSettings.model_fields):
         monkeypatch.delenv(f"TIEOUT_{setting.upper()}", raising=False)
     return tmp_path / "home"
 

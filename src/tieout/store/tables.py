@@ -44,6 +44,17 @@ answers = Table(
     Column("reply", Text, nullable=False),
 )
 
+# Each fetch of a page. `url` is a hash; `allowed_hosts` are those on its way that the guard let by unchecked.
+snapshots = Table(
+    "snapshots",
+    metadata,
+    Column("principal", String(200), primary_key=True),
+    Column("url", String(64), primary_key=True),
+    Column("fetched_at", DateTime(timezone=True), primary_key=True),
+    Column("allowed_hosts", JSON, nullable=False),
+    Column("snapshot", JSON, nullable=False),
+)
+
 runs = Table(
     "runs",
     metadata,
