@@ -56,6 +56,7 @@ class Received:
     path: str
     query: dict
     headers: dict
+    target: str  # As it stood in the request's first line.
 
 
 def article(title, *paragraphs, published=None, head=""):
@@ -188,6 +189,7 @@ class _Handler(BaseHTTPRequestHandler):
             path=unquote(target.path),
             query=dict(parse_qsl(form or target.query)),
             headers={name.lower(): value for name, value in self.headers.items()},
+            target=self.path,
         )
         self.server.requests.append(request)
         response = self.server.answer(request)

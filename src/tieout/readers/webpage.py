@@ -35,7 +35,10 @@ def read(data: bytes) -> Reading:
         markup = data.decode("utf-8-sig")  # A snapshot is UTF-8, whatever its <meta> still says.
     except UnicodeDecodeError:
         markup = decode(data)
-    root = parse(markup)
+    try:
+        root = parse(markup)
+    except lxml.etree.ParserError:  # It has no element at all.
+        return Reading()
     lxml.etree.strip_elements(root, "script", "style", "template", with_tail=False)
     _move_hidden_text_out_of_tables(root)
     return Reading(pieces_of(root, furniture_of(root)))
@@ -60,7 +63,7 @@ def _is_furniture(element: HtmlElement, page_size: int) -> bool:
         return True
     if element.tag not in _BOXES:
         return False
-    if element.tag in _OF_THE_SITE and not element.xpath("ancestor::*[self::article or self::main or self::figure]"):
+    if element.tag in _OF_THE_SITE and not list(element.iterancestors("article", "main", "section", "figure")):
         return True
     names = re.sub(r"[-_]+", "-", f"{element.get('class', '')} {element.get('id', '')}").split()
     if any(map(_NEVER_CONTENT.fullmatch, names)):

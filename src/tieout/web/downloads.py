@@ -8,7 +8,7 @@ from tieout.web.addresses import Resolver, checked_addresses
 from tieout.web.fetching import FetchError
 from tieout.web.hosts import host_of
 from tieout.web.robots import MAX_ROBOTS_BYTES, Robots
-from tieout.web.transport import Reply, Request, Transport
+from tieout.web.transport import Reply, Request, Transport, proxy_for
 
 _REDIRECTS = (301, 302, 303, 307, 308)
 _ROBOTS_REDIRECTS = 5  # RFC 9309 asks for at least as many.
@@ -38,7 +38,7 @@ class Downloader:
         max_bytes = settings.web_max_bytes if is_page else MAX_ROBOTS_BYTES
         for _ in range(redirects + 1):
             host = host_of(str(url))
-            addresses = checked_addresses(host, settings.allowed_hosts, self._resolve)
+            addresses = self._addresses_of(host, url)
             pause = max(settings.web_pause, self._robots.admit(url) if is_page else 0)
             reply = self._transport.get(Request(url, max_bytes, seconds, pause, paced_as=host, addresses=addresses))
             yield reply
@@ -46,6 +46,14 @@ class Downloader:
                 return
             url, seconds = web_url(reply.headers["Location"], base=url), seconds - reply.seconds
         raise FetchError("redirects", f"it redirects more often than the limit of {redirects}")
+
+    def _addresses_of(self, host: str, url: httpx2.URL) -> list[str]:
+        try:
+            return checked_addresses(host, self._settings.allowed_hosts, self._resolve)
+        except FetchError as error:
+            if error.code == "dead" and proxy_for(url):  # Behind a proxy, local DNS may know no outside name.
+                raise FetchError("unreachable", "its host name could not be looked up locally") from error
+            raise
 
 
 def web_url(written: str, base: httpx2.URL | None = None) -> httpx2.URL:

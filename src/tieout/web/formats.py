@@ -33,8 +33,9 @@ def readable(body: bytes, content_type: str, path: str) -> tuple[str, bytes]:
     if suffix in _BINARY:
         return suffix, body
     meta = _META_CHARSET.search(body[:_OPENING_BYTES])
+    named = meta[1].decode() if meta and not meta[1].lower().startswith(b"utf-16") else ""  # It was read as ASCII.
     # A reader is given only bytes, so the header's charset would be lost to it.
-    return suffix, _text(body, [header.get_content_charset(""), meta[1].decode() if meta else ""]).encode()
+    return suffix, _text(body, [header.get_content_charset(""), named]).encode()
 
 
 def _suffix(body: bytes, media_type: str, named: str) -> str:

@@ -4,6 +4,7 @@ import html
 import re
 import unicodedata
 from datetime import date
+from itertools import accumulate
 from typing import Literal
 from urllib.parse import unquote
 
@@ -29,7 +30,7 @@ class PaperRecord(BaseModel, frozen=True):
 
 def dois_in(text: str) -> list[str]:
     """Each DOI once, in order and in lower case: DOIs that differ only in case are the same."""
-    plain = _LINK.sub(lambda link: unquote(re.split(r"[?#&](?!\w+=10\.)", link[0])[0]), _TAG.sub(" ", text))
+    plain = _LINK.sub(lambda link: unquote(re.sub(r"[?#&]", " ", link[0])), _TAG.sub(" ", text))
     found = (_trimmed(match[0]).lower() for match in _DOI.finditer(_NEXT_DOI.sub(" ", plain).replace("](", "] (")))
     return list(dict.fromkeys(doi for doi in found if doi.partition("/")[2]))
 
@@ -48,14 +49,13 @@ def _trimmed(doi: str) -> str:
 
 def same_title(given: str, recorded: str) -> bool:
     """Whether the two differ only in case, punctuation, a subtitle that one lacks, or a site's name."""
-    ours, theirs = _parts(given), _parts(recorded)
-    whole = "".join(theirs)
-    spans = {"".join(ours[start:end]) for start in (0, 1) for end in range(start + 1, len(ours) + 1)}
-    if whole in spans:
+    theirs = list(accumulate(_parts(recorded)))  # The title, then with its subtitle, and so on.
+    after_site = given.partition("|")[2]
+    if theirs and theirs[-1] in (*accumulate(_parts(given)), *accumulate(_parts(after_site))):
         return True
     # Without its subtitle, a title may be followed by a site's name but not by another subtitle.
     bare = "".join(_parts(re.split(r"[|｜_]|\s[-–—·]\s", given)[0]))
-    return len(bare.encode()) >= _DISTINCTIVE_BYTES and any(bare == "".join(theirs[:n]) for n in range(len(theirs)))
+    return len(bare.encode()) >= _DISTINCTIVE_BYTES and bare in theirs
 
 
 def _parts(title: str) -> list[str]:
