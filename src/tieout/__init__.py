@@ -12,9 +12,10 @@ from tieout.errors import RunStopped, TieoutError
 if TYPE_CHECKING:
     from tieout.models.settings import ModelSettings
     from tieout.reports.checked import CheckedClaims, CheckedDraft
+    from tieout.researching.result import Research
     from tieout.underwriting.packet import Packet, Role
 
-__all__ = ["ModelSettings", "RunStopped", "TieoutError", "check", "resume", "underwrite"]
+__all__ = ["ModelSettings", "RunStopped", "TieoutError", "check", "research", "resume", "underwrite"]
 
 
 def __getattr__(name: str) -> object:
@@ -41,7 +42,31 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        return underwriting.underwrite(workspace, Path(room), role, None if out is None else Path(out), model)
+        return underwriting.underwrite(workspace, Path(room), role, _path(out), model)
+
+
+def research(
+    question: str,
+    paths: str | PathLike[str] | Iterable[str | PathLike[str]] = (),
+    *,
+    web: bool = False,
+    run: str | None = None,
+    intent: str | None = None,
+    plan: str | PathLike[str] | None = None,
+    plan_only: bool = False,
+    out: str | PathLike[str] | None = None,
+    model: str | ModelSettings | None = None,
+) -> Research:
+    """Answer `question` from files, folders and, with `web`, the web. Write the report to `out`, and return the result.
+
+    Raises `TieoutError` if a path, the plan or the run named cannot be used, and `RunStopped` if it cannot finish.
+    """
+    from tieout.service import researching
+    from tieout.service.workspace import open_workspace
+
+    request = researching.Request(question, _paths(paths), web, run, intent, _path(plan), plan_only, _path(out))
+    with open_workspace() as workspace:
+        return researching.research(workspace, request, model)
 
 
 def check(
@@ -59,9 +84,8 @@ def check(
     from tieout.service import checking
     from tieout.service.workspace import open_workspace
 
-    paths = [Path(against)] if isinstance(against, str | PathLike) else [Path(path) for path in against]
     with open_workspace() as workspace:
-        return checking.check(workspace, Path(draft), paths, None if out is None else Path(out), neural, model)
+        return checking.check(workspace, Path(draft), _paths(against), _path(out), neural, model)
 
 
 def resume(
@@ -71,7 +95,7 @@ def resume(
     max_tokens: int | None = None,
     max_cost: float | None = None,
     max_seconds: float | None = None,
-) -> Packet | CheckedClaims:
+) -> Packet | Research | CheckedClaims:
     """Go on with a run that stopped, with its own budget again or with new limits, and return its result."""
     from tieout.models.settings import ModelSettings
     from tieout.service import resuming
@@ -80,3 +104,11 @@ def resume(
     settings = ModelSettings(max_calls=max_calls, max_tokens=max_tokens, max_cost=max_cost, max_seconds=max_seconds)
     with open_workspace() as workspace:
         return resuming.resume(workspace, run_id, settings.budget)
+
+
+def _path(given: str | PathLike[str] | None) -> Path | None:
+    return None if given is None else Path(given)
+
+
+def _paths(given: str | PathLike[str] | Iterable[str | PathLike[str]]) -> list[Path]:
+    return [Path(given)] if isinstance(given, str | PathLike) else [Path(path) for path in given]

@@ -28,6 +28,7 @@ def review(
     evidence: Mapping[str, Evidence],
     documents: Sequence[Document],
     whole: Callable[[], Checker],
+    names: str = "",
 ) -> list[Review]:
     """`whole` gives a checker of all the documents, which is slow to build and is needed only for a repair."""
     by_file = {document.file: document for document in documents}
@@ -37,7 +38,7 @@ def review(
     cited = Checker(documents, only={(item.file, item.block) for item in standing.values()})
     reviews = []
     for claim in claims:
-        faults = faults_in(claim, evidence, by_file)
+        faults = faults_in(claim, evidence, by_file, names)
         quotes = [standing[key] for key in claim.evidence if key in standing]
         words = _QUOTED.sub("", claim.text)[:MAX_STATEMENT_CHARACTERS]
         finding = cited.check_at(words, quotes) if claim.kind == "fact" and quotes else None

@@ -1,7 +1,7 @@
 """All the sources' passages, looked up by a claim's words."""
 
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, KeysView, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 from operator import itemgetter
@@ -38,6 +38,10 @@ class Sources:
         """The company that most of the documents are about."""
         named = Counter(source.identity.company for source in self.all if source.identity.company)
         return Identity(named.most_common(1)[0][0] if named else None)
+
+    @property
+    def terms(self) -> KeysView[str]:
+        return self._index.terms
 
     @cached_property
     def _abbreviations(self) -> set[tuple[str, frozenset[str]]]:

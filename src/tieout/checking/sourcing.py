@@ -1,6 +1,7 @@
 """Whether each number in a claim has a source: a quote, a labelled operand, or a calculation that recomputes."""
 
 import math
+import re
 from collections.abc import Mapping
 
 from tieout.checking.figures.amounts import in_units_of
@@ -12,8 +13,13 @@ from tieout.evidence.numbers import Figure, figures_in
 from tieout.evidence.quotes import Evidence
 
 
-def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping[str, Document]) -> list[str]:
-    """What stops the claim from being sourced. This does not judge whether the quotes mean what it says."""
+def faults_in(
+    claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping[str, Document], names: str = ""
+) -> list[str]:
+    """What stops the claim from being sourced. This does not judge whether the quotes mean what it says.
+
+    `names` holds the titles, labels and periods that the claim may repeat, digits and all, without a quote.
+    """
     faults = []
     quoted: list[Figure] = []
     for evidence_id in claim.evidence:
@@ -35,7 +41,8 @@ def faults_in(claim: Claim, evidence: Mapping[str, Evidence], documents: Mapping
         values[calculation.name] = calculation.value
     for figure in figures_in(claim.text):
         written = claim.text[figure.start : figure.end]
-        given = any(_rounds_to(value, figure) for value in values.values())
+        is_named = figure.kind not in ("money", "percent") and re.search(rf"(?<!\d){re.escape(written)}(?!\d)", names)
+        given = is_named or any(_rounds_to(value, figure) for value in values.values())
         if (
             any(map(str.isdigit, written))
             and not given

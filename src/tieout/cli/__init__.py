@@ -13,6 +13,8 @@ import typer
 from tieout.cli.check import EXIT_FAULT, CheckCommand, check, show_check
 from tieout.cli.model_options import BUDGET, MODELS, DryRun, Options, model_settings, taking
 from tieout.cli.options import Json, RunId, Strict
+from tieout.cli.research import lines as research_lines
+from tieout.cli.research import research
 from tieout.cli.search import search
 from tieout.errors import RunStopped, TieoutError
 
@@ -26,6 +28,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command(cls=CheckCommand)(check)
+app.command()(research)
 app.command()(search)
 
 
@@ -71,13 +74,16 @@ def resume(run: RunId, strict: Strict = False, json: Json = False, *, settings: 
     from tieout.cli import present, present_packet
     from tieout.models.settings import ModelSettings
     from tieout.reports.checked import CheckedClaims
+    from tieout.researching.result import Research
     from tieout.service import resuming
     from tieout.service.workspace import open_workspace
     from tieout.underwriting.packet import Packet
 
-    def show(result: Packet | CheckedClaims) -> None:
+    def show(result: Packet | Research | CheckedClaims) -> None:
         if isinstance(result, Packet):
             present.show(result, present_packet.packet, json=json)
+        elif isinstance(result, Research):
+            present.show(result, research_lines, json=json)
         else:
             show_check(result, json=json)
 

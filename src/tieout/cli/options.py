@@ -8,6 +8,7 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and no
 Strict = Annotated[
     bool, typer.Option("--strict", help="Also exit 1 if a claim is unverified, or part of the draft is unread.")
 ]
+Web = Annotated[bool, typer.Option("--web", help="Search the web too. No text from your files is sent.")]
 RunId = Annotated[str, typer.Argument(help="A run's id, or its first few characters.")]
 Neural = Annotated[
     bool,

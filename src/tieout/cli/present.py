@@ -84,7 +84,7 @@ def runs(result: Runs) -> Iterator[Line]:
         f"{r.run_id}  {r.started_at.astimezone():%Y-%m-%d %H:%M}  {r.status:11}  {r.title}" for r in result.runs
     )
     if not result.runs:
-        yield "There are no runs yet. Start one with tieout check or tieout underwrite."
+        yield "There are no runs yet. Start one with tieout research, check or underwrite."
 
 
 def trace(result: Trace) -> Iterator[Line]:

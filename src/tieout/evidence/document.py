@@ -75,6 +75,7 @@ class Document:
     tables: tuple[Table, ...] = ()
     conventions: Conventions = Conventions()
     problems: tuple[str, ...] = ()
+    url: str | None = None  # Where it was fetched from. It is then also its `file`.
 
     @property
     def source(self) -> Source:

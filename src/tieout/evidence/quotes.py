@@ -1,12 +1,15 @@
 """Evidence: a span of a stored document, with the quote cut from it."""
 
 import hashlib
+from typing import Literal
 
 from pydantic import BaseModel, Field
 
 from tieout.evidence.document import Document
 
 MAX_QUOTE_CHARACTERS = 600
+Classification = Literal["internal", "external"]
+"""One of the user's own files, or a page from the web."""
 
 
 class Evidence(BaseModel, frozen=True):
@@ -19,6 +22,8 @@ class Evidence(BaseModel, frozen=True):
     slide: int | None = None
     sheet: str | None = None
     cell: str | None = None
+    url: str | None = None
+    classification: Classification = "internal"
     section: str | None = Field(default=None, description="The heading that the quote stands under.")
     context: str | None = Field(default=None, description="What gives a table figure its meaning.")
     version: str = Field(description="SHA-256 of the file that was read.")
@@ -54,6 +59,8 @@ def cut(
         slide=block.slide,
         sheet=block.sheet,
         cell=block.cell_range(start, end),
+        url=document.url,
+        classification="external" if document.url else "internal",
         section=block.section or None,
         context=context or None,
         version=document.version,

@@ -1,6 +1,7 @@
 """A report as a workflow hands it to the renderers."""
 
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from typing import Annotated, Literal, Self
 
 from pydantic import BaseModel, Field
@@ -10,6 +11,9 @@ from tieout.evidence.quotes import Evidence
 
 Entry = Claim | str
 """A claim says something about the subject and is checked. A string is a label, or speaks of the run itself."""
+
+
+Language = Literal["en", "zh"]
 
 
 class Item(BaseModel, frozen=True):
@@ -23,6 +27,7 @@ class Items(BaseModel, frozen=True):
     type: Literal["items"] = "items"
     style: Literal["paragraphs", "bullets", "numbers"] = "bullets"
     items: tuple[Item, ...]
+    title: str | None = None
 
 
 class Grid(BaseModel, frozen=True):
@@ -45,18 +50,26 @@ class Section(BaseModel, frozen=True):
     first_page: bool = False
 
 
+class ReportFiles(BaseModel, frozen=True):
+    markdown: Path
+    html: Path
+
+
 class Report(BaseModel, frozen=True):
+    kind: Literal["memo", "research"] = "memo"
+    language: Language = "en"
     title: str
     subtitle: str
     verdict: str
-    lead: Claim
+    lead: tuple[Claim, ...]
     basis: str = Field(description="Why the verdict is what it is, in one sentence.")
     sections: tuple[Section, ...]
     evidence: tuple[Evidence, ...]
+    titles: dict[str, str] = Field(default={}, description="What the web pages that it cites are called, by URL.")
 
     def claims(self) -> Iterator[Claim]:
         """Every claim, in reading order."""
-        yield self.lead
+        yield from self.lead
         for part in (part for section in self.sections for part in section.parts):
             if isinstance(part, Grid):
                 entries = [entry for row in part.rows for entry in row]
@@ -84,4 +97,4 @@ class Report(BaseModel, frozen=True):
             return old.model_copy(update={"items": tuple(map(item, old.items))})
 
         sections = tuple(s.model_copy(update={"parts": tuple(map(part, s.parts))}) for s in self.sections)
-        return self.model_copy(update={"lead": change(self.lead), "sections": sections})
+        return self.model_copy(update={"lead": tuple(map(change, self.lead)), "sections": sections})

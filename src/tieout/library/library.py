@@ -2,7 +2,7 @@
 
 import hashlib
 import threading
-from collections.abc import Callable, Sequence, Set
+from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
@@ -11,6 +11,7 @@ from pydantic import BaseModel, TypeAdapter
 from sqlalchemy import bindparam, select
 
 from tieout.evidence.document import Document
+from tieout.evidence.quotes import Evidence
 from tieout.library.folders import Found, find_files
 from tieout.readers import READER_VERSION, read_file
 from tieout.store.database import Store
@@ -27,6 +28,7 @@ class _Entry(BaseModel, frozen=True):
     parse: str | None = None
     refusal: str | None = None
     left_out: tuple[str, ...] = ()  # The file itself, or some of its attachments.
+    is_from_the_web: bool = False
 
 
 _MANIFEST = TypeAdapter(list[_Entry])
@@ -56,9 +58,30 @@ class Library:
         self._parsed: dict[str, list[Document]] = {}
         self._collections: dict[str, Collection] = {}
 
-    def ingest(self, paths: Sequence[Path]) -> Collection:
-        entries = [self._entry(found) for found in find_files(paths)]
-        return self.collection(self._store.put(_MANIFEST.dump_json(entries)))
+    def ingest(self, paths: Sequence[Path], beside: str | None = None) -> Collection:
+        """`beside` is a collection to add them to. A file takes the place of any there that has its name."""
+        known = _MANIFEST.validate_json(self._store.get(beside)) if beside else []
+        entries = {entry.name: entry for entry in (*known, *map(self._entry, find_files(paths)))}
+        return self._collected(entries.values())
+
+    def pages(self, snapshots: Iterable[tuple[str, str, str]]) -> Collection:
+        """Fetched pages, each given by its URL, the hash of its stored bytes and its format's suffix."""
+        return self._collected(
+            _Entry(name=url, parse=self._parse(content, suffix), is_from_the_web=True)
+            for url, content, suffix in snapshots
+        )
+
+    def pages_cited(self, evidence: Iterable[Evidence]) -> list[Document]:
+        """The fetched pages that some quotes come from, as they stood then."""
+        found: list[Document] = []
+        for url, content in dict.fromkeys((quote.url, quote.version) for quote in evidence if quote.url):
+            query = select(parses.c.parse).filter_by(principal=self._store.principal, content=content)
+            with self._store.engine.connect() as connection:
+                stored = connection.scalars(query.order_by(parses.c.reader.desc())).all()
+            found += (
+                d for parse in stored[:1] for d in self._documents(_Entry(name=url, parse=parse, is_from_the_web=True))
+            )
+        return found
 
     def without(self, collection_id: str, files: Set[str]) -> Collection:
         """The collection less the documents named."""
@@ -66,7 +89,7 @@ class Library:
         for entry in _MANIFEST.validate_json(self._store.get(collection_id)):
             its_own = sorted(file for file in files if file.startswith(entry.name))
             entries.append(entry.model_copy(update={"left_out": (*entry.left_out, *its_own)}))
-        return self.collection(self._store.put(_MANIFEST.dump_json(entries)))
+        return self._collected(entries)
 
     def collection(self, collection_id: str) -> Collection:
         """Raises `KeyError` for an id that this principal has not stored."""
@@ -76,6 +99,9 @@ class Library:
             self._collections.setdefault(collection_id, Collection(collection_id, documents))
         return self._collections[collection_id]
 
+    def _collected(self, entries: Iterable[_Entry]) -> Collection:
+        return self.collection(self._store.put(_MANIFEST.dump_json(list(entries))))
+
     def _entry(self, found: Found) -> _Entry:
         if found.refusal:
             return _Entry(name=found.name, refusal=found.refusal)
@@ -84,16 +110,21 @@ class Library:
         except OSError as error:
             return _Entry(name=found.name, refusal=f"it cannot be opened ({error.strerror})")
         suffix = PurePosixPath(found.name).suffix.lower()[:20]
-        key = {"content": hashlib.sha256(data).hexdigest(), "reader": f"{READER_VERSION}{suffix}"}
+        return _Entry(name=found.name, parse=self._parse(hashlib.sha256(data).hexdigest(), suffix, data))
+
+    def _parse(self, content: str, suffix: str, data: bytes | None = None) -> str:
+        """Without `data`, the bytes are in the store already."""
+        key = {"content": content, "reader": f"{READER_VERSION}{suffix}"}
         with self._store.engine.connect() as connection:
-            parse = connection.scalar(_PARSE_OF, {"principal": self._store.principal, **key})
+            parse: str | None = connection.scalar(_PARSE_OF, {"principal": self._store.principal, **key})
         if parse is None:
+            data = self._store.get(content) if data is None else data
             self._store.put(data)  # Before its parse, so that a file with a parse is always stored.
-            documents = read_file(f"file{suffix}", data)  # Stored under no name of its own, so that copies share it.
+            documents = read_file(f"file{suffix}", data)  # Under no name of its own, so that copies share it.
             parse = self._store.put(_DOCUMENTS.dump_json(documents))
             self._parsed[parse] = documents
             self._store.add_once(parses, parse=parse, **key)
-        return _Entry(name=found.name, parse=parse)
+        return parse
 
     def _documents(self, entry: _Entry) -> list[Document]:
         if entry.parse is None:
@@ -101,4 +132,5 @@ class Library:
         if entry.parse not in self._parsed:
             self._parsed[entry.parse] = _DOCUMENTS.validate_json(self._store.get(entry.parse))
         documents = self._parsed[entry.parse]
-        return [replace(d, file=entry.name + d.file.removeprefix(documents[0].file)) for d in documents]
+        url = entry.name if entry.is_from_the_web else None
+        return [replace(d, file=entry.name + d.file.removeprefix(documents[0].file), url=url) for d in documents]

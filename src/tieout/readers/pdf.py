@@ -13,7 +13,7 @@ from tieout.readers.margins import mark_margins
 from tieout.readers.pieces import Piece, Reading, Unreadable
 from tieout.readers.runs import runs_of
 
-_PDFIUM = threading.Lock()  # PDFium is not thread-safe.
+PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe.
 _STAMP_CHARACTERS = 80  # A scan may carry this much real text, such as a page number or a Bates stamp.
 
 
@@ -21,7 +21,7 @@ def read(data: bytes) -> Reading:
     pages: list[list[Piece]] = []
     unread: dict[str, list[int]] = {}
     layout = Layout()
-    with _PDFIUM, _opened(data) as pdf:
+    with PDFIUM_LOCK, _opened(data) as pdf:
         for number in range(1, len(pdf) + 1):
             try:
                 pieces, fault = _page(pdf[number - 1], number, layout)

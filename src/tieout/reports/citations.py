@@ -1,5 +1,6 @@
 """Numbering a report's quotes and workings in the order in which a reader meets them."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -41,6 +42,11 @@ def number(value: float, name: str) -> str:
     if name.endswith("_date"):
         return date.fromordinal(int(value)).isoformat()
     return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:,.4f}".rstrip("0").rstrip(".")
+
+
+def place_of(quote: Evidence, words: Mapping[str, str]) -> str:
+    key = next((key for key in ("page", "slide", "sheet", "section") if getattr(quote, key)), "paragraph")
+    return words[key].format(**dict(quote), paragraph=quote.block + 1)
 
 
 def origin(operand: Operand) -> str:

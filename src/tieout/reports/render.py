@@ -1,12 +1,16 @@
 """A report as Markdown, and as one HTML file that loads nothing and runs no script."""
 
 import re
+import tomllib
+from functools import cache, partial
+from importlib.resources import files
+from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tieout.evidence.claims import Claim
 from tieout.evidence.report import Report
-from tieout.reports.citations import Citations, number, origin
+from tieout.reports.citations import Citations, number, origin, place_of
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=https):|(?<=http):|(?<=www)\.")
 
@@ -28,8 +32,27 @@ def _render(template: str, report: Report, *, autoescape: bool) -> str:
         lstrip_blocks=True,
     )
     environment.tests["claim"] = lambda entry: isinstance(entry, Claim)
-    environment.filters |= {"plain": _plain, "number": number, "origin": origin}
-    return environment.get_template(template).render(report=report, citations=Citations.of(report)) + "\n"
+    environment.filters |= {"plain": _plain, "number": number, "origin": origin, "link": _link}
+    words = _words()[report.language]
+    shows_origin = report.kind == "research" or any(quote.url for quote in report.evidence)
+    filled = environment.get_template(template).render(
+        report=report,
+        citations=Citations.of(report),
+        words=words,
+        place=partial(place_of, words=words),
+        shows_origin=shows_origin,
+    )
+    return f"{filled}\n"
+
+
+@cache
+def _words() -> dict[str, dict[str, str]]:
+    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
+
+
+def _link(url: str) -> str:
+    """A web address that can end no Markdown link or HTML attribute, and can be of no other scheme."""
+    return quote(url, safe=":/?#@!$&*+,;=%") if url.startswith(("http://", "https://")) else ""
 
 
 def _plain(text: str) -> str:

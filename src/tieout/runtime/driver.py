@@ -2,11 +2,12 @@
 
 import asyncio
 from concurrent.futures import ThreadPoolExecutor
-from graphlib import TopologicalSorter
+from dataclasses import replace
 
 from tieout.errors import RunStopped, TieoutError
 from tieout.runtime.journal import RunStatus
 from tieout.runtime.loop import Run, run_node
+from tieout.runtime.plan import Continuation, Node
 from tieout.runtime.terminator import Stop
 
 
@@ -46,25 +47,36 @@ def _loop_is_running() -> bool:
         return False
 
 
+def _continued(run: Run, planner: Node) -> Run:
+    rest = Continuation.model_validate(run.journal.output(planner.id))
+    run = replace(run, plan=run.plan.continued(planner.id, rest.nodes))
+    _check_names(run)
+    run.journal.replan(run.plan)
+    return run
+
+
 async def _walk(run: Run) -> None:
-    nodes = {node.id: node for node in run.plan.nodes}
-    graph = TopologicalSorter({node.id: node.depends_on for node in run.plan.nodes})
-    graph.prepare()
-    running: dict[asyncio.Task[Stop], str] = {}
+    running: dict[asyncio.Task[Stop], Node] = {}
+    done: set[str] = set()
     stopped: dict[str, Stop] = {}
     closed = run.journal.stops()
 
-    async def finish(node_id: str) -> Stop:
-        return closed.get(node_id) or await run_node(run, nodes[node_id])
+    async def finish(node: Node) -> Stop:
+        return closed.get(node.id) or await run_node(run, node)
 
-    while running := running | {asyncio.create_task(finish(ready)): ready for ready in graph.get_ready()}:
+    def ready() -> list[Node]:
+        started = {*done, *stopped, *(node.id for node in running.values())}
+        return [node for node in run.plan.nodes if node.id not in started and done.issuperset(node.depends_on)]
+
+    while running := running | {asyncio.create_task(finish(node)): node for node in ready()}:
         finished, _ = await asyncio.wait(running, return_when=asyncio.FIRST_COMPLETED)
         for task in finished:
-            node_id = running.pop(task)
-            if task.result().reason == "done":
-                graph.done(node_id)
-            else:
-                stopped[node_id] = task.result()
+            node = running.pop(task)
+            if task.result().reason != "done":
+                stopped[node.id] = task.result()
+                continue
+            done.add(node.id)
+            run = _continued(run, node) if node.plans else run
     if stopped:
         node_id, stop = min(stopped.items(), key=lambda item: item[0])
         cause = stop.detail.partition("\n")[0]

@@ -127,6 +127,10 @@ class Journal:
             changes = {"status": "running", "finished_at": None, "plan": plan.model_dump(mode="json")}
             return connection.execute(query.values(changes)).rowcount == 1
 
+    def replan(self, plan: Plan) -> None:
+        with self._store.engine.begin() as connection:
+            connection.execute(update(runs).filter_by(id=self.run_id).values(plan=plan.model_dump(mode="json")))
+
     def forget(self, reopened: Collection[str], stale: Sequence[Step]) -> None:
         with self._store.engine.begin() as connection:
             connection.execute(delete(nodes).filter_by(**self._mine).where(nodes.c.node.in_(reopened)))

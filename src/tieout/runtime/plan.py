@@ -1,5 +1,6 @@
 """A run's plan: a JSON DAG of agents, the rules of their bus, and their limits."""
 
+from collections.abc import Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
@@ -15,6 +16,13 @@ class Node(BaseModel, frozen=True, extra="forbid"):
     depends_on: tuple[str, ...] = ()
     params: dict[str, JsonValue] = {}
     tools: tuple[str, ...] = Field(default=(), description="The only tools that this node may call.")
+    plans: bool = Field(default=False, description="Whether the `nodes` of its output are the rest of the plan.")
+
+
+class Continuation(BaseModel, frozen=True):
+    """What the output of a node that plans must hold."""
+
+    nodes: tuple[Node, ...]
 
 
 class BusRule(BaseModel, frozen=True, extra="forbid"):
@@ -58,6 +66,11 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
 
     def node(self, node_id: str) -> Node | None:
         return next((node for node in self.nodes if node.id == node_id), None)
+
+    def continued(self, planner: str, nodes: Sequence[Node]) -> "Plan":
+        """With `nodes` in place of any that came after the planner before."""
+        kept = (node for node in self.nodes if planner not in self.ancestors(node.id))
+        return Plan.model_validate({**dict(self), "nodes": (*kept, *nodes)})
 
     def ancestors(self, node_id: str) -> set[str]:
         """The nodes that have finished before this one starts."""

@@ -1,9 +1,13 @@
 """The paths that a run is given, and the folder that it writes in."""
 
 import os
+from collections.abc import Sequence
+from itertools import product
 from pathlib import Path
 
 from tieout.errors import TieoutError
+from tieout.evidence.report import Report, ReportFiles
+from tieout.reports.render import as_html, as_markdown
 
 
 def resolved(path: Path) -> Path:
@@ -22,6 +26,25 @@ def prepare(folder: Path, what: str) -> None:
         raise TieoutError(f"{folder} cannot be used for {what} ({error.strerror}). Choose another folder.") from error
     if not os.access(folder, os.W_OK):
         raise TieoutError(f"{folder} is read-only. Choose another folder for {what}.")
+
+
+def refuse_own_output(sources: Sequence[Path], out: Path | None, home: Path, what: str) -> None:
+    remedies = (
+        (out, f"Choose another folder for {what}"),
+        (home, "Name the documents' own folder, or set TIEOUT_HOME"),
+    )
+    for (folder, remedy), source in product(remedies, sources):
+        if folder and folder.resolve().is_relative_to(source.resolve()):
+            raise TieoutError(
+                f"{folder} is inside {source}, so Tieout would read its own output as evidence. {remedy}."
+            )
+
+
+def write_report(report: Report, stem: Path, what: str) -> ReportFiles:
+    files = ReportFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
+    write(files.markdown, as_markdown(report), what)
+    write(files.html, as_html(report), what)
+    return files
 
 
 def write(path: Path, text: str, what: str) -> None:

@@ -5,18 +5,19 @@ from functools import partial
 from tieout.errors import TieoutError
 from tieout.models.choice import Budget
 from tieout.reports.checked import CheckedClaims
+from tieout.researching.result import Research
 from tieout.review.workflow import BAD_INPUT
 from tieout.runtime.journal import Journal
 from tieout.runtime.loop import Run
 from tieout.runtime.past import rewind
 from tieout.runtime.plan import Plan
-from tieout.service import checking, history, underwriting
+from tieout.service import checking, history, researching, underwriting
 from tieout.service.running import OnStep, finish, registry_for
 from tieout.service.workspace import Workspace
 from tieout.underwriting.packet import Packet
 
 
-def resume(workspace: Workspace, run: str, budget: Budget, on_step: OnStep = None) -> Packet | CheckedClaims:
+def resume(workspace: Workspace, run: str, budget: Budget, on_step: OnStep = None) -> Packet | Research | CheckedClaims:
     """Each limit that `budget` sets replaces the run's own. A finished run gives its result again."""
     trace = history.trace(workspace, run)
     journal, plan = Journal(workspace.store, trace.run_id), trace.plan
@@ -36,5 +37,7 @@ def resume(workspace: Workspace, run: str, budget: Budget, on_step: OnStep = Non
     return finish(Run(plan, registry, journal, progress), partial(_result_of, workspace), BAD_INPUT)
 
 
-def _result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet | CheckedClaims:
+def _result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet | Research | CheckedClaims:
+    if plan.workflow == "research":
+        return researching.result_of(workspace, journal, plan)
     return (underwriting.result_of if plan.workflow == "underwriting" else checking.result_of)(workspace, journal, plan)

@@ -7,13 +7,12 @@ from typing import get_args
 
 from tieout.errors import TieoutError
 from tieout.library.folders import find_files
-from tieout.reports.render import as_html, as_markdown
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
-from tieout.service.files import prepare, resolved, write
+from tieout.service.files import prepare, refuse_own_output, resolved, write_report
 from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
-from tieout.underwriting.packet import MemoFiles, Packet, Role
+from tieout.underwriting.packet import Packet, Role
 from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
 
 _MEMO = "the memo"
@@ -34,25 +33,11 @@ def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, mod
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
     plan = underwriting_plan(resolved(room), role, date.today())
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
-    for folder, remedy in (
-        (out, "Choose another folder for the memo"),
-        (workspace.home, "Name the documents' own folder, or set TIEOUT_HOME"),
-    ):
-        if folder and folder.resolve().is_relative_to(room.resolve()):
-            raise TieoutError(
-                f"{folder} is inside the room, so Tieout would read its own output as evidence. {remedy}."
-            )
+    refuse_own_output([room], out, workspace.home, _MEMO)
     return with_models(plan, model).model_copy(update={"out": out and str(resolved(out))})
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet:
-    return packet_of(journal, plan, _write_memo(journal, Path(plan.out) if plan.out else workspace.home / "memos"))
-
-
-def _write_memo(journal: Journal, folder: Path) -> MemoFiles:
-    """Files are named for the run, so that no memo is ever overwritten."""
-    report, stem = memo_of(journal), folder.resolve() / f"memo-{journal.run_id}"
-    files = MemoFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
-    write(files.markdown, as_markdown(report), _MEMO)
-    write(files.html, as_html(report), _MEMO)
-    return files
+    """The memo is named for the run, so that none is ever overwritten."""
+    folder = Path(plan.out) if plan.out else workspace.home / "memos"
+    return packet_of(journal, plan, write_report(memo_of(journal), folder / f"memo-{journal.run_id}", _MEMO))

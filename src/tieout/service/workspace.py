@@ -39,11 +39,21 @@ class Workspace:
     def registry(self, workflow: str | None = None) -> Registry:
         """What one workflow needs, or all of them. Each is slow to import, so only those asked for are."""
         agents, tools = dict[str, Agent[Any]](), shared_tools(self.library)
+        if workflow != "review":
+            from tieout.tools.web import web_tools
+            from tieout.web.client import Web
+
+            tools += web_tools(Web(self.store), self.library)
         if workflow in (None, "underwriting"):
             from tieout.underwriting import workflow as underwriting
 
             agents |= underwriting.AGENTS
             tools += underwriting.underwriting_tools(self.library, self.store)
+        if workflow in (None, "research"):
+            from tieout.researching import workflow as research
+
+            agents |= research.AGENTS
+            tools += research.research_tools(self.library, self.store)
         if workflow in (None, "review"):
             from tieout.review import workflow as review
 

@@ -16,7 +16,8 @@ UNKNOWN_COLLECTION = {"not_found": "No collection has that id."}
 
 
 class Paths(BaseModel, frozen=True, extra="forbid"):
-    paths: tuple[str, ...] = Field(min_length=1)
+    paths: tuple[str, ...]
+    beside: str | None = Field(default=None, description="A collection that they are to be added to.")
 
 
 class Ingested(BaseModel, frozen=True):
@@ -45,7 +46,7 @@ def open_collection(library: Library, collection_id: str) -> Collection:
 def read_documents(library: Library, request: Paths) -> Ingested:
     """Store and read every file under the paths, and say how much of each could be read."""
     try:
-        collection = library.ingest([Path(path) for path in request.paths])
+        collection = library.ingest([Path(path) for path in request.paths], request.beside)
     except TieoutError as error:
         raise Failure("bad_path", str(error)) from error
     return Ingested(collection=collection.id, sources=tuple(document.source for document in collection.documents))

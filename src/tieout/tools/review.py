@@ -48,7 +48,8 @@ class Findings(BaseModel, frozen=True):
 class CitedClaims(BaseModel, frozen=True, extra="forbid"):
     collection: str
     claims: tuple[Claim, ...]
-    evidence: tuple[Evidence, ...]
+    evidence: tuple[Evidence, ...] = Field(description="From the collection, or from pages that were fetched.")
+    names: str = Field(default="", description="Titles, labels and periods that a claim may repeat with no quote.")
 
 
 class Reviews(BaseModel, frozen=True):
@@ -89,6 +90,6 @@ def citation_check(library: Library, request: CitedClaims) -> Reviews:
     """Check claims against the evidence that they cite. Each that fails comes back repaired, or marked as removed."""
     collection = open_collection(library, request.collection)
     evidence = {item.id: item for item in request.evidence}
-    return Reviews(
-        reviews=tuple(review(request.claims, evidence, collection.documents, lambda: collection.view(Checker)))
-    )
+    documents = (*collection.documents, *library.pages_cited(request.evidence))
+    reviews = review(request.claims, evidence, documents, lambda: collection.view(Checker), request.names)
+    return Reviews(reviews=tuple(reviews))

@@ -1,7 +1,6 @@
 """The underwriting packet: everything that a run found, as `tieout underwrite --json` prints it."""
 
 from enum import StrEnum
-from pathlib import Path
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -9,6 +8,7 @@ from pydantic import BaseModel, Field
 from tieout.evidence.claims import Claim, Proposer
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
+from tieout.evidence.report import ReportFiles
 from tieout.runtime.model_use import ModelUse
 
 Role = Literal["debt-senior", "equity"]
@@ -150,11 +150,6 @@ class Decision(BaseModel, frozen=True):
     conditions: tuple[str, ...] = Field(description="For DEFER and DECLINE, what would reopen the case.")
 
 
-class MemoFiles(BaseModel, frozen=True):
-    markdown: Path
-    html: Path
-
-
 class Packet(BaseModel, frozen=True):
     run_id: str
     role: Role
@@ -169,5 +164,5 @@ class Packet(BaseModel, frozen=True):
     gates: tuple[Gate, ...]
     sources: tuple[Source, ...]
     evidence: tuple[Evidence, ...]
-    memo: MemoFiles
+    memo: ReportFiles
     model: ModelUse | None = None

@@ -8,7 +8,7 @@ from typing import Any
 from pydantic import JsonValue
 
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Report
+from tieout.evidence.report import Report, ReportFiles
 from tieout.library.library import Library
 from tieout.runtime.actions import MessageKind
 from tieout.runtime.agent import Agent
@@ -36,7 +36,7 @@ from tieout.underwriting.extraction.tools import (
 )
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
-from tieout.underwriting.packet import Fact, MemoFiles, Packet, Question, Role
+from tieout.underwriting.packet import Fact, Packet, Question, Role
 from tieout.underwriting.proposals.selection import passages_about, passages_with_facts
 from tieout.underwriting.proposals.sentences import gate_sentences
 from tieout.underwriting.proposals.sums import UNSOURCED_FORMULA, source_formula
@@ -145,7 +145,7 @@ def memo_of(journal: Journal) -> Report:
     return Memo.model_validate(journal.output("report")).report
 
 
-def packet_of(journal: Journal, plan: Plan, files: MemoFiles) -> Packet:
+def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:
     room = Extraction.model_validate(journal.output("extraction"))
     memo = Memo.model_validate(journal.output("report"))
     minutes = Minutes.model_validate(_with_replacements(journal.output("committee"), memo.replacements))

@@ -61,10 +61,10 @@ def _canonical(root: HtmlElement, url: str) -> str | None:
 def _of_pdf(data: bytes) -> Metadata:
     import pypdfium2
 
-    from tieout.readers.pdf import _PDFIUM  # The process has one PDFium, and so one lock for it.
+    from tieout.readers.pdf import PDFIUM_LOCK  # The process has one PDFium, and so one lock for it.
 
     try:
-        with _PDFIUM, pypdfium2.PdfDocument(data) as pdf:
+        with PDFIUM_LOCK, pypdfium2.PdfDocument(data) as pdf:
             title, created = pdf.get_metadata_value("Title"), pdf.get_metadata_value("CreationDate")
     except (pypdfium2.PdfiumError, UnicodeError):
         return Metadata()

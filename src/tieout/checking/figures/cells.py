@@ -17,6 +17,7 @@ _CHANGE = re.compile(
     r"|同比|环比|增减|变动|增长|增幅",
     re.I,
 )
+_RATE_OF_CHANGE = re.compile(r"(?:%|percent) change.* \d{4}\b(?!.*\d{4})", re.I)
 _CHANGE_IN = re.compile(r"(?:net|total) \(?(?:in|de)crease|(?:net )?change in", re.I)
 _CASH_EFFECT = re.compile(r"changes? in .*(?:assets|liabilities|working capital)|(?:in|de)creases?\)? in:?$", re.I)
 _OF_REVENUE = re.compile(r"(?:%|percent(?:age)?) (?:of|to) (?:total |net )*(?:revenues?|sales)", re.I)
@@ -70,6 +71,8 @@ def _entry(row: Passage, figure: Figure) -> Entry:
 
 
 def _is_change(figure: Figure, section: str) -> bool:
+    if figure.scale > 1 and _RATE_OF_CHANGE.search(figure.column):  # A header that has spread from its neighbours.
+        return False
     is_rate = figure.kind == "percent" and _CHANGE.search(f"{figure.label} {section}")
     return bool(is_rate or _CHANGE.search(figure.column) or _CHANGE_IN.match(figure.label))
 

@@ -50,12 +50,12 @@ def fit_of(claim: Description, entry: Entry) -> Fit:
     is_of_a_part = bool(_unnamed(entry.passage.source.label(entry.passage.segment), claim))
     if entry.is_cell:
         framing = [word for word in _unnamed(entry.frame, claim) if word.term not in lexicon().headings]
-        score += _standing(entry) - 0.6 * _weight(unnamed) - min(1.5, 0.3 * _weight(framing)) - is_of_a_part
+        score += _standing(entry) - 0.6 * weight(unnamed) - min(1.5, 0.3 * weight(framing)) - is_of_a_part
         holds = not missing and _names_the_cell(claim, entry, unnamed, framing, anchored=anchored)
         is_of_a_part = is_of_a_part or not set(framing).isdisjoint(entry.passage.source.label(entry.figure.column))
     else:
-        strict = _weight(word for word in unnamed if word.kind in _STRICT)
-        score -= 0.2 + min(2.0, 0.3 * strict) + min(1.2, 0.15 * _weight(unnamed)) + 0.6 * is_of_a_part
+        strict = weight(word for word in unnamed if word.kind in _STRICT)
+        score -= 0.2 + min(2.0, 0.3 * strict) + min(1.2, 0.15 * weight(unnamed)) + 0.6 * is_of_a_part
         holds = anchored and _names_the_phrase(claim.words, entry, missing, unnamed)
     holds = holds and not any(_is_opposed(word, entry, claim) for word in claim.words)
     telling = [place for word, place in places.items() if word.is_content or word.term == "per"]
@@ -68,7 +68,7 @@ def _unnamed(words: Iterable[Word], claim: Description) -> list[Word]:
     return [w for w in words if w.is_content and not w.within(claim.offered) and not w.is_hinted(claim.offered)]
 
 
-def _weight(words: Iterable[Word]) -> float:
+def weight(words: Iterable[Word]) -> float:
     return sum(_WEIGHTS.get(kind, 0) for kind, _ in sorted({(word.kind, word.term) for word in words}))
 
 
@@ -92,7 +92,7 @@ def _names_the_cell(
     claim: Description, entry: Entry, unnamed: list[Word], framing: list[Word], *, anchored: bool
 ) -> bool:
     label = [word for word in entry.own if word.is_content]
-    if any(word.kind in ("metric", "qualifier") for word in unnamed) or _weight(unnamed) > _weight(label) / 2:
+    if any(word.kind in ("metric", "qualifier") for word in unnamed) or weight(unnamed) > weight(label) / 2:
         return False
     others = _metrics(framing)
     if not label and not anchored:  # A total is known by its table's title, and a row such as "Land" by its one word.
@@ -111,7 +111,7 @@ def _names_the_cell(
 def _names_the_phrase(words: Sequence[Word], entry: Entry, missing: list[Word], unnamed: list[Word]) -> bool:
     if any(word.kind in _STRICT for word in missing):
         return False
-    if _weight(missing) > _PARAPHRASE * _weight(word for word in words if word.is_content):
+    if weight(missing) > _PARAPHRASE * weight(word for word in words if word.is_content):
         return False
     if any(word.kind == "qualifier" and word.term != "other" for word in set(unnamed) & _modifiers(entry.own)):
         return False

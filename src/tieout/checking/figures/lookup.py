@@ -1,7 +1,7 @@
 """Finding a figure by what it is a figure of, and never by its value alone."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import islice
 
@@ -23,10 +23,15 @@ _DIGITS = re.compile(r"\d+(?:[.,]\d+)*")
 _HOLDS_A_FIGURE = re.compile(r"\d|[万亿元成年月]|percent|illion|dollar|years|months|days")
 
 
+def entries_of(passage: Passage) -> list[Entry]:
+    return [*cell_entries(passage), *phrase_entries(passage)]
+
+
 @dataclass
 class Lookup:
     inquiry: Inquiry
     entries: dict[Passage, list[Entry]]  # Shared between claims, since most of the time goes to making them.
+    read: Callable[[Passage], list[Entry]] = entries_of
     _fits: dict[tuple[Word, ...], list[Fit]] = field(default_factory=dict)
 
     @property
@@ -46,7 +51,7 @@ class Lookup:
                 used = with_implied_metric(self.inquiry.words_for(passage.source, words))
                 described[passage.source] = Description(used, bag_of(word for word in used if word.kind != "company"))
             if passage not in self.entries:
-                self.entries[passage] = [*cell_entries(passage), *phrase_entries(passage)]
+                self.entries[passage] = self.read(passage)
             yield from (fit_of(described[passage.source], entry) for entry in self.entries[passage])
 
     def _candidates(self, words: Sequence[Word]) -> Iterator[Passage]:

@@ -29,10 +29,10 @@ _GAP = re.compile(r"\b(?:difference|gap) between\b|之差|相差")
 
 def ratio_sides(sentence: Sentence, assertion: Assertion) -> tuple[Words, Words] | None:
     """The words of a numerator, and of its denominator."""
-    return _named_ratio(with_implied_metric(assertion.words)) or _spelt_ratio(sentence.text, assertion)
+    return named_ratio(with_implied_metric(assertion.words)) or _spelt_ratio(sentence.text, assertion)
 
 
-def _named_ratio(words: Words) -> tuple[Words, Words] | None:
+def named_ratio(words: Words) -> tuple[Words, Words] | None:
     for word, following in pairwise((*words, None)):
         if word and (names := lexicon().ratios.get(word.term.removeprefix(METRIC))):
             top, bottom, rest = metric_word(names[0]), metric_word(names[1]), [w for w in words if w != word]

@@ -27,6 +27,7 @@ _LEVEL = re.compile(rf"(?:\b(?:to|at|from|reach\w*|versus|vs\.?|against|with|tha
 _ARRIVES = re.compile(rf"(?:\bto|[至到为]){_ABOUT}")
 _AT_A_RATE = re.compile(rf"\b(?:grew|grown|growing|grows?|compounded) at {_ABOUT}")
 _RESTATES = re.compile(rf",? ?\(?(?:or|and)(?: by)? {_ABOUT}")
+_OR = re.compile(rf",? ?\(?or {_ABOUT}")
 # These tell a direction only when a figure follows: "contracted 5%", but "contracted power".
 _MOVES_BY = re.compile(rf"\b(?:(?P<down>contract(?:ed|ing|s))|advanced|gained|added)(?: by)? {_ABOUT}")
 _BASE = re.compile(
@@ -57,6 +58,8 @@ def assertion_of(
         words = tuple(word for word in words if word.start != start + verb.start())
     elif alike and alike.role == "change" and _RESTATES.match(before):  # "Rose 10%, or 16% at constant currency".
         is_change, direction = True, alike.direction
+    elif earlier and earlier[-1].role == "change" and figure.unit == "%" and _OR.fullmatch(before):  # "Fell $9, or 4%".
+        is_change, direction = True, earlier[-1].direction
     is_base = not is_change and bool(_BASE.search(before)) and bool(start or move)
     if figure.kind == "money" and before.endswith("against ") and sentence.text.startswith(" of ", figure.end):
         is_base = False  # In "cash of $9 million against $2 million of debt", both are of one date.

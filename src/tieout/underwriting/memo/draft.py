@@ -83,7 +83,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         title=str(name.value) if name else material.room_name,
         subtitle=" · ".join([*subtitle, *([f"latest document {_day(max(dates))}"] if dates else [])]),
         verdict=decision.ruling,
-        lead=_request(case),
+        lead=(_request(case),),
         basis=decision.basis,
         sections=tuple(section for section in sections if section.parts),
         evidence=(*case.ledger.evidence.values(), *material.minutes.evidence),

@@ -1,0 +1,50 @@
+"""What was not established, and what would close each gap."""
+
+from collections.abc import Iterator
+
+from tieout.researching.findings import Finding, Findings
+
+_MOST_NAMED = 3
+
+
+def unknowns(findings: Findings) -> list[str]:
+    say, found = findings.say, list[str]()
+    for finding in findings.steps:
+        found += filter(None, [_gap(finding, findings)])
+        found += (say("models_gap", gap=gap) for gap in finding.collected.gaps)
+    found += _unread(findings)
+    if not findings.is_answered and not findings.setting.web:
+        found.append(say("web_not_searched" if findings.sources else "no_sources"))
+    return list(dict.fromkeys(found))
+
+
+def _gap(finding: Finding, findings: Findings) -> str | None:
+    say, step, conclusion = findings.say, finding.step, finding.conclusion
+    question = step.question.rstrip("?？.。")
+    if conclusion.is_split:
+        return say("about_step", step=question, text=say("gap_split"))
+    if conclusion.main or finding.collected.lack == "input":
+        return None
+    lack = "blog" if conclusion.why else finding.collected.lack
+    if lack == "absent":
+        lack = "figure" if step.kind == "lookup" else "related" if conclusion.others else "sentence"
+    periods = say.listed(card.data.period for card in conclusion.others if card.data and card.data.period)
+    return say(
+        "about_step",
+        step=question,
+        text=say("gap_figure" if lack == "period" and not periods else f"gap_{lack}", periods=periods),
+    )
+
+
+def _unread(findings: Findings) -> Iterator[str]:
+    """Any of these may have held the answer, or the opposite of it."""
+    say = findings.say
+    failed = [
+        search for finding in findings.steps for search in finding.collected.searches if search.outcome == "failed"
+    ]
+    if failed:
+        yield say("searches_failed", count=len(failed), cause=failed[0].detail)
+    unread = [source.file for source in findings.sources.values() if source.status != "read"]
+    if unread:
+        more = [say("more_paths", count=len(unread) - _MOST_NAMED)] * (len(unread) > _MOST_NAMED)
+        yield say("sources_unread", names=say.listed([*unread[:_MOST_NAMED], *more]))
