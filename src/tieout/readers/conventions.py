@@ -36,9 +36,15 @@ def conventions_of(text: str) -> Conventions:
     )
 
 
+def _abbreviates(match: re.Match[str]) -> bool:
+    """As "(CAD)" does after "computer-aided design"."""
+    before = re.findall(r"[A-Za-z]+", match.string[max(0, match.start() - 80) : match.start()])[-3:]
+    return match[0] == "(" + "".join(word[0] for word in before).upper()
+
+
 def _currency(text: str) -> str | None:
     used = Counter(units.CURRENCY_SIGNS.get(sign, "CNY") for sign, _ in _SIGNED_AMOUNT.findall(text))
-    declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text))
+    declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text) if not _abbreviates(match))
     bare_dollars = used.pop(units.DOLLAR, 0)
     named = used + Counter({code: count for code, count in declared.items() if code and code != units.DOLLAR})
     if bare_dollars > sum(used.values()):

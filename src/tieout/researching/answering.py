@@ -40,6 +40,8 @@ def _row(measure: str, row: Sequence[Finding], say: Wording) -> Claim | None:
         say("cell_value", column=column, value=figure.shown) if len(cells) > 1 else figure.shown
         for column, figure in figures.items()
     )
+    lacking = say.listed(cell.column for cell in cells if not cell.figure)
+    values += say("semicolon") + say("cell_lacking", column=lacking) if lacking else ""
     ranked = sorted(figures, key=lambda column: -figures[column].value)
     is_ranked = len(figures) == len(cells) > 1 and len({cell.step.subject for cell in cells}) > 1
     is_ranked = (
@@ -74,9 +76,7 @@ def inferences(findings: Findings) -> Iterator[Claim]:
             )
             text = say(f"preferred_{reason}", mine=say(f"tier_{mine.tier}"), theirs=say(f"tier_{theirs.tier}"))
             yield resting_on(
-                say("about_step", step=finding.step.question.rstrip("?？.。"), text=text),
-                "inference",
-                [found.main, found.opposing[0]],
+                say("about_step", step=finding.step.question, text=text), "inference", [found.main, found.opposing[0]]
             )
     for row in findings.rows.values():
         cells = [
@@ -98,7 +98,7 @@ def recommendations(findings: Findings, advice: Sequence[str]) -> Iterator[Claim
     say = findings.say
     texts = [say("get_an_expert", experts=say.listed(say(f"expert_{kind}") for kind in advice))] if advice else []
     for finding in findings.needed:
-        found, question = finding.conclusion, finding.step.question.rstrip("?？.。")
+        found, question = finding.conclusion, finding.step.question
         if found.main and found.strength == "weak":
             key = (
                 "settle_the_dispute"

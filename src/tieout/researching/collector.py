@@ -184,7 +184,13 @@ class _Collector:
         )  # fmt: skip
 
     def _usable(self, cards: Sequence[Card]) -> list[Card]:
-        return [card for card in cards if not any(self.sources[quote.file].set_aside for quote in card.quotes)]
+        kept = (card for card in cards if not any(self.sources[quote.file].set_aside for quote in card.quotes))
+        return [card.model_copy(update={"stance": "related"}) if self._only_mentions(card) else card for card in kept]
+
+    def _only_mentions(self, card: Card) -> bool:
+        """A filing is so full of figures that a sentence with the right words is no sign of the right one."""
+        is_a_filing = self.sources[card.source].tier == "official" and card.classification == "internal"
+        return self.step.kind == "lookup" and not card.data and card.stance == "answers" and is_a_filing
 
     @property
     def _answering(self) -> list[Card]:

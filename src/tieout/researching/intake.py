@@ -42,7 +42,7 @@ _THIRD_PARTY = re.compile(r"^\W*(?:how|why|when|do|does|did|which|what)\b(?!.*\b
 _ADVICE: dict[Advice, re.Pattern[str]] = {
     "investment": re.compile(
         r"\bshould (?:i|we|my \w+|our \w+|investors)\b.{0,30}\b(?:buy|sell|hold|invest|short|lend|put)\b"
-        r"|\b(?:good|better|best|safe|sound|bad|worthwhile) (?:\w+ )?(?:investments?|buys?|stocks?|bets?)\b|\bworth (?:buying|investing)"
+        r"|\b(?:good|better|best|safe|sound|bad|worthwhile) (?:\w+ )?(?-i:investments?|buys?|stocks?|bets?)\b|\bworth (?:buying|investing)"
         r"|\ba (?:buy|sell)\b|\bprice target|\b(?:under|over)valued|\b(?:stocks?|shares|funds?) to buy|\b(?:my|our) (?:portfolio|savings)"
         r"|值得(?:买|投资|持有)|(?:该不该|要不要|能不能|是否应该|应该)(?:买|卖|投资|持有)|买入|卖出|投资建议|目标价",
         re.I,
@@ -79,6 +79,9 @@ _KINDS: dict[Intent, re.Pattern[str]] = {
 _OFFERED: tuple[Intent, ...] = ("lookup", "general", "competitors", "literature", "policy")
 _ASKS = re.compile(
     r"^\W*(?:who|what|when|where|why|how|which|is|are|does|do|did)\b|[吗呢谁哪]|什么|多少|如何|怎[么样]", re.I
+)
+_DEFINES = re.compile(
+    r"\W*(?:who|what|where|when|how) (?:is|are|was|did|does)\b(?!.*\b(?:going|doing|up|new|latest)\b)", re.I
 )
 _FEWEST_WORDS, _FEWEST_IN_A_FRAGMENT = 1, 3
 
@@ -143,9 +146,9 @@ def _is_vague(question: str) -> bool:
     has_a_measure = any(word.kind == "metric" for word in words)
     if comparison := comparison_in(question):
         return not comparison.measures
-    if all(word.kind == "name" for word in words) and not re.match(
-        r"\W*(?:who|what|where|when) (?:is|are|was)\b(?!.*\b(?:going|up)\b)", question, re.I
-    ):
+    if asks_for_a_figure(question) and (_ASKS.search(question) or len(words) > 1):
+        return False
+    if all(word.kind == "name" for word in words) and not _DEFINES.match(question):
         return True
     if _ASKS.search(question):
         return size < _FEWEST_WORDS

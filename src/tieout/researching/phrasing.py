@@ -26,14 +26,14 @@ _FRAMING = re.compile(
 )
 _NOT_A_TOPIC = ("filler", "slight", "leaning", "negation", "hedge", "forecast")
 _OPEN = re.compile(
-    r"^\W*(?:why|who|whom|where|when|explain|describe|summari[sz]e|discuss|list|outline|review|is|are|does|do|did|has|have|was|were|can|could|should|will)\b(?! you)"
+    r"^\W*(?:why|who|whom|where(?!.*\b(?:land|stand|end|finish|come in)\b)|when|explain|describe|summari[sz]e|discuss|list|outline|review|is|are|does|do|did|has|have|was|were|can|could|should|will)\b(?! you)"
     r"|\bhow (?:do|does|is|are|can|to|should|might|has|have)\b|\bhow did\b(?!.*\b(?:change|grow|move)\b)"
     r"|\bwhat (?:\w+ ){0,2}(?:drove|drives?|caused?|explains?|led|happened|factors|risks?|reasons?|drivers?|steps|strategy|effects?|impact|role|evidence)\b"
     r"|\b(?:say|says|said|known) about\b|^\W*which\b|为什么|为何|原因|如何|怎[么样]|哪些|是否|吗|是谁",
     re.I,
 )
 _QUANTITY = re.compile(
-    r"\bhow (?:much|many|large|big|high|fast)\b|\bwhat (?:\w+ ){0,2}(?:percent\w*|share|portion|proportion|fraction|price|value|amount|rate)\b"
+    r"\bwhat did .* (?:pay|spend|cost|earn|make|lose|owe)\b|\bhow (?:much|many|large|big|high|fast)\b|\bwhat (?:\w+ ){0,2}(?:percent\w*|share|portion|proportion|fraction|price|value|amount|rate)\b"
     r"|\b(?:number|size|amount|value|price|cost) of\b|\b(?:ratio|margin|rate|count|churn|growth|per share|percentage|ROE|ROA|ROIC)\b|多少|多大|几[个家成倍]|占比|率",
     re.I,
 )

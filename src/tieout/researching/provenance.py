@@ -18,7 +18,7 @@ def sources(findings: Findings) -> Iterator[Part]:
     """Those that were cited, and those that could not be used. The rest are counted."""
     say, cited = findings.say, {quote.file for card in findings.cards for quote in card.quotes}
     everything = list(findings.sources.values())
-    shown = [s for s in everything if s.file in cited or s.set_aside or s.warning or s.copy_of or s.status != "read"]
+    shown = [s for s in everything if s.file in cited or s.set_aside or s.warning or s.copy_of or s.is_a_blind_spot]
     shown = sorted(shown, key=lambda source: (source.file not in cited, source.classification != "internal"))[
         : max(_MOST_ROWS, len(cited))
     ]

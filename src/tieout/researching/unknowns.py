@@ -20,7 +20,7 @@ def unknowns(findings: Findings) -> list[str]:
 
 def _gap(finding: Finding, findings: Findings) -> str | None:
     say, step, conclusion = findings.say, finding.step, finding.conclusion
-    question = step.question.rstrip("?？.。")
+    question = step.question
     if conclusion.is_split:
         return say("about_step", step=question, text=say("gap_split"))
     if conclusion.main or finding.collected.lack == "input":
@@ -44,7 +44,7 @@ def _unread(findings: Findings) -> Iterator[str]:
     ]
     if failed:
         yield say("searches_failed", count=len(failed), cause=failed[0].detail)
-    unread = [source.file for source in findings.sources.values() if source.status != "read"]
+    unread = [source.file for source in findings.sources.values() if source.is_a_blind_spot]
     if unread:
         more = [say("more_paths", count=len(unread) - _MOST_NAMED)] * (len(unread) > _MOST_NAMED)
         yield say("sources_unread", names=say.listed([*unread[:_MOST_NAMED], *more]))

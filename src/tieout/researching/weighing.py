@@ -46,6 +46,11 @@ class Weighed(Source, frozen=True):
     warning: str | None = None
     paper: PaperRecord | None = None
 
+    @property
+    def is_a_blind_spot(self) -> bool:
+        """A file that was read in part matters only if that part led a step to it."""
+        return self.status == "unreadable" or (self.status == "partial" and self.tier is not None)
+
 
 class ToWeigh(BaseModel, frozen=True, extra="forbid"):
     question: str

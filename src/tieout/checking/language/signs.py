@@ -27,7 +27,8 @@ def sign_in(text: str, assertion: Assertion) -> int:
     if figure.value < 0 and assertion.role == "level":
         return -1
     for word in sorted(assertion.words, key=lambda word: abs(word.start - figure.start)):
-        if _is_loss(text[word.start : word.end], assertion.words):
+        is_either = _EITHER.search(text, max(0, word.start - 1), word.end)  # As in "income (loss)".
+        if not is_either and _is_loss(text[word.start : word.end], assertion.words):
             return -1
         if word.term not in signed and _COST.search(text, word.start, word.end + len(" expense")):
             return 0 if "benefit" in text else -1

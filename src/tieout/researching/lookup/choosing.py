@@ -126,7 +126,7 @@ def _score(fit: Fit, words: Sequence[Word]) -> float:
     return (
         fit.score
         + _EXACT * fit.is_exact
-        + _IN_ITS_OWN_WORDS * sum(word.within(own) for word in content)
+        + _IN_ITS_OWN_WORDS * sum(word.within(own) for word in words if word.is_content or word.term == "remain")
         + _IN_A_STATEMENT * (is_of_the_whole and entry.passage.is_in_a_statement)
         + (
             _IN_A_TABLE + _A_TOTAL * bool(is_a_total)
@@ -147,7 +147,9 @@ def _is_named(fit: Fit, words: Sequence[Word], wanted: Wanted) -> bool:
     # A name that comes up only with another figure, or in "driven by ...", does not say what the figure is of.
     first = entry.passage.sentence.assertions[0].figure
     said_by_then = bag_of(word for word in entry.frame if word.start < first.start) | entry.bags[0]
-    said_by_then |= entry.bags[2] & bag_of(word for word in words if word.kind == "name")
+    said_by_then |= entry.bags[2] & bag_of(
+        word for word in words if word.kind == "name" and not word.within(entry.bags[1])
+    )
     if not all(word.within(entry.bags[0] if word.kind == "metric" else said_by_then) for word in content):
         return False
     if len(between := _between(entry, words)) > 1 or _heads_a_longer_name(entry, words) or _is_of_another(entry, words):
@@ -209,7 +211,10 @@ def _heads_a_longer_name(entry: Entry, words: Sequence[Word]) -> bool:
 def _counts(entry: Entry, wanted: Sequence[Word]) -> bool:
     """As in "500 full-time staff" and "staff numbered 500"."""
     figure, offered, text = entry.figure, bag_of(wanted), entry.passage.text
-    named = [word for word in entry.own if word.is_content and word.within(offered)]
+    is_only_named = all(word.kind == "name" for word in wanted)
+    named = [w for w in entry.own if w.is_content and w.within(offered) and (w.kind != "name" or is_only_named)]
+    if any(word.kind == "implied" and word.within(offered) for word in entry.own):  # "500 staff, 300 of them here".
+        return True
     after = any(0 <= word.start - figure.end <= _COUNTED_WITHIN for word in named)
     return after or bool(named and _EQUALS.search(text, 0, figure.start))
 

@@ -36,12 +36,12 @@ class Finder:
         """Without the company's own name, and with each other name's longer and shorter forms."""
         used = lookup.inquiry.words_for(self.source, words)
         kept = (w for w in used if w.kind != "company" and lookup.text[w.start : w.end] not in self._symbols)
-        return tuple(self._with_kin(word) if word.kind in ("name", "plain") else word for word in kept)
+        return tuple(map(self._with_kin, kept))
 
     @cached_property
     def scales_its_tables(self) -> bool:
         rows = [block for block in self.source.document.blocks if block.kind == "row"]
-        return 2 * sum(bool(row.scale_note) for row in rows) > len(rows) > _ROWS_OF_A_REPORT
+        return 3 * sum(bool(row.scale_note) for row in rows) > len(rows) > _ROWS_OF_A_REPORT
 
     @cached_property
     def _symbols(self) -> set[str]:
@@ -50,7 +50,13 @@ class Finder:
     def _with_kin(self, word: Word) -> Word:
         """As "Europe" has in "European", and "pharma" in "pharmaceutical"."""
         opening = word.term[:_SHORTEST_KIN]
-        if len(opening) < _SHORTEST_KIN or (word.kind == "plain" and word.term in self.sources.terms):
+        if word.term == "@gross_profit":
+            return word._replace(keys=(*word.keys, "@gross_margin"))
+        if (
+            word.kind not in ("name", "plain")
+            or len(opening) < _SHORTEST_KIN
+            or (word.kind == "plain" and word.term in self.sources.terms)
+        ):
             return word
         kin = tuple(sorted(t for t in self.sources.terms if t.startswith(opening) and _are_kin(word.term, t)))
         return word._replace(keys=(*word.keys, *kin), offers=(*word.offers, *kin))

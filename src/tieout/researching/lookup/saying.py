@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from datetime import date
+from textwrap import shorten
 
 from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.timing import length_of, month_of_entry
@@ -18,60 +19,83 @@ from tieout.researching.lookup.working import NAMES, Working
 from tieout.researching.quoting import one_line, speaker
 from tieout.researching.wording import Wording
 
-_SIGNS = {"/": "÷", "*": "×", "-": "−", "**": "^"}
+_SIGNS = {"/": "÷", "-": "−"}
+_ASIDE = re.compile(r" ?\(Notes? \d.*|: \d.*|^\d+\. ")
 _LONGEST_LABEL = 90  # Characters.
 
 
 def card_of(looking: Looking, asked: Asked, working: Working, stance: Stance = "answers") -> Card:
     say, entries = Wording(looking.language), working.entries
     parts = [_quantity(entry, asked, say) for entry in entries]
-    who, quotes = speaker(entries[0].passage.source), [entry.evidence for entry in entries]
-    cited = tuple(dict.fromkeys(quote.id for quote in quotes))
-    labels = (*(_label(entry, asked, say) for entry in entries), *filter(None, (part.period for part in parts)))
+    wanted = working.parts or [asked.wanted] * len(entries)
+    names = [_label(entry, one.words, asked, say) for entry, one in zip(entries, wanted, strict=True)]
+    quotes = [entry.evidence for entry in entries]
     if len(entries) == 1:
-        [entry], [data] = entries, parts
-        where = say("comma_in_text").join(filter(None, [who, data.period]))
-        summary = (
-            say("stated", what=_label(entry, asked, say), where=where, value=data.shown) if entry.is_cell else None
+        data, claim = parts[0], _stated(entries[0], parts[0], names[0], say)
+    else:
+        data, claim = _worked_out(working, parts, names, say)
+    summary = claim.text if entries[0].is_cell or len(entries) > 1 else None
+    labels = (*names, *filter(None, (part.period for part in parts)))
+    return Card.of(looking.step, stance, claim, quotes, summary=summary, data=data, labels=labels)
+
+
+def _stated(entry: Entry, data: Quantity, name: str, say: Wording) -> Claim:
+    who, quote = speaker(entry.passage.source), entry.evidence
+    if entry.is_cell:
+        text = say("stated_for" if data.period else "stated", who=who, what=name, period=data.period, value=data.shown)
+    else:
+        text = say(
+            "stated_in_prose", value=data.shown[0].upper() + data.shown[1:], who=who, quote=one_line(quote.quote)
         )
-        text = summary or say("stated_in_prose", value=data.shown, who=who, quote=one_line(quotes[0].quote))
-        operand = Operand(name="stated", value=data.value, unit=data.unit, basis="stated", evidence=cited)
-        claim = Claim(text=text, kind="fact", evidence=cited, operands=(operand,))
-        return Card.of(looking.step, stance, claim, quotes, summary=summary, data=data, labels=labels)
-    latest = max(parts, key=lambda part: part.ends or 0)
+    return Claim(text=text, kind="fact", evidence=(quote.id,))
+
+
+def _worked_out(
+    working: Working, parts: Sequence[Quantity], names: Sequence[str], say: Wording
+) -> tuple[Quantity, Claim]:
+    latest, who = max(parts, key=lambda part: part.ends or 0), speaker(working.entries[0].passage.source)
     unit = working.unit or ("points" if latest.unit == "%" else latest.unit)
     scale, precision = (1, None) if working.unit else (latest.scale, max(part.precision or 0 for part in parts))
     shown = say.amount(working.value, unit, scale, precision)
-    data = Quantity(value=working.value, unit=unit, shown=shown, scale=scale, period=latest.period, ends=latest.ends)
-    is_over_time = len({part.ends for part in parts}) > 1
-    terms = {
-        name: say("term", what=part.period if is_over_time else _label(entry, asked, say), value=part.shown)
-        for name, entry, part in zip(NAMES, entries, parts, strict=False)
-    }
-    sum_shown = re.sub(
-        r"\b[abc]\b|\*\*|[-/*]", lambda found: (terms | _SIGNS)[found[0]], _for_a_reader(working.formula)
-    )
-    where = say("comma_in_text").join(
-        filter(None, [who, _label(entries[0], asked, say) if is_over_time else data.period])
-    )
+    if working.formula.lstrip("(").startswith("b"):
+        then, now = (say("term", what=part.shown, value=part.period) if part.period else part.shown for part in parts)
+        text = say(
+            "compounded" if "**" in working.formula else "changed",
+            value=shown,
+            who=who,
+            what=names[0],
+            then=then,
+            now=now,
+        )
+    else:
+        terms = {
+            key: say("term", what=f"“{name}”", value=part.shown)
+            for key, name, part in zip(NAMES, names, parts, strict=False)
+        }
+        sum_shown = re.sub(
+            r"\b[abc]\b|[-/]", lambda found: (terms | _SIGNS)[found[0]], working.formula.removesuffix(" * 100")
+        )
+        text = say(
+            "worked_out",
+            value=shown,
+            where=say("comma_in_text").join(filter(None, [who, latest.period])),
+            sum=sum_shown,
+        )
     operands = tuple(
-        Operand(name=name, value=part.value, unit=part.unit, basis="stated", evidence=(quote.id,))
-        for name, part, quote in zip(NAMES, parts, quotes, strict=False)
+        Operand(name=name, value=part.value, unit=part.unit, basis="stated", evidence=(entry.evidence.id,))
+        for name, part, entry in zip(NAMES, parts, working.entries, strict=False)
     )
     claim = Claim(
-        text=say("worked_out", value=shown, where=where, sum=sum_shown),
+        text=text,
         kind="calculation",
-        evidence=cited,
+        evidence=tuple(dict.fromkeys(entry.evidence.id for entry in working.entries)),
         formula=working.formula,
         operands=operands,
         calculations=(Calculation(name="result", formula=working.formula, value=working.value),),
     )
-    return Card.of(looking.step, stance, claim, quotes, summary=claim.text, data=data, labels=labels)
-
-
-def _for_a_reader(formula: str) -> str:
-    """The workings have the formula whole. A change reads better as its two ends."""
-    return "a → b" if formula.lstrip("(").startswith("b") else formula.removesuffix(" * 100")
+    return Quantity(
+        value=working.value, unit=unit, shown=shown, scale=scale, period=latest.period, ends=latest.ends
+    ), claim
 
 
 def _quantity(entry: Entry, asked: Asked, say: Wording) -> Quantity:
@@ -112,34 +136,37 @@ def _period(entry: Entry, say: Wording) -> str | None:
     if not when or not (month := month_of_entry(entry)):
         return None
     months = length_of(when)
-    if when.day and when.exact and not when.back:
-        return (
-            say("months_to", months=months, day=say.day(when.day))
-            if months and months != 12
-            else say("year_to" if months else "at", day=say.day(when.day))
-        )
-    if months == 12 or (when.year and not when.closes and not when.day and not months):
-        return say("year" if calendar.last_month == 12 else "fiscal_year", year=calendar.year_of(month))
-    day = say.month(date((month - 1) // 12, (month - 1) % 12 + 1, 1))
-    return say("months_to", months=months, day=day) if months else day
+    if when.day and when.exact and not months and not when.back:
+        return say("at", day=say.day(when.day))
+    if calendar.last_month == 12 == (month - 1) % 12 + 1 and months in (12, None):
+        return say("year", year=calendar.year_of(month))
+    end = say.month(date((month - 1) // 12, (month - 1) % 12 + 1, 1))
+    return say("year_to", day=end) if months == 12 else say("months_to", months=months, day=end) if months else end
 
 
-def _label(entry: Entry, asked: Asked, say: Wording) -> str:
+def _label(entry: Entry, words: Sequence[Word], asked: Asked, say: Wording) -> str:
     """The source's own words for the figure: its row, and whichever of its headings the question drew on."""
     passage, figure = entry.passage, entry.figure
     if not entry.is_cell:
         return written(passage.text, [word for word in entry.own if word.is_content]).replace("“", "").replace("”", "")
-    wanted: Sequence[Word] = [word for word in asked.wanted.words if word.is_content]
+    wanted = [
+        w for w in passage.source.as_used(words, passage.source.identity.mentions(asked.sentence.text)) if w.is_content
+    ]
     said = [figure.label] if figure.label else []
     for heading in (figure.column, passage.block.section, passage.segment, passage.caption):
         offered = bag_of(word for text in said for word in passage.source.label(text))
-        words = passage.source.label(heading)
-        lacking = [word for word in wanted if not word.within(offered) and word.within(bag_of(words))]
+        its_words = passage.source.label(heading)
+        lacking = [word for word in wanted if not word.within(offered) and word.within(bag_of(its_words))]
         if lacking or not said:
-            own = [word for word in words if word.within(bag_of(lacking))]
+            own = [word for word in its_words if word.within(bag_of(lacking))]
             plain = _without_periods(heading)
             said.append(plain if len(plain) < _LONGEST_LABEL / 2 or not own else heading[own[0].start : own[0].end])
-    return say("comma_in_text").join(unmarked(one_line(text)).rstrip(":：")[:_LONGEST_LABEL] for text in said if text)
+    return say("comma_in_text").join(
+        shorten(_ASIDE.sub("", unmarked(one_line(text))).rstrip(":： —"), _LONGEST_LABEL, placeholder="…")
+        or text[:_LONGEST_LABEL]
+        for text in said
+        if text
+    )
 
 
 def _without_periods(heading: str) -> str:

@@ -20,6 +20,7 @@ class Working:
     formula: str  # Over a, b and c, in the order of `entries`. For a figure that is stated, just "a".
     entries: tuple[Entry, ...]
     unit: str | None = None  # None keeps the unit of the entries.
+    parts: tuple[Wanted, ...] = ()  # What each entry was found by, where that is not the question's own words.
 
     @property
     def value(self) -> float:
@@ -45,7 +46,7 @@ def work_out(finder: Finder, asked: Asked) -> Working | Choice:
         is_one_table = all(fit.entry.passage.shares_a_table_with(fits[0].entry.passage) for fit in fits)
         # Three lines from different tables may overlap, as short-term debt may hold the current part of long-term debt.
         if len(fits) == len(recipe.parts) and go_together(fits) and (is_one_table or len(fits) < 3):
-            yield Working(recipe.formula, tuple(fit.entry for fit in fits), recipe.unit)
+            yield Working(recipe.formula, tuple(fit.entry for fit in fits), recipe.unit, recipe.parts)
 
     def by_change() -> Iterator[Working]:
         wanted = asked.wanted
