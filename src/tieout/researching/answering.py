@@ -7,6 +7,7 @@ from tieout.evidence.claims import Claim, ClaimKind
 from tieout.researching.calculator import workings
 from tieout.researching.cards import Card
 from tieout.researching.findings import Finding, Findings
+from tieout.researching.phrasing import is_yes_or_no
 from tieout.researching.wording import Wording
 
 _MOST_PARTS = 4  # Of a question, that the direct answer takes in.
@@ -24,6 +25,9 @@ def _answer_to(finding: Finding, say: Wording) -> Claim:
     found = finding.conclusion
     assert found.main
     if not found.is_split:
+        is_only_near = found.main.stance == "answers" and not found.main.data and is_yes_or_no(finding.step.question)
+        if is_only_near and found.main.claim.proposed_by == "rule":
+            return resting_on(say.joined([say("neither_yes_nor_no"), found.main.claim.text]), "inference", [found.main])
         return found.main.claim
     sides = (found.main, found.opposing[0])
     return resting_on(say.joined([say("sources_disagree"), *(card.claim.text for card in sides)]), "inference", sides)

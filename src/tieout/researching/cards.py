@@ -69,7 +69,7 @@ class Looking(BaseModel, frozen=True, extra="forbid"):
     left_out: tuple[str, ...] = Field(default=(), description="Names of files, in which * stands for anything.")
 
     def wants(self, file: str) -> bool:
-        return not any(
+        return not self.left_out or not any(
             fnmatchcase(name.casefold(), pattern.casefold())
             for pattern in self.left_out
             for name in (file, file.rpartition("/")[2])
@@ -81,6 +81,7 @@ class Found(BaseModel, frozen=True):
     consulted: tuple[str, ...] = Field(description="The sources that matched best, whether or not they gave a card.")
     opposite: str = Field(description="What was looked for, to find evidence the other way.")
     lack: Literal["absent", "period", "ambiguous"] = Field(default="absent", description="Why none answers, if so.")
+    is_of_filings: bool = Field(default=False, description="Whether every source that was read is a company's report.")
     companies: tuple[str, ...] = Field(default=(), description="Those that it could be about, if it names none.")
 
 

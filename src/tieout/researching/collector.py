@@ -20,6 +20,7 @@ from tieout.tools.browsing import Browser, Purpose, Search
 from tieout.web.search import WebQuery
 
 _FIRST_KIND = {"literature": "paper", "policy": "official"}
+_NEAREST = 2
 _HITS_TO_A_PAGE, _MOST_HITS = 2, 30
 
 
@@ -65,7 +66,8 @@ class _Collector:
             cards = (
                 cards
                 if reading.cards is None
-                else self._usable(reading.cards) or [c.model_copy(update={"stance": "related"}) for c in cards[:2]]
+                else self._usable(reading.cards)
+                or [c.model_copy(update={"stance": "related"}) for c in cards[:_NEAREST]]
             )
         cards = yield from checked(cards, self.setting, self.sources.values())
         dated = tuple(card.model_copy(update={"date": self.sources[card.source].published}) for card in cards)
@@ -117,16 +119,19 @@ class _Collector:
     def _read(self) -> Procedure[None]:
         looking = self._looking
         figures = (yield from called("look up", "look_up", looking, Found)) if self.step.kind == "lookup" else None
-        # A sentence may give a length or a dose. It is no stand-in for a line item, or for a period's figure.
-        is_a_line_item = any(w.kind == "metric" for w in topic_words(looking.question)) or whens_in(looking.question)
-        if figures and (
-            any(card.stance == "answers" for card in figures.cards) or (is_a_line_item and not self.models)
-        ):
+        is_found = figures and any(card.stance == "answers" for card in figures.cards)
+        if figures and (is_found or (figures.is_of_filings and not self.models)):
             self.found = figures
             return
-        self.found = yield from called("find", "find_sentences", Seeking(**dict(looking), also=tuple(self.also)), Found)
-        if figures and (is_a_line_item or figures.lack == "period"):
-            self.found = figures.model_copy(update={"consulted": (*figures.consulted, *self.found.consulted)})
+        found = yield from called("find", "find_sentences", Seeking(**dict(looking), also=tuple(self.also)), Found)
+        # A sentence may give a length or a dose. It is no stand-in for a line item, or for a period's figure.
+        is_a_line_item = any(w.kind == "metric" for w in topic_words(looking.question)) or whens_in(looking.question)
+        if figures and (is_a_line_item or figures.cards or figures.is_of_filings):
+            near = figures.cards or tuple(
+                card.model_copy(update={"stance": "related"}) for card in found.cards[:_NEAREST]
+            )
+            found = figures.model_copy(update={"cards": near, "consulted": (*figures.consulted, *found.consulted)})
+        self.found = found
 
     def _weigh(self) -> Procedure[None]:
         setting = self.setting
@@ -184,13 +189,7 @@ class _Collector:
         )  # fmt: skip
 
     def _usable(self, cards: Sequence[Card]) -> list[Card]:
-        kept = (card for card in cards if not any(self.sources[quote.file].set_aside for quote in card.quotes))
-        return [card.model_copy(update={"stance": "related"}) if self._only_mentions(card) else card for card in kept]
-
-    def _only_mentions(self, card: Card) -> bool:
-        """A filing is so full of figures that a sentence with the right words is no sign of the right one."""
-        is_a_filing = self.sources[card.source].tier == "official" and card.classification == "internal"
-        return self.step.kind == "lookup" and not card.data and card.stance == "answers" and is_a_filing
+        return [card for card in cards if not any(self.sources[quote.file].set_aside for quote in card.quotes)]
 
     @property
     def _answering(self) -> list[Card]:

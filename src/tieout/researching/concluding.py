@@ -50,6 +50,7 @@ class Scales:
         older = [] if is_dated else [g for g in groups[1:] if self._is_superseded(g[0], groups[0][0])]
         current = [group for group in groups if group not in older]
         first, *rest = sorted(current, key=lambda group: (self._standing(group[0]), -len(self._publishers(group))))
+        first.sort(key=lambda card: (self._standing(card), (card.data and card.data.precision) or 0))
         is_split = bool(rest) and self._is_a_match(first, rest[0])
         return Conclusion(
             main=first[0],
@@ -66,7 +67,10 @@ class Scales:
         yes, no = ([card for card in cards if card.stance == side] for side in ("supports", "opposes"))
         rest = [card for card in cards if card.stance == "answers"]
         if not yes and rest and not no:
-            return Conclusion(main=rest[0], others=tuple(rest[1:]))
+            # A model has read each for whether it contradicts the rest. Rules only know that each is on the subject.
+            return Conclusion.model_validate(
+                {"main": rest[0], "agreeing" if rest[0].claim.proposed_by == "model" else "others": rest[1:]}
+            )
         if not yes and rest:  # With no yes to set them against, denials are set against the best answer.
             is_denied_first = cards.index(no[0]) < cards.index(rest[0])
             yes, rest = ([], rest) if is_denied_first or no[0].claim.proposed_by == "model" else (rest[:1], rest[1:])
@@ -116,6 +120,8 @@ class Scales:
         reasons += [say("stale_source")] * bool(source.stale) + [say("split" if found.is_split else "disputed")] * bool(
             found.opposing
         )
+        others = self._publishers([found.main, *(card for card in found.others if card.stance != "related")])
+        reasons += [say("not_compared", count=len(others) - 1)] * (len(others) > 1)
         why = say("semicolon").join(reasons)
         if found.is_split or source.stale or (source.tier in ("other", "blog") and found.independent < 2):
             return "weak", why

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 from tieout.checking.language.words import DIRECTIONS, Word, is_chinese, words_in
 from tieout.evidence.fiscal import whens_in
@@ -19,9 +20,9 @@ _FRAMING = re.compile(
     r"|investigate|(?:literature )?review|literature|(?:the )?(?:evidence|studies|papers|abstracts|sources|documents?|filings?|files?|reports?|10-[KQ]s?)"
     r"|says?|said|mention\w*|cites?|identif(?:y|ies|ied)|flags?|know[ns]?|information|info|details|stuff|things?|something|anything|everything|thoughts?|think|news|updates?"
     r"|good|bad|interesting|going on|happening|latest|main|key|major|biggest|important|kinds?|sorts?|ways?|fac(?:es?|ed|ing)|currently|really|actually"
-    r"|how (?:much|many|long|often|well|far)|why|whether|should|any|more|me|us|hello|hi|thanks)\b"
+    r"|how (?:much|many|long|often|well|far)|(?:it )?true that|why|whether|should|any|more|me|us|hello|hi|thanks)\b"
     r"|请问|请你?|帮我|帮忙|我想(?:知道|了解)|告诉我|介绍|分析|调研|研究(?=一下|$)|了解|总结|概述|综述|说说|讲讲|看看|查查?|一下|文献|资料|情况|相关|有关|关于"
-    r"|什么时候|什么地方|为什么|是什么|什么|怎么样|怎么|怎样|如何|哪些|哪[一几]?[个年里家位种]|哪|多少|是谁|谁|是否|有没有|有何|何时|几|主要|这个|那个|东西",
+    r"|什么时候|什么地方|为什么|是什么|什么|怎么样|怎么|怎样|如何|哪些|哪[一几]?[个年里家位种座条国]|叫|呀|哪|多少|是谁|谁|是否|有没有|有何|何时|几|主要|这个|那个|东西",
     re.I,
 )
 _NOT_A_TOPIC = ("filler", "slight", "leaning", "negation", "hedge", "forecast")
@@ -29,7 +30,7 @@ _OPEN = re.compile(
     r"^\W*(?:why|who|whom|where(?!.*\b(?:land|stand|end|finish|come in)\b)|when|explain|describe|summari[sz]e|discuss|list|outline|review|is|are|does|do|did|has|have|was|were|can|could|should|will)\b(?! you)"
     r"|\bhow (?:do|does|is|are|can|to|should|might|has|have)\b|\bhow did\b(?!.*\b(?:change|grow|move)\b)"
     r"|\bwhat (?:\w+ ){0,2}(?:drove|drives?|caused?|explains?|led|happened|factors|risks?|reasons?|drivers?|steps|strategy|effects?|impact|role|evidence)\b"
-    r"|\b(?:say|says|said|known) about\b|^\W*which\b|为什么|为何|原因|如何|怎[么样]|哪些|是否|吗|是谁",
+    r"|\b(?:polic(?:y|ies)|strateg(?:y|ies)|approach|stance|views?|rationale)\b|\b(?:say|says|said|known) about\b|^\W*which\b|为什么|为何|原因|如何|怎[么样]|哪些|是否|吗|是谁",
     re.I,
 )
 _QUANTITY = re.compile(
@@ -78,7 +79,11 @@ def topic_words(question: str) -> list[Word]:
     whole = [word for word in words_in(text) if word.kind == "metric"]  # As "research and development" is.
     skipped = [span for span in skipped if not any(word.start <= span[0] < word.end for word in whole)]
     words = words_in(text, [*skipped, *((when.start, when.end) for when in whens_in(text))])
-    return [word for word in words if word.kind not in _NOT_A_TOPIC]
+    # A word that only reports a figure elsewhere is part of the topic in "market share" and "freight costs".
+    in_a_name = {
+        w for a, b in pairwise(words) if b.follows(a) and {a.kind, b.kind} == {"plain", "filler"} for w in (a, b)
+    }
+    return [word for word in words if word.kind not in _NOT_A_TOPIC or word in in_a_name]
 
 
 def topic_of(question: str) -> str:

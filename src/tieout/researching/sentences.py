@@ -1,34 +1,38 @@
 """The `find_sentences` tool: the sources' own sentences that answer a question, and those that say otherwise."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import islice
 
 from pydantic import Field
 
-from tieout.checking.language.words import DIRECTIONS, Word, bag_of, opposites_of, words_in
+from tieout.checking.language.words import DIRECTIONS, Word, bag_of, is_chinese, opposites_of, words_in
 from tieout.checking.passages import Passage, Source
 from tieout.checking.planted import addresses_a_reviewer
 from tieout.checking.prose.alignment import Worded
 from tieout.checking.prose.conflicts import conflict_between
-from tieout.checking.prose.support import Said
+from tieout.checking.prose.support import Said, Support
 from tieout.evidence.fiscal import whens_in
 from tieout.evidence.numerals import narrow
 from tieout.library.library import Library
 from tieout.researching.cards import Card, Found, Looking, Stance
 from tieout.researching.phrasing import is_yes_or_no, keywords_of, topic_words
-from tieout.researching.quoting import quoting
+from tieout.researching.quoting import quoting, speaker, title_of
 from tieout.researching.wording import Wording
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index, Match
+from tieout.retrieval.filings import filing_of
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index, Match, Ranking
+from tieout.retrieval.passages import terms_in
 from tieout.retrieval.terms import tokens
 from tieout.retrieval.vocabulary import vocabulary
 from tieout.tools.documents import open_collection
 
 _BLOCKS_READ, _MOST_CARDS, _MOST_RELATED, _MOST_CONSULTED = 40, 10, 3, 20
-# Shares of the question's words. One that is only in the paragraph or a heading counts in part.
-_ANSWERS, _IN_THE_SENTENCE, _RELATED, _TAKES_A_SIDE, _NEARBY = 0.72, 0.4, 0.45, 0.75, 0.7
+# Shares of the question's words: in and around the paragraph, in the sentence, and of those that are not in the title.
+_ANSWERS, _RELATED, _IN_THE_SENTENCE, _IN_FOCUS, _TAKES_A_SIDE = 0.75, 0.4, 0.25, 0.55, 0.75
+_LARGE, _COMMONEST, _SECOND_SEARCH = 100, 0.3, 0.7
+_A_YEAR_OLDER, _MOST_YEARS = 0.06, 3
 _WEIGHTS = {"name": 1.5, "metric": 1.5, "han": 0.5, **dict.fromkeys(DIRECTIONS, 0.4), "change": 0.4}
 _RANK, _TELLING, _MERE_AIM, _TOO_LONG = 0.5, 0.15, 0.25, 0.1  # Added to a share, or taken from it, to order sentences.
 _SHORTEST, _LONGEST = 5, 450  # Words, and characters.
@@ -45,7 +49,7 @@ _ONLY_ASKS = re.compile(
 )
 # What a kind of question needs in its answer.
 _NEEDS = (
-    (r"^\W*when\b|\bwhat (?:date|year)|何时|什么时候|哪一?年", r"\d{4}|\d[年月]|世纪|\b(?:days|months|years)\b"),
+    (r"^\W*when\b|\bwhat (?:date|year)|何时|什么时[候间]|哪一?年", r"\d{4}|\d[年月]|世纪|\b(?:days|months|years)\b"),
     (r"\bhow (?:much|many|long|large|big)\b|多少|多[大长高久]|几", r"\d|[一二两三四五六七八九十百千万]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b"),
     (r"^\W*why\b|\bwhat (?:drove|caused|explains|led)\b|\breasons?\b|为什么|为何|原因",
      r"\b(?:because|due to|driven|result|reflect\w*|owing|caus\w+|attribut\w+|since|led|to \w+)\b|因|由于|为了|导致|系"),
@@ -57,6 +61,9 @@ _ASKING_VERBS = frozenset(
         "drove, cause, reason, explain, affect, effect, impact, influence, work, use, handle, manage, address, deal"
     )
 )
+
+
+Weights = Mapping[int, float]  # Of the question's words, by where each starts.
 
 
 class Seeking(Looking, frozen=True):
@@ -83,20 +90,43 @@ class _Question:
         return found
 
     @cached_property
+    def years(self) -> list[str]:
+        return [str(when.year) for when in whens_in(self.text) if when.year]
+
+    @cached_property
     def claim(self) -> Worded:
         """As the statement that a yes would affirm."""
         text = narrow(self.text).rstrip("?？吗 ").replace("是否", "  ").replace("有没有", "   ")
         topic = {word.start for word in self.words}
         return Worded(text, [word for word in words_in(text) if word.start in topic or word.kind == "negation"])
 
+    def weights(self, ranking: Ranking) -> Weights:
+        """In a large collection, a word that is everywhere tells less."""
+        rarity = {
+            w.start: max(map(ranking.rarity, terms_in(self.text[w.start : w.end])), default=0) for w in self.words
+        }
+        is_large = len(ranking.matches) > _LARGE
+        rarest = max(rarity.values(), default=0) or 1
+        return {
+            w.start: _weight([w]) * (max(_COMMONEST, rarity[w.start] / rarest) if is_large and w.kind == "plain" else 1)
+            for w in self.words
+        }
+
     def is_met_by(self, sentence: str) -> bool:
-        return all(re.search(needs, sentence, re.I) for asks, needs in _NEEDS if re.search(asks, self.text, re.I))
+        is_of_another_year = (
+            self.years and any(w.year for w in whens_in(sentence)) and not any(y in sentence for y in self.years)
+        )
+        needs = (needs for asks, needs in _NEEDS if re.search(asks, self.text, re.I))
+        return (
+            not is_of_another_year
+            and not _ONLY_ASKS.search(sentence)
+            and all(re.search(one, sentence, re.I) for one in needs)
+        )
 
 
 @dataclass(frozen=True)
 class _Candidate:
     said: Said
-    share: float
     answers: bool
     score: float
 
@@ -105,19 +135,23 @@ def find_sentences(library: Library, seeking: Seeking) -> Found:
     """Find the sentences that answer a question, and search again for any that say the opposite."""
     question, sources = _Question(seeking.question), dict[str, Source]()
     opposite = _opposite(question, Wording(seeking.language))
-    best: dict[tuple[str, int], tuple[Match, float]] = {}
+    best: dict[tuple[str, int], tuple[Match, float, Weights]] = {}
     for collection in filter(None, (seeking.files, seeking.pages)):
         index = open_collection(library, collection).view(Index)
         for query in (seeking.question, *seeking.also, opposite):
             ranking = index.search(query[:MAX_QUERY_CHARACTERS], narrow=collection == seeking.files)
-            matches = [m for m in ranking.matches if seeking.wants(m.page.document.file)][:_BLOCKS_READ]
+            matches = list(islice((m for m in ranking.matches if seeking.wants(m.page.document.file)), _BLOCKS_READ))
+            weights = question.weights(ranking)
             for match in matches:
-                rank = match.score / matches[0].score * (0.7 if query == opposite else 1)
-                best.setdefault((match.page.document.file, match.block), (match, rank))
+                rank = match.score / matches[0].score * (_SECOND_SEARCH if query == opposite else 1)
+                best.setdefault((match.page.document.file, match.block), (match, rank, weights))
     candidates: list[_Candidate] = []
-    for (file, _), (match, rank) in best.items():
-        candidates += _candidates(question, sources.setdefault(file, Source(match.page.document)), match.block, rank)
-    candidates.sort(key=lambda candidate: -candidate.score)
+    for (file, number), (match, rank, weights) in best.items():
+        candidates += _candidates(
+            question, weights, sources.setdefault(file, Source(match.page.document)), number, rank
+        )
+    ages = {} if question.years else _ages(list(sources.values()))
+    candidates.sort(key=lambda one: _A_YEAR_OLDER * ages.get(one.said.passage.source, 0) - one.score)
     ranked = sorted(best, key=lambda place: -best[place][1])
     return Found(
         cards=tuple(_cards(seeking, question, candidates)),
@@ -126,59 +160,72 @@ def find_sentences(library: Library, seeking: Seeking) -> Found:
     )
 
 
+def _ages(sources: Sequence[Source]) -> dict[Source, int]:
+    """For each filing, the years by which its company's latest is later."""
+    years = {source: filing.year for source in sources if (filing := filing_of(source.document)) and filing.year}
+    latest = {speaker(source): year for source, year in sorted(years.items(), key=lambda item: item[1])}
+    return {source: min(_MOST_YEARS, latest[speaker(source)] - year) for source, year in years.items()}
+
+
 def _opposite(question: _Question, say: Wording) -> str:
     turned = {"up": "decrease lower", "down": "increase higher", "better": "worse", "worse": "improve"}
     others = [turned.get(word.kind) or " ".join(sorted(opposites_of(word))) for word in question.words]
     return " ".join(filter(None, [keywords_of(question.text), *others, say("opposite_search")]))
 
 
-def _candidates(question: _Question, source: Source, number: int, rank: float) -> Iterator[_Candidate]:
+def _candidates(
+    question: _Question, weights: Weights, source: Source, number: int, rank: float
+) -> Iterator[_Candidate]:
+    """A title, a heading or a neighbour may supply the subject. The sentence itself must have most of what is left."""
     block = source.document.blocks[number]
     if block.kind in ("margin", "header") or addresses_a_reviewer(block.text):
         return
     used = source.as_used(question.words, source.identity.mentions(question.text))
     words = [word for word in used if word.kind != "company"] or question.words
     passages = [Said.of(passage) for passage in source.passages(number)]
-    title = source.document.blocks[0].text[:_LONGEST]
-    around = bag_of((*source.label(block.section), *source.label(title), *source.title))
+    title = title_of(source.document)[:_LONGEST]
+    subject = bag_of((*source.label(title), *source.title))
+    around = subject | bag_of(source.label(block.section))
     nearby = [word for word in words if word.within(around) or any(said.has(word) for said in passages)]
-    whole, years = _weight(words), [str(when.year) for when in whens_in(question.text) if when.year]
-    for said in passages if whole else ():
-        text = said.passage.text
-        if len(tokens(text)) < _SHORTEST + 3 * (block.kind == "heading") or _is_figures(said.passage):
+    focus = [word for word in words if not word.within(subject)] or words
+
+    def share(some: Sequence[Word], of: Sequence[Word]) -> float:
+        return sum(weights.get(w.start, 0) for w in some) / (sum(weights.get(w.start, 0) for w in of) or 1)
+
+    covered = share(nearby, words)
+    is_named = all(word in nearby for word in words if word.kind in ("name", "metric"))
+    for said in passages if covered >= _RELATED else ():
+        if len(tokens(said.passage.text)) < _SHORTEST + 3 * (block.kind == "heading") or _is_figures(said.passage):
             continue
-        own = _weight([word for word in words if said.has(word)]) / whole
-        share = own + _NEARBY * (_weight(nearby) / whole - own)
-        is_named = all(word in nearby for word in words if word.kind in ("name", "metric"))
-        only_asks = bool(_ONLY_ASKS.search(text))
-        is_dated = not years or not whens_in(text) or any(year in text for year in years)
-        answers = (
-            share >= _ANSWERS
-            and own >= _IN_THE_SENTENCE
-            and is_named
-            and is_dated
-            and question.is_met_by(text)
-            and not only_asks
+        own, in_focus = (share([word for word in some if said.has(word)], some) for some in (words, focus))
+        is_enough = (
+            covered >= _ANSWERS and is_named and (in_focus >= _IN_FOCUS or own >= _ANSWERS) and own >= _IN_THE_SENTENCE
         )
-        names = sum(word.kind == "name" and not word.within(bag_of(words)) for word in said.worded.words)
-        is_telling = (
-            names > 1 if _ASKS_WHO.search(question.text) else _FINDS.search(text) or any(year in text for year in years)
-        )
-        is_a_title = text == title or block.kind == "heading"
-        score = (
-            share
-            + _RANK * rank
-            + _TELLING * bool(is_telling)
-            - _MERE_AIM * (only_asks or is_a_title)
-            - _TOO_LONG * (len(text) > _LONGEST)
-        )
-        if share >= _RELATED:
-            yield _Candidate(said, share, answers, score)
+        is_enough = is_enough and (own >= _ANSWERS or not is_yes_or_no(question.text))
+        score = (covered + own + in_focus) / 3 + _RANK * rank + _merit(question, said, words, title)
+        if own >= _IN_THE_SENTENCE:
+            yield _Candidate(said, is_enough and question.is_met_by(said.passage.text), score)
+
+
+def _merit(question: _Question, said: Said, words: Sequence[Word], title: str) -> float:
+    """A result is worth more than an aim or a title, and a list of names more than a remark, to one who asks who."""
+    text = said.passage.text
+    if _ASKS_WHO.search(question.text):
+        is_telling = sum(word.kind == "name" and not word.within(bag_of(words)) for word in said.worded.words) > 1
+    else:
+        is_telling = bool(_FINDS.search(text)) or any(year in text for year in question.years)
+    says_little = (
+        bool(_ONLY_ASKS.search(text))
+        or text.endswith((":", "："))
+        or (text == title and not is_chinese(text))
+        or said.passage.block.kind == "heading"
+    )
+    return _TELLING * is_telling - _MERE_AIM * says_little - _TOO_LONG * (len(text) > _LONGEST)
 
 
 def _is_figures(passage: Passage) -> bool:
-    """A row of several bare numbers says nothing without its headers."""
-    return sum(figure.alone for figure in passage.figures) > 1 if passage.block.cells else False
+    """A row of a table says little without its headers, unless it is a label and a sentence."""
+    return len(passage.block.cells) > 2 or (bool(passage.block.cells) and sum(f.alone for f in passage.figures) > 1)
 
 
 def _weight(words: Sequence[Word]) -> float:
@@ -198,15 +245,15 @@ def _cards(seeking: Seeking, question: _Question, candidates: Sequence[_Candidat
 
 
 def _side(question: _Question, candidate: _Candidate) -> Stance:
-    """Only a sentence with nearly all of the question's words is taken to affirm or deny it."""
-    said, claim = candidate.said, question.claim
-    things = [word for word in question.words if word.kind not in DIRECTIONS]
-    if not things or _weight([word for word in things if said.has(word)]) < _TAKES_A_SIDE * _weight(things):
+    """Only a sentence with all of the question's words, joined as they are there, is taken to affirm or deny it."""
+    said, source = candidate.said, candidate.said.passage.source
+    words = [w for w in source.as_used(question.words, source.identity.mentions(question.text)) if w.kind != "company"]
+    if not all(said.has(word) for word in words if word.kind not in (*DIRECTIONS, "filler")):
         return "answers"
-    if conflict := conflict_between(claim, said.worded):
+    if conflict := conflict_between(question.claim, said.worded):
         return "opposes" if conflict.rules_out or "denies it" in conflict.reason else "answers"
-    is_plain = not said.worded.of_kind("negation") and all(said.has(word) for word in question.words)
-    return "supports" if is_plain else "answers"
+    is_joined = all(Support(Worded(question.text, words), (), (), [said]).links)
+    return "supports" if is_joined and not said.worded.of_kind("negation") else "answers"
 
 
 def _beside(best: _Candidate, other: _Candidate) -> Stance:
@@ -224,13 +271,13 @@ def _beside(best: _Candidate, other: _Candidate) -> Stance:
 
 def _varied(candidates: Sequence[_Candidate]) -> list[_Candidate]:
     """No source takes more than its share, or says the same thing twice."""
-    most = max(1, _MOST_CARDS // 2 // max(1, len({one.said.passage.source for one in candidates})) + 1)
-    kept: list[_Candidate] = []
-    taken: Counter[Source] = Counter()
+    speakers = {source: speaker(source) for source in {one.said.passage.source for one in candidates}}
+    most = _MOST_CARDS // 2 // max(1, len(set(speakers.values()))) + 1
+    kept: dict[str, list[_Candidate]] = {}
+    chosen = []
     for one in candidates:
-        source = one.said.passage.source
-        same = (k.said.bag for k in kept if k.said.passage.source is source)
-        if taken[source] < most and not any(len(bag & one.said.bag) > _ALIKE * len(one.said.bag) for bag in same):
-            kept.append(one)
-            taken[source] += 1
-    return kept
+        its_own, bag = kept.setdefault(speakers[one.said.passage.source], []), one.said.bag
+        if len(its_own) < most and not any(len(other.said.bag & bag) > _ALIKE * len(bag) for other in its_own):
+            its_own.append(one)
+            chosen.append(one)
+    return chosen

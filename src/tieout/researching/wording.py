@@ -11,6 +11,7 @@ from tieout.evidence import units
 from tieout.evidence.report import Language
 
 _SCALES = {1e3: " thousand", 1e4: "万", 1e6: " million", 1e8: "亿", 1e9: " billion", 1e12: " trillion"}
+_CHINESE_SCALES = {1: "", 1e3: "千", 1e4: "万", 1e6: "百万", 1e8: "亿"}
 _SIGNS = {"USD": "$", units.DOLLAR: "$", "EUR": "€", "GBP": "£"}
 _MOST_DECIMALS = 4
 
@@ -45,9 +46,10 @@ class Wording:
         scale = scale if scale in _SCALES else 1
         step = precision / scale if precision else 0.01
         decimals = next((n for n in range(_MOST_DECIMALS) if step >= 0.999 * 10**-n), _MOST_DECIMALS)
-        digits, sign = f"{abs(value) / scale:,.{decimals}f}{_SCALES.get(scale, '')}", "-" * (value < 0)
-        if unit == "CNY" and (not digits.isascii() or (self.language == "zh" and scale == 1)):
-            return f"{sign}{digits}元"
+        digits, sign = f"{abs(value) / scale:,.{decimals}f}", "-" * (value < 0)
+        if unit == "CNY" and (self.language == "zh" or scale in (1e4, 1e8)) and scale in _CHINESE_SCALES:
+            return f"{sign}{digits}{_CHINESE_SCALES[scale]}元"
+        digits += _SCALES.get(scale, "")
         if unit in _SIGNS or unit in units.ISO_CODES:
             return f"{sign}{_SIGNS.get(unit, f'{unit} ')}{digits}"
         suffix = unit if unit in ("%", "x") else self("points") if unit == "points" else f" {unit}" if unit else ""

@@ -3,7 +3,7 @@
 import re
 import threading
 from bisect import bisect_left
-from collections.abc import Container, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, cached_property, lru_cache
 
@@ -39,6 +39,7 @@ class Ranking:
     weights: Mapping[str, float]
     files: tuple[str, ...]  # Those that were searched.
     narrowed_by: tuple[str, ...]
+    rarity: Callable[[str], float]  # Of a term, among the blocks that were searched.
 
 
 class Index:
@@ -62,7 +63,9 @@ class Index:
             shelf, reports = self._shelf(tuple(scope.fits)), self._catalogue.reports
         query = shelf.completed(read_query(text, scope.spent))
         matches = sorted(shelf.matches(query, scope.fits, reports), key=lambda match: -match.score)
-        return Ranking(matches, query.weights, tuple(self._documents[n].file for n in scope.fits), scope.named)
+        return Ranking(
+            matches, query.weights, tuple(self._documents[n].file for n in scope.fits), scope.named, shelf.rarity
+        )
 
 
 class _Shelf:
@@ -73,6 +76,9 @@ class _Shelf:
         self._blocks = [(number, block) for number, (_, page) in enumerate(self._pages) for block in page.blocks]
         self._by_page = Bm25((page.terms for _, page in self._pages), _LENGTH_WEIGHT)
         self._by_block = Bm25((terms for _, page in self._pages for terms in page.block_terms), _LENGTH_WEIGHT)
+
+    def rarity(self, term: str) -> float:
+        return self._by_block.rarity(term)
 
     def completed(self, query: Query) -> Query:
         """The query, with each word that no file holds, such as "terminat", standing for the terms that open alike."""

@@ -20,7 +20,7 @@ from tieout.researching.quoting import one_line, speaker
 from tieout.researching.wording import Wording
 
 _SIGNS = {"/": "÷", "-": "−"}
-_ASIDE = re.compile(r" ?\(Notes? \d.*|: \d.*|^\d+\. ")
+_ASIDE = re.compile(r" ?\(Notes? \d.*|: \d.*|^\d+\. |^[一二三四五六七八九十]、")
 _LONGEST_LABEL = 90  # Characters.
 
 
@@ -35,7 +35,7 @@ def card_of(looking: Looking, asked: Asked, working: Working, stance: Stance = "
     else:
         data, claim = _worked_out(working, parts, names, say)
     summary = claim.text if entries[0].is_cell or len(entries) > 1 else None
-    labels = (*names, *filter(None, (part.period for part in parts)))
+    labels = (speaker(entries[0].passage.source), *names, *filter(None, (part.period for part in parts)))
     return Card.of(looking.step, stance, claim, quotes, summary=summary, data=data, labels=labels)
 
 

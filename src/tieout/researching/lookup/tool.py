@@ -20,6 +20,7 @@ from tieout.researching.lookup.working import Working, work_out
 from tieout.researching.phrasing import keywords_of
 from tieout.researching.quoting import quoting, speaker
 from tieout.researching.wording import Wording
+from tieout.retrieval.filings import filing_of
 from tieout.retrieval.index import Index
 from tieout.retrieval.scope import Catalogue
 from tieout.tools.documents import open_collection
@@ -64,6 +65,7 @@ def look_up(library: Library, looking: Looking) -> Found:
         consulted=tuple(finder.source.document.file for finder in finders),
         opposite=f"{keywords_of(looking.question)} {Wording(looking.language)('opposite_lookup')}",
         lack="ambiguous" if any(c.rivals for c in choices) else "period" if cards else "absent",
+        is_of_filings=all(filing_of(finder.source.document) for finder in finders),
         companies=tuple(companies.values()) if len(companies) > 1 and len(unnamed) == len(answers) else (),
     )
 
