@@ -2,6 +2,7 @@ import os
 import socket
 
 import pytest
+from ddgs.engines import ENGINES
 from hypothesis import settings
 
 from tieout.models.settings import ModelSettings
@@ -32,6 +33,8 @@ def loopback_only(request, monkeypatch):
             raise socket.gaierror(f"A test tried to reach {host}")
         return resolve(host, *rest, **options)
 
+    for engine in ENGINES["text"].values():  # The client in ddgs is native, and would not be caught below.
+        monkeypatch.setattr(engine, "search_url", "")
     if not request.node.get_closest_marker("downloads"):
         monkeypatch.setattr(socket, "getaddrinfo", only_loopback)
         monkeypatch.setenv("NO_PROXY", "*")  # Or a request could leave through a proxy on loopback.

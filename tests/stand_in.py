@@ -1,4 +1,4 @@
-"""A model for underwriting, made of one function for each kind of request. By default it proposes nothing."""
+"""A model, made of one function for each kind of request. By default it proposes nothing."""
 
 import json
 import re
@@ -17,6 +17,9 @@ KINDS = {
     "chair": "You chair a credit committee",
     "questions": "You prepare the questions",
     "report": "You write the assessment",
+    "plan": "You plan a piece of research",
+    "read": "You read sources for one step",
+    "write": "You write the answer",
 }
 
 
@@ -72,6 +75,9 @@ QUIET = {
     "chair": lambda asked: {"rulings": [{"matter": id_, "prevails": "both"} for id_ in asked.tagged("matter")]},
     "questions": lambda _: {"questions": []},
     "report": lambda _: {"sentences": []},
+    "plan": lambda _: {"steps": []},
+    "read": lambda _: {"findings": []},
+    "write": lambda _: {"answer": []},
 }
 
 

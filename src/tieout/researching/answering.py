@@ -27,7 +27,9 @@ def _answer_to(finding: Finding, say: Wording) -> Claim:
     if not found.is_split:
         is_only_near = found.main.stance == "answers" and not found.main.data and is_yes_or_no(finding.step.question)
         if is_only_near and found.main.claim.proposed_by == "rule":
-            return resting_on(say.joined([say("neither_yes_nor_no"), found.main.claim.text]), "inference", [found.main])
+            return found.main.claim.model_copy(
+                update={"text": say.joined([say("neither_yes_nor_no"), found.main.claim.text])}
+            )
         return found.main.claim
     sides = (found.main, found.opposing[0])
     return resting_on(say.joined([say("sources_disagree"), *(card.claim.text for card in sides)]), "inference", sides)

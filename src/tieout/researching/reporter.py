@@ -148,7 +148,15 @@ def _said(findings: Findings, writing: Writing, planned: Planned) -> Procedure[S
     return Said(
         is_answered=is_answered,
         answer=sound(answer) or [Claim(text=say("not_established"), kind="inference")],
-        facts=sound([card.claim for card in findings.cards]),
+        facts=sound(
+            [
+                card.claim
+                for card in findings.cards
+                if not any(
+                    one.text.endswith(card.claim.text) and one != card.claim and one.kind == "fact" for one in answer
+                )
+            ]
+        ),
         inferences=sound(inferred),
         recommendations=sound(advised),
         unknowns=list(dict.fromkeys(gaps)),

@@ -28,7 +28,7 @@ from tieout.retrieval.terms import tokens
 from tieout.retrieval.vocabulary import vocabulary
 from tieout.tools.documents import open_collection
 
-_BLOCKS_READ, _MOST_CARDS, _MOST_RELATED, _MOST_CONSULTED = 40, 10, 3, 20
+_BLOCKS_READ, _MOST_CARDS, _MOST_RELATED, _MOST_CONSULTED = 40, 10, 4, 20
 # Shares of the question's words: in and around the paragraph, in the sentence, and of those that are not in the title.
 _ANSWERS, _RELATED, _IN_THE_SENTENCE, _IN_FOCUS, _TAKES_A_SIDE = 0.75, 0.4, 0.25, 0.55, 0.75
 _LARGE, _COMMONEST, _SECOND_SEARCH = 100, 0.3, 0.7
@@ -36,7 +36,7 @@ _A_YEAR_OLDER, _MOST_YEARS = 0.06, 3
 _WEIGHTS = {"name": 1.5, "metric": 1.5, "han": 0.5, **dict.fromkeys(DIRECTIONS, 0.4), "change": 0.4}
 _RANK, _TELLING, _MERE_AIM, _TOO_LONG = 0.5, 0.15, 0.25, 0.1  # Added to a share, or taken from it, to order sentences.
 _SHORTEST, _LONGEST = 5, 450  # Words, and characters.
-_ALIKE = 0.7
+_ALIKE, _FAR_BEHIND = 0.7, 0.22
 _FINDS = re.compile(
     r"\b(?:we (?:found|show|conclude|demonstrate|report)|(?:results?|data|findings|study) (?:\w+ )?(?:show|suggest|indicate|demonstrate|support)\w*"
     r"|conclusions?|associated with|significant\w*|did not|no (?:effect|association|difference|evidence))\b|结果[显表]|发现|表明",
@@ -195,13 +195,16 @@ def _candidates(
     covered = share(nearby, words)
     is_named = all(word in nearby for word in words if word.kind in ("name", "metric"))
     for said in passages if covered >= _RELATED else ():
-        if len(tokens(said.passage.text)) < _SHORTEST + 3 * (block.kind == "heading") or _is_figures(said.passage):
+        if len(tokens(said.passage.text)) < _SHORTEST + 3 * (block.kind == "heading") - 3 * bool(
+            block.cells
+        ) or _is_figures(said.passage):
             continue
         own, in_focus = (share([word for word in some if said.has(word)], some) for some in (words, focus))
         is_enough = (
             covered >= _ANSWERS and is_named and (in_focus >= _IN_FOCUS or own >= _ANSWERS) and own >= _IN_THE_SENTENCE
         )
-        is_enough = is_enough and (own >= _ANSWERS or not is_yes_or_no(question.text))
+        is_whole = all(said.has(word) for word in focus if word.kind not in (*DIRECTIONS, "filler"))
+        is_enough = is_enough and (is_whole or not is_yes_or_no(question.text)) and len(block.cells) < 3
         score = (covered + own + in_focus) / 3 + _RANK * rank + _merit(question, said, words, title)
         if own >= _IN_THE_SENTENCE:
             yield _Candidate(said, is_enough and question.is_met_by(said.passage.text), score)
@@ -224,8 +227,8 @@ def _merit(question: _Question, said: Said, words: Sequence[Word], title: str) -
 
 
 def _is_figures(passage: Passage) -> bool:
-    """A row of a table says little without its headers, unless it is a label and a sentence."""
-    return len(passage.block.cells) > 2 or (bool(passage.block.cells) and sum(f.alone for f in passage.figures) > 1)
+    """A row of several bare numbers says nothing without its headers."""
+    return bool(passage.block.cells) and sum(figure.alone for figure in passage.figures) > 1
 
 
 def _weight(words: Sequence[Word]) -> float:
@@ -277,7 +280,12 @@ def _varied(candidates: Sequence[_Candidate]) -> list[_Candidate]:
     chosen = []
     for one in candidates:
         its_own, bag = kept.setdefault(speakers[one.said.passage.source], []), one.said.bag
-        if len(its_own) < most and not any(len(other.said.bag & bag) > _ALIKE * len(bag) for other in its_own):
+        is_close = not its_own or one.score > its_own[0].score - _FAR_BEHIND
+        if (
+            is_close
+            and len(its_own) < most
+            and not any(len(other.said.bag & bag) > _ALIKE * len(bag) for other in its_own)
+        ):
             its_own.append(one)
             chosen.append(one)
     return chosen

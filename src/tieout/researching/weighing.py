@@ -14,11 +14,11 @@ from tieout.evidence.periods import dates_in
 from tieout.evidence.quotes import Classification
 from tieout.evidence.report import Language
 from tieout.library.library import Library
-from tieout.researching.namesakes import namesakes
 from tieout.researching.plans import PRIORITY, Exclusions, Rank
 from tieout.researching.wording import Wording
 from tieout.retrieval.filings import filing_of
 from tieout.retrieval.identity import identity_of, opening_of
+from tieout.retrieval.namesakes import namesakes
 from tieout.retrieval.terms import stems
 from tieout.tools.browsing import Page
 from tieout.tools.documents import open_collection
