@@ -31,6 +31,7 @@ def underwrite(
     room: str | PathLike[str],
     *,
     role: Role = "debt-senior",
+    web: bool = False,
     out: str | PathLike[str] | None = None,
     model: str | ModelSettings | None = None,
 ) -> Packet:
@@ -42,7 +43,7 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        return underwriting.underwrite(workspace, Path(room), role, _path(out), model)
+        return underwriting.underwrite(workspace, Path(room), role, _path(out), model, web=web)
 
 
 def research(

@@ -12,7 +12,7 @@ import typer
 
 from tieout.cli.check import EXIT_FAULT, CheckCommand, check, show_check
 from tieout.cli.model_options import BUDGET, MODELS, DryRun, Options, model_settings, taking
-from tieout.cli.options import Json, RunId, Strict
+from tieout.cli.options import Json, RunId, Strict, Web
 from tieout.cli.research import lines as research_lines
 from tieout.cli.research import research
 from tieout.cli.search import search
@@ -47,6 +47,7 @@ def underwrite(
     out: Annotated[
         Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
     ] = None,
+    web: Web = False,
     json: Json = False,
     dry_run: DryRun = False,
     *,
@@ -61,10 +62,10 @@ def underwrite(
     model, show = model_settings(settings), partial(present.show, lines=present_packet.packet, json=json)
     with open_workspace() as workspace, present.even_if_stopped(show):
         if dry_run:
-            plan = underwriting.plan_for(workspace, room, role.value, out, model)
+            plan = underwriting.plan_for(workspace, room, role.value, out, model, web=False)
             present.show(estimate(workspace, plan), present.estimate, json=json)
         else:
-            show(underwriting.underwrite(workspace, room, role.value, out, model, present_packet.progress))
+            show(underwriting.underwrite(workspace, room, role.value, out, model, present_packet.progress, web=web))
 
 
 @app.command()

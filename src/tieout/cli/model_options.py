@@ -14,7 +14,10 @@ if TYPE_CHECKING:
 
 Command = Callable[..., None]
 Options = dict[str, Any]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Estimate the model's calls and cost, and send nothing.")]
+DryRun = Annotated[
+    bool,
+    typer.Option("--dry-run", help="Estimate the model's calls and cost, from your files alone, and send nothing."),
+]
 
 
 def _option(kind: type, metavar: str, text: str) -> object:

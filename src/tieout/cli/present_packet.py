@@ -1,5 +1,6 @@
 """An underwriting run as terminal text. It is apart from `present` so that other commands need not load it."""
 
+from collections import Counter
 from collections.abc import Iterator
 
 from tieout.cli.present import Line, dollars, warn
@@ -48,6 +49,9 @@ def packet(result: Packet) -> Iterator[Line]:
     yield from ((f"Not read in full: {source.file}: {source.reason}", "yellow") for source in unread[:_RISKS_SHOWN])
     if len(unread) > _RISKS_SHOWN:
         yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
+    if checks := result.public_record:
+        counts = Counter(check.outcome for check in checks)
+        yield f"Public record: {', '.join(f'{count} {outcome}'.replace('_', ' ') for outcome, count in counts.items())}."
     if below := [titled(gate.agent) for gate in result.gates if not gate.passed]:
         yield f"Below their quality gates: {', '.join(below)}", "yellow"
     if used := result.model:

@@ -1,6 +1,7 @@
 """The `research` command."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -56,11 +57,11 @@ def research(
     with open_workspace() as workspace, present.even_if_stopped(show):
         if not dry_run:
             show(researching.research(workspace, request, model, _progress))
-        elif web:
-            raise typer.BadParameter("--dry-run sends nothing, so it cannot search. Leave out --web.")
         else:
             present.show(
-                estimate(workspace, researching.plan_for(workspace, request, model)), present.estimate, json=json
+                estimate(workspace, researching.plan_for(workspace, replace(request, web=False), model)),
+                present.estimate,
+                json=json,
             )
 
 

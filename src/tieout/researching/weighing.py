@@ -23,9 +23,9 @@ from tieout.retrieval.terms import stems
 from tieout.tools.browsing import Page
 from tieout.tools.documents import open_collection
 from tieout.web.papers import PaperRecord, dois_in
-from tieout.web.tiers import site_of, tier_of
+from tieout.web.tiers import STALE_DAYS, site_of, tier_of
 
-STALE_DAYS, STALE_DAYS_OF_A_PAPER = 2 * 365, 10 * 365
+STALE_DAYS_OF_A_PAPER = 10 * 365
 _SHINGLE, _SHARED, _SHARED_NUMBERS, _LONGEST_COPY = 5, 0.6, 0.75, 60_000  # Words, two shares, and characters.
 _OPENING, _DATELINE, _MOST_NAMED = 2_000, 300, 50
 _ABSTRACT = re.compile(r"^(?:abstract|摘\s?要)\b", re.I | re.M)

@@ -46,6 +46,12 @@ def namesakes(subject: str, documents: Sequence[Document]) -> dict[str, str]:
     return found
 
 
+def is_named_in(subject: str, text: str) -> bool:
+    """Whether the text has the name itself, and not only a longer one that begins with it."""
+    usage = _usage(subject, core, text) if (core := _core(subject)) else None
+    return bool(usage and (usage.is_bare or usage.is_exact))
+
+
 def _core(name: str) -> str:
     """Its identifying words, with a space on each side so that only whole ones are found in it."""
     words = " ".join(core_words(name)).casefold()

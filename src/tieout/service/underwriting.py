@@ -14,24 +14,34 @@ from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
 from tieout.underwriting.packet import Packet, Role
 from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
+from tieout.web.settings import WebSettings
 
 _MEMO = "the memo"
 
 
 def underwrite(
-    workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName = None, on_step: OnStep = None
+    workspace: Workspace,
+    room: Path,
+    role: Role,
+    out: Path | None,
+    model: ModelName = None,
+    on_step: OnStep = None,
+    *,
+    web: bool = False,
 ) -> Packet:
-    plan = plan_for(workspace, room, role, out, model)
+    plan = plan_for(workspace, room, role, out, model, web=web)
     if out:
         prepare(out, _MEMO)
     run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", on_step)
     return finish(run, partial(result_of, workspace))
 
 
-def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName) -> Plan:
+def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName, *, web: bool) -> Plan:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
-    plan = underwriting_plan(resolved(room), role, date.today())
+    plan = underwriting_plan(resolved(room), role, date.today(), web)
+    if web:
+        WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     refuse_own_output([room], out, workspace.home, _MEMO)
     return with_models(plan, model).model_copy(update={"out": out and str(resolved(out))})

@@ -1,5 +1,6 @@
 """The underwriting packet: everything that a run found, as `tieout underwrite --json` prints it."""
 
+from datetime import date
 from enum import StrEnum
 from typing import Literal
 
@@ -10,6 +11,7 @@ from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.report import ReportFiles
 from tieout.runtime.model_use import ModelUse
+from tieout.web.tiers import Tier
 
 Role = Literal["debt-senior", "equity"]
 Verdict = Literal["PASS", "PASS_WITH_CONDITIONS", "NEEDS_CLARIFICATION", "FAIL"]
@@ -150,6 +152,26 @@ class Decision(BaseModel, frozen=True):
     conditions: tuple[str, ...] = Field(description="For DEFER and DECLINE, what would reopen the case.")
 
 
+class PublicSource(BaseModel, frozen=True):
+    url: str
+    title: str
+    tier: Tier
+    published: date | None
+    evidence: str
+
+
+class PublicCheck(BaseModel, frozen=True):
+    """One thing that an agent asked of the web."""
+
+    agent: str
+    subject: str
+    query: str
+    outcome: Literal["found", "not_found", "failed"]
+    sources: tuple[PublicSource, ...] = ()
+    failures: tuple[str, ...] = Field(default=(), description="The providers and pages that gave no answer.")
+    question: str | None = Field(default=None, description="The question that is dropped if it is found.")
+
+
 class Packet(BaseModel, frozen=True):
     run_id: str
     role: Role
@@ -165,4 +187,5 @@ class Packet(BaseModel, frozen=True):
     sources: tuple[Source, ...]
     evidence: tuple[Evidence, ...]
     memo: ReportFiles
+    public_record: tuple[PublicCheck, ...] | None = None
     model: ModelUse | None = None

@@ -1,8 +1,9 @@
-"""The questions agent: find gaps and conflicts, drop what the room answers, and rank the rest. A model words them."""
+"""The questions agent: find gaps and conflicts, drop what the room or the public record answers, and rank the rest. A model words them."""
 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from datetime import date
 from functools import partial
 from typing import Literal
 
@@ -21,6 +22,7 @@ from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Conflict, Question
+from tieout.underwriting.public_record import PublicRecord, answered, is_a_request
 from tieout.underwriting.rewording import Reworded, reworded
 from tieout.underwriting.wording import expert_title, say
 
@@ -30,7 +32,12 @@ _SAME_WORDS = 0.75  # Two questions that share this much of their wording ask th
 _DECIDING_WEIGHT = 4  # A conflict over a field that weighs this much could change the ruling.
 _TITLE_BLOCKS, _TITLE_CHARACTERS = 6, 120
 _PAPERS = {paper: titles for expert in EXPERTS.values() for paper, titles in expert.asks.items()}
-Phase = Literal["find", "drop answered", "rank", "reflect", "reword", "done"]
+Phase = Literal["find", "drop answered", "public record", "rank", "reflect", "reword", "done"]
+
+
+class Brief(BaseModel, frozen=True):
+    web: bool
+    today: date
 
 
 class Questions(BaseModel, frozen=True, extra="forbid"):
@@ -50,6 +57,7 @@ class Gaps(BaseModel, frozen=True, extra="forbid"):
 class Agenda(Questions, frozen=True):
     quality: Reflection
     tally: Tally
+    public: PublicRecord
 
 
 def find_gaps(gaps: Gaps) -> Questions:
@@ -109,7 +117,8 @@ def _ask_the_same(one: Question, other: Question) -> bool:
 class State:
     room: Extraction
     raised: tuple[Question, ...]
-    todo: tuple[Phase, ...] = ("find", "drop answered", "rank", "reflect")
+    todo: tuple[Phase, ...]
+    public: PublicRecord = field(default_factory=PublicRecord)
     candidates: tuple[Question, ...] = ()
     questions: tuple[Question, ...] = ()
     tally: Tally = field(default_factory=Tally)
@@ -118,10 +127,10 @@ class State:
 class QuestionsAgent:
     def start(self, task: Task) -> State:
         posed = [Question.model_validate(message.body) for message in task.inbox]
-        return State(
-            Extraction.model_validate(task.inputs["extraction"]),
-            (*posed, *_from_experts(Minutes.model_validate(task.inputs["committee"]))),
-        )
+        room = Extraction.model_validate(task.inputs["extraction"])
+        raised = (*posed, *_from_experts(Minutes.model_validate(task.inputs["committee"])), *_unverified(room))
+        searching: tuple[Phase, ...] = ("public record",) if Brief.model_validate(task.params).web else ()
+        return State(room, raised, ("find", "drop answered", *searching, "rank", "reflect"))
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -143,6 +152,9 @@ class QuestionsAgent:
                     phase,
                     tuple(call("search_documents", Search(collection=collection, query=paper)) for paper in _PAPERS),
                 )
+            case "public record":
+                today = Brief.model_validate(context.task.params).today
+                return Follow(phase, partial(answered, state.candidates, state.room.ledger, today))
             case "rank":
                 return ToolCall(
                     phase,
@@ -159,7 +171,14 @@ class QuestionsAgent:
                 assert context.task.models
                 return Follow(phase, partial(reworded, state.questions, context.task.models))
             case "done":
-                return Done(Agenda(questions=state.questions, quality=context.reflections[-1], tally=state.tally))
+                return Done(
+                    Agenda(
+                        questions=state.questions,
+                        quality=context.reflections[-1],
+                        tally=state.tally,
+                        public=state.public,
+                    )
+                )
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
@@ -172,6 +191,11 @@ class QuestionsAgent:
                     paper for paper, found in searches if _is_supplied(paper, state.room, found.parsed(Hits).hits)
                 }
                 state = replace(state, candidates=tuple(q for q in state.candidates if q.subject not in supplied))
+            case "public record":
+                public = outcomes[0].parsed(PublicRecord)
+                dropped = {check.subject for check in public.checks if check.outcome == "found"}
+                kept = tuple(q for q in state.candidates if not (q.subject in dropped and is_a_request(q)))
+                state = replace(state, public=public, candidates=kept)
             case "rank":
                 state = replace(state, questions=outcomes[0].parsed(Questions).questions)
             case "reflect":
@@ -204,6 +228,21 @@ def _from_experts(minutes: Minutes) -> Iterator[Question]:
         title = expert_title(evaluation.domain)
         why = {"rule": f"The {title} could not finish a check without it.", "model": f"The {title} asks it."}
         yield from (q.model_copy(update={"why": why[q.proposed_by]}) for q in evaluation.open_questions)
+
+
+def _unverified(room: Extraction) -> Iterator[Question]:
+    asks = {
+        "operator_name": "its registration number and certificate of incorporation",
+        "gpu_model": "the maker's data sheet",
+    }
+    for check in (check for check in room.public.checks if check.outcome == "not_found"):
+        asked = say(
+            f"No public page was found that names {{name}}. Please provide {asks[check.subject]}.",
+            name=room.ledger.deal[check.subject],
+        )
+        yield Question(
+            text=asked.text, priority=MEDIUM, subject=f"public record of {check.subject}", evidence=asked.evidence
+        )
 
 
 def _is_supplied(paper: str, room: Extraction, hits: Sequence[Evidence]) -> bool:

@@ -18,6 +18,7 @@ from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import BusRule, Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
+from tieout.tools.web import WEB_TOOLS
 from tieout.underwriting.committee.agent import ROUNDS, CommitteeAgent, Minutes, apply_ruling_rules, merge_concerns
 from tieout.underwriting.committee.sitting import CHALLENGES_PER_ROUND
 from tieout.underwriting.experts import EXPERTS
@@ -40,6 +41,7 @@ from tieout.underwriting.packet import Fact, Packet, Question, Role
 from tieout.underwriting.proposals.selection import passages_about, passages_with_facts
 from tieout.underwriting.proposals.sentences import gate_sentences
 from tieout.underwriting.proposals.sums import UNSOURCED_FORMULA, source_formula
+from tieout.underwriting.public_record import sentences_naming
 from tieout.underwriting.questions import Agenda, QuestionsAgent, find_gaps, rank_questions
 
 AGENTS: dict[str, Agent[Any]] = {
@@ -71,6 +73,7 @@ _BUS = (
 def underwriting_tools(library: Library, store: Store) -> list[Tool]:
     return [
         Tool.of(extract_facts, library, timeout_seconds=1800, errors=UNKNOWN_COLLECTION | UNKNOWN_FIELD),
+        Tool.of(sentences_naming, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
         Tool.of(cross_check, library, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
         Tool.of(adopt_facts, library, store, timeout_seconds=600, errors=UNKNOWN_COLLECTION),
         Tool.of(query_schema, store, timeout_seconds=120, errors=UNKNOWN_LEDGER | UNKNOWN_FIELD),
@@ -89,7 +92,8 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
     ]
 
 
-def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
+def underwriting_plan(room: Path, role: Role, today: date, web: bool) -> Plan:
+    searching = (*WEB_TOOLS, "read_pages", "sentences_naming") if web else ()
     expert_tools: tuple[str, ...] = (
         "run_checks",
         "query_schema",
@@ -97,13 +101,13 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
         "calculate",
         "weigh_counter_evidence",
     )
-    expert_tools += ("passages_about", "source_formula", "gate_sentences")
+    expert_tools += ("passages_about", "source_formula", "gate_sentences", *searching)
     memo: dict[str, JsonValue] = {"role": role, "room_name": room.name, "today": today.isoformat()}
     nodes = (
         Node(
             id="extraction",
             agent="extraction",
-            params={"room": str(room), "role": role},
+            params={"room": str(room), "role": role, "web": web},
             tools=(
                 "read_documents",
                 "extract_facts",
@@ -112,10 +116,17 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
                 "passages_with_facts",
                 "passages_about",
                 "sift_proposals",
+                *searching,
             ),
         ),
         *(
-            Node(id=domain, agent="expert", depends_on=("extraction",), params={"role": role}, tools=expert_tools)
+            Node(
+                id=domain,
+                agent="expert",
+                depends_on=("extraction",),
+                params={"role": role, "web": web},
+                tools=expert_tools,
+            )
             for domain in EXPERTS
         ),
         Node(
@@ -128,7 +139,8 @@ def underwriting_plan(room: Path, role: Role, today: date) -> Plan:
             id="questions",
             agent="questions",
             depends_on=("extraction", "committee"),
-            tools=("find_gaps", "search_documents", "rank_questions"),
+            params={"web": web, "today": today.isoformat()},
+            tools=("find_gaps", "search_documents", "rank_questions", *searching, *["extract_facts"] * web),
         ),
         Node(
             id="report",
@@ -152,9 +164,11 @@ def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:
     questions = Agenda.model_validate(journal.output("questions")).questions
     holders: list[Fact | Claim | Question] = [*room.ledger.facts, *_claims(minutes), *questions]
     cited = {item for holder in holders for item in holder.evidence}
+    cited |= {source.evidence for check in memo.public for source in check.sources}
+    brief = Brief.model_validate(plan.nodes[0].params)
     return Packet(
         run_id=journal.run_id,
-        role=Brief.model_validate(plan.nodes[0].params).role,
+        role=brief.role,
         decision=minutes.decision,
         deal=room.ledger.deal,
         facts=room.ledger.facts,
@@ -167,6 +181,7 @@ def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:
         sources=room.sources,
         evidence=tuple({quote.id: quote for quote in memo.report.evidence if quote.id in cited}.values()),
         memo=files,
+        public_record=memo.public if brief.web else None,
         model=ModelUse.of(journal, memo.tally) if plan.models else None,
     )
 

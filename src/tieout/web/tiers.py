@@ -13,6 +13,10 @@ Tier = Literal["official", "standard", "paper", "press", "other", "blog"]
 """From the most to the least trusted."""
 
 
+STALE_DAYS = 2 * 365
+"""Past this age, a page is no evidence of how things stand now."""
+
+
 def tier_of(url: str) -> Tier:
     """The tier of the narrowest listed domain that the URL's host lies in."""
     listed = _tiers()

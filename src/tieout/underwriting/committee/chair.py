@@ -97,7 +97,7 @@ class Chair:
             "committee",
             follow_ups=order > 0,
             docket=docket,
-            profiles=self.room.ledger.profiles,
+            profile_of=self.room.ledger.profile_of,
         )
 
 

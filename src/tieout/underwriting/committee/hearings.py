@@ -9,7 +9,7 @@ from tieout.underwriting.committee.chair import View
 from tieout.underwriting.committee.docket import Dispute, Matter, Raised
 from tieout.underwriting.experts.assessment import evaluation_of
 from tieout.underwriting.experts.rebuttal import AUTHORITY_TO_CURE, Answer, can_cure
-from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Severity, Strength
 from tieout.underwriting.wording import expert_title, lower_first, titled
 
@@ -99,7 +99,7 @@ def rule_on_view(
     return evaluations, exchange.model_copy(update=update)
 
 
-def cites_counter_evidence(matter: Matter, evidence: Mapping[str, Evidence], profiles: Mapping[str, Profile]) -> bool:
+def cites_counter_evidence(matter: Matter, evidence: Mapping[str, Evidence], ledger: Ledger) -> bool:
     """A passage in a record or better: of the same paper, a later or a stronger one.
 
     It must be new, unless the concern is a rule's and below CRITICAL. Rules go by wording, and can take a denial for
@@ -107,11 +107,13 @@ def cites_counter_evidence(matter: Matter, evidence: Mapping[str, Evidence], pro
     """
     concern = matter.raised.concern
     grounds = [evidence[item] for item in concern.evidence]
-    fault = max((profiles[quote.file] for quote in grounds), key=lambda profile: profile.authority, default=None)
+    fault = max(map(ledger.profile_of, grounds), key=lambda profile: profile.authority, default=None)
     may_be_misread = concern.proposed_by == "rule" and concern.severity is not Severity.CRITICAL
     seen = set() if may_be_misread else {(quote.file, quote.block) for quote in grounds}
     papers = (
-        profiles[q.file] for q in map(evidence.__getitem__, matter.counter.evidence) if (q.file, q.block) not in seen
+        ledger.profile_of(q)
+        for q in map(evidence.__getitem__, matter.counter.evidence)
+        if (q.file, q.block) not in seen
     )
     return fault is not None and any(
         paper.authority >= AUTHORITY_TO_CURE

@@ -94,7 +94,7 @@ def after_deliberating(state: State, heard: Views) -> State:
     evidence = ledger.evidence | {quote.id: quote for quote in state.evidence}
     for at, view in heard.views.items():
         matter = state.for_the_chair[at]
-        is_cited = cites_counter_evidence(matter, evidence, ledger.profiles)
+        is_cited = cites_counter_evidence(matter, evidence, ledger)
         evaluations, debate[matter.exchange] = rule_on_view(
             evaluations, debate[matter.exchange], matter, view, is_cited
         )

@@ -40,6 +40,7 @@ from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.tools import FieldAnswers, FieldQuery
 from tieout.underwriting.packet import Concern, Evaluation, Fact, Role, Severity
+from tieout.underwriting.public_record import PublicRecord
 
 BACKED_AIM, CONFIDENCE_AIM = 0.8, 0.7
 GATE = 40 * BACKED_AIM + 30 * BACKED_AIM + 20 * CONFIDENCE_AIM + 10
@@ -52,6 +53,7 @@ Phase = Literal[
 
 class Brief(BaseModel, frozen=True):
     role: Role
+    web: bool = False
 
 
 class Opinion(BaseModel, frozen=True):
@@ -59,6 +61,7 @@ class Opinion(BaseModel, frozen=True):
     evidence: tuple[Evidence, ...]
     quality: Reflection
     tally: Tally
+    public: PublicRecord = PublicRecord()
 
 
 @dataclass(frozen=True)
@@ -75,6 +78,7 @@ class State:
     inputs: FieldAnswers = field(default_factory=lambda: FieldAnswers(deal={}, disputed=()))
     answer: Answer | None = None
     tally: Tally | None = None  # Set once a model has been consulted.
+    public: PublicRecord = field(default_factory=PublicRecord)
 
     @property
     def sums(self) -> list[Claim]:
@@ -89,9 +93,7 @@ class ExpertAgent:
         if task.message.kind is MessageKind.CHALLENGE:
             return State(role, room, ("seek", "weigh"))
         claim = Claim.model_validate(task.message.body)
-        authority = max(
-            (room.ledger.profiles[quote.file].authority for quote in _grounds(task, room, claim)), default=0
-        )
+        authority = max((room.ledger.profile_of(quote).authority for quote in _grounds(task, room, claim)), default=0)
         return State(role, room, ("done",), answer=Answer(position="upholds", claim=claim, authority=authority))
 
     def plan(self, context: Context[State]) -> Action:
@@ -133,8 +135,9 @@ class ExpertAgent:
                 ]
             case "consult":
                 assert task.models
+                web = Brief.model_validate(task.params).web
                 return Follow(
-                    phase, Consultant(task.node, state.role, state.room, state.assessment, task.models).consult
+                    phase, Consultant(task.node, state.role, state.room, state.assessment, task.models, web).consult
                 )
             case "argue":
                 assert task.models and state.answer
@@ -167,7 +170,7 @@ class ExpertAgent:
                 state = replace(state, answer=outcomes[0].parsed(Answer))
             case "consult":
                 found = outcomes[0].parsed(Consultation)
-                state = replace(state, assessment=found.assessment, tally=found.tally)
+                state = replace(state, assessment=found.assessment, tally=found.tally, public=found.public)
                 # The gate has recomputed the model's sums.
                 state = replace(
                     state, recomputed=state.recomputed | {s for s in state.sums if s.proposed_by == "model"}
@@ -281,5 +284,9 @@ def _opinion(context: Context[State]) -> Opinion:
     found = state.assessment
     evaluation = evaluation_of(domain, found.concerns, found.strengths, found.questions, _confidence(state, domain))
     return Opinion(
-        evaluation=evaluation, evidence=found.evidence, quality=context.reflections[-1], tally=state.tally or Tally()
+        evaluation=evaluation,
+        evidence=found.evidence,
+        quality=context.reflections[-1],
+        tally=state.tally or Tally(),
+        public=state.public,
     )

@@ -45,5 +45,5 @@ def argued(
     tally = judging + tally_of([result])
     if not isinstance(result, Passed):
         return by_rules.model_copy(update={"tally": tally})
-    authority = max(room.ledger.profiles[quote.file].authority for quote in result.quotes)
+    authority = max(room.ledger.profile_of(quote).authority for quote in result.quotes)
     return Answer(position="lowers", claim=result.claim, authority=authority, evidence=result.quotes, tally=tally)

@@ -24,6 +24,7 @@ from tieout.underwriting.packet import Concern, Question, Role, Severity, Streng
 from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
 from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
 from tieout.underwriting.proposals.verifying import Verifier, deal_grounds
+from tieout.underwriting.public_record import PublicRecord, public_terms
 from tieout.underwriting.reference import gravity
 from tieout.underwriting.wording import expert_title, say
 
@@ -53,6 +54,7 @@ class _Reply(BaseModel, frozen=True):
 class Consultation(BaseModel, frozen=True):
     assessment: Assessment
     tally: Tally
+    public: PublicRecord
 
 
 @dataclass(frozen=True)
@@ -62,12 +64,18 @@ class Consultant:
     room: Extraction
     by_rules: Assessment
     models: ModelChoice
+    web: bool
 
     def consult(self) -> Procedure[Consultation]:
         """The rules' assessment, with what the model adds. It can remove and lower nothing."""
         shown = (*(concern.as_shown() for concern in self.by_rules.concerns), *self.by_rules.strengths)
         findings = {f"f{n}": claim for n, claim in enumerate(shown, 1)}
-        desk = Desk(self.room, deal_grounds(self.room.ledger) | findings, [*self.by_rules.evidence])
+        desk = Desk(
+            self.room,
+            deal_grounds(self.room.ledger) | findings,
+            [*self.by_rules.evidence],
+            self.domain if self.web else None,
+        )
         reply = yield from self._converse(desk, findings)
         added = _Added(self, self._verifier(desk))
         yield from added.take(reply)
@@ -77,7 +85,7 @@ class Consultant:
             questions=(*self.by_rules.questions, *added.questions),
             evidence=(*desk.evidence, *added.evidence),
         )
-        return Consultation(assessment=merged, tally=desk.tally + added.tally)
+        return Consultation(assessment=merged, tally=desk.tally + added.tally, public=desk.public)
 
     def _converse(self, desk: Desk, findings: Mapping[str, Claim]) -> Procedure[_Reply]:
         brief, reply, left, sent_back = briefs()[self.domain], _Reply(), CALLS, ""
@@ -91,7 +99,7 @@ class Consultant:
                 "tieout.underwriting", "expert", "experts", follow_ups=left + 1, title=expert_title(self.domain),
                 brief=brief, memo=self.role, shown=shown, profiles=self.room.ledger.profiles, findings=findings,
                 terms=deal_grounds(self.room.ledger), not_found=self.room.not_found, asked=self.by_rules.questions,
-                results=desk.results, sent_back=sent_back,
+                results=desk.results, sent_back=sent_back, names=desk.names, public_terms=public_terms(),
                 left=left, most=_MOST, constants=CONSTANTS, units=UNITS,
             )  # fmt: skip
             [outcome] = yield LlmCall("consult", (Ask(request, _Reply),))

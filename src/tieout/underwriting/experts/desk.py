@@ -1,4 +1,4 @@
-"""The tools that an expert's model may choose. None of them writes or sends anything."""
+"""The tools that an expert's model may choose. None of them writes anything, and one only sends a name."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -16,15 +16,19 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.reading import Reread, Rereading
 from tieout.underwriting.proposals.sums import Sourced, Sum, SumRequest
 from tieout.underwriting.proposals.verifying import ground_of
+from tieout.underwriting.public_record import NAMES, PublicRecord, Search, is_public, name_of
+from tieout.underwriting.wording import say
 
 _CALLS_IN_A_TURN = 6
 _FIELDS_IN_A_REREAD = 5
+_SENTENCES_FROM_THE_WEB = 4
 _LONGEST_ECHO = 200  # Characters of a model's own words that it is shown again.
 
 
 class ToolRequest(BaseModel, frozen=True):
     tool: str
     query: str = ""
+    about: str = ""
     fields: tuple[str, ...] = ()
     name: str = ""
     formula: str = ""
@@ -39,10 +43,17 @@ class Desk:
     room: Extraction
     grounds: dict[str, Claim]
     evidence: list[Evidence]
+    searcher: str | None = None  # The expert, if it may search the web.
+    public: PublicRecord = field(default_factory=PublicRecord)
     queries: list[str] = field(default_factory=list)
     results: list[str] = field(default_factory=list)  # As the model is told them.
     sums: dict[str, Claim] = field(default_factory=dict)
     tally: Tally = field(default_factory=Tally)
+
+    @property
+    def names(self) -> list[str]:
+        """The fields whose values it may search the web for."""
+        return [name for name in NAMES if self.searcher and name_of(name, self.room.ledger)]
 
     def perform(self, requests: Sequence[ToolRequest | None], *, may_reread: bool) -> Procedure[int]:
         """Returns how many of the expert's calls to a model this used."""
@@ -54,6 +65,8 @@ class Desk:
             elif request.tool == "search" and request.query.strip():
                 self.queries.append(request.query)
                 self.results.append(f"The best matches for {request.query[:_LONGEST_ECHO]} are now among the passages.")
+            elif request.tool == "search_web" and self.searcher and not self.public.checks:
+                yield from self._search_the_web(self.searcher, request)
             elif request.tool == "calculate":
                 yield from self._calculate(Sum.model_validate(request, from_attributes=True))
             elif request.tool == "reread" and may_reread and not used:
@@ -61,6 +74,21 @@ class Desk:
             else:
                 self._refuse("tool_not_allowed", f"The call to {request.tool[:_LONGEST_ECHO]} is not allowed.")
         return used
+
+    def _search_the_web(self, expert: str, request: ToolRequest) -> Procedure[None]:
+        if not (name := name_of(request.about, self.room.ledger)) or not is_public(request.query):
+            return self._refuse(
+                "private_words_in_a_query", "That search was not made: use only the names and words listed."
+            )
+        search = yield from Search.made(expert, name, " ".join(request.query.lower().split()))
+        self.public = search.record(request.about, search.hits[:_SENTENCES_FROM_THE_WEB])
+        self.evidence += self.public.evidence
+        for number, quote in enumerate(self.public.evidence, 1):
+            self._add(f"w{number}", say("A web page says: {quote}", quote=quote))
+        if not self.public.evidence:
+            has_failed = self.public.checks[0].outcome == "failed"
+            self.results.append("The web search failed." if has_failed else "No page that was read names it.")
+        return None
 
     def _calculate(self, asked: Sum) -> Procedure[None]:
         request = SumRequest(ledger=self.room.ledger_id, sum=asked, earlier=self.sums)

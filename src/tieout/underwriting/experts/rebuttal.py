@@ -59,7 +59,11 @@ def counter_query(topic: str) -> str:
 def weigh_counter_evidence(library: Library, store: Store, request: Weighing) -> Answer:
     """Say whether a search hit cures a concern. A later signed paper or record withdraws it; a report lowers it."""
     case = open_case(library, store, request.ledger, request.role)
-    if not topics()[request.concern.topic].cured_by or not request.grounds:
+    if (
+        not topics()[request.concern.topic].cured_by
+        or not request.grounds
+        or any(quote.url for quote in request.grounds)
+    ):
         text = "No waiver can answer it: it follows from the adopted figures, which take in any signed amendment."
         text = text if request.concern.proposed_by == "rule" else "It is not a kind of fault that a waiver cures."
         return Answer(position="upholds", claim=say(text, kind="inference"), authority=0)

@@ -4,7 +4,7 @@ With a model, that is followed by the model's reading. Once finished, it re-read
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import Literal
 
@@ -21,15 +21,19 @@ from tieout.underwriting.extraction.reading import ModelReading, Reader, Reread,
 from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.extraction.tools import Adoption, CrossCheck, Reading, Statements, StoredLedger
 from tieout.underwriting.packet import Role
+from tieout.underwriting.public_record import PublicRecord, verified
 
 GATE = 80
 FIELDS_PER_REREAD = 5
-Phase = Literal["read", "extract", "adopt", "reflect", "re-read", "cross-check", "model read", "answer", "done"]
+Phase = Literal[
+    "read", "extract", "adopt", "reflect", "re-read", "cross-check", "model read", "verify", "answer", "done"
+]
 
 
 class Brief(BaseModel, frozen=True):
     room: str
     role: Role
+    web: bool = False
 
 
 class Extraction(BaseModel, frozen=True):
@@ -39,6 +43,7 @@ class Extraction(BaseModel, frozen=True):
     not_found: tuple[str, ...]
     quality: Reflection
     tally: Tally
+    public: PublicRecord
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,7 @@ class State:
     reread: frozenset[str] = frozenset()
     by_model: ModelReading | None = None
     answer: Rereading | None = None
+    public: PublicRecord = field(default_factory=PublicRecord)
 
     @property
     def missing(self) -> list[str]:
@@ -100,6 +106,9 @@ class ExtractionAgent:
                 request = call("adopt_facts", adoption)
             case "model read":
                 return Follow(phase, partial(_reader(context).read, state.statements, state.missing))
+            case "verify":
+                assert state.stored
+                return Follow(phase, partial(verified, state.stored.ledger))
             case "answer":
                 asked = Reread.model_validate(context.task.message and context.task.message.body)
                 return Follow(phase, partial(_reader(context).reread, asked.fields))
@@ -116,6 +125,7 @@ class ExtractionAgent:
                         not_found=tuple(state.missing),
                         quality=context.reflections[-1],
                         tally=state.by_model.tally if state.by_model else Tally(),
+                        public=state.public,
                     )
                 )
         return ToolCall(phase, (request,))
@@ -137,6 +147,8 @@ class ExtractionAgent:
             case "model read":
                 reading = outcomes[0].parsed(ModelReading)
                 state = replace(state, by_model=reading, statements=reading.statements)
+            case "verify":
+                state = replace(state, public=outcomes[0].parsed(PublicRecord))
             case "answer":
                 state = replace(state, answer=outcomes[0].parsed(Rereading))
             case "reflect":
@@ -159,9 +171,10 @@ def _reader(context: Context[State]) -> Reader:
 
 def _next_round(state: State, reflections: Sequence[Reflection], has_model: bool) -> tuple[Phase, ...]:
     """The first reflection always leads to a re-read and a cross-check; a later one only if the gate is not met."""
+    ending: tuple[Phase, ...] = ("verify", "done") if state.brief.web else ("done",)
     if state.by_model:
-        return ("done",)
+        return ending
     again: tuple[Phase, ...] = ("re-read",) if state.to_reread else ()
     if len(reflections) == 1 or (again and not reflections[-1].passed):
         return (*again, "cross-check", "adopt", "reflect")
-    return ("model read", "cross-check", "adopt", "reflect") if has_model else ("done",)
+    return ("model read", "cross-check", "adopt", "reflect") if has_model else ending

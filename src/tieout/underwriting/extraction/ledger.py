@@ -29,6 +29,10 @@ class Ledger(BaseModel, frozen=True):
     evidence: dict[str, Evidence]
     planted: tuple[Evidence, ...] = ()  # Sentences that a model found to address the reviewer.
 
+    def profile_of(self, quote: Evidence) -> Profile:
+        """A web page has no more authority over the deal's papers than an e-mail has."""
+        return Profile(file=quote.file, form="mail", subject="web") if quote.url else self.profiles[quote.file]
+
     @property
     def is_company_only(self) -> bool:
         """Whether the room holds a running company's filings, and no papers of a deal."""

@@ -47,6 +47,7 @@ _FORMS: dict[Form, tuple[int, FactStatus, str]] = {
     "mail": (1, "claimed", "an e-mail"),
 }
 _PAPERS = {
+    ("mail", "web"): "a web page",
     ("terms", "financing"): "the term sheet",
     ("terms", "hardware"): "the supplier's quote",
     ("agreement", "customer"): "the signed customer contract",

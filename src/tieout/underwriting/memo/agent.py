@@ -23,7 +23,7 @@ from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.memo.draft import UNKNOWNS, Material, risk_item
 from tieout.underwriting.memo.method import fallbacks, method
 from tieout.underwriting.memo.prose import Assessment, Writer
-from tieout.underwriting.packet import Gate, Role
+from tieout.underwriting.packet import Gate, PublicCheck, Role
 from tieout.underwriting.questions import Agenda
 from tieout.underwriting.wording import titled
 
@@ -42,6 +42,7 @@ class Memo(BaseModel, frozen=True):
     gates: tuple[Gate, ...]
     replacements: dict[str, Claim] = {}  # By the text of each claim that failed the review.
     tally: Tally  # Of the whole run.
+    public: tuple[PublicCheck, ...]
 
 
 @dataclass(frozen=True)
@@ -73,6 +74,7 @@ class ReportAgent:
             Minutes.model_validate(task.inputs["committee"]),
         )
         agenda = Agenda.model_validate(task.inputs["questions"])
+        opinions = {domain: Opinion.model_validate(task.inputs[domain]) for domain in EXPERTS}
         material = Material(
             **dict(Brief.model_validate(task.params)),
             ledger=room.ledger_id,
@@ -80,8 +82,8 @@ class ReportAgent:
             questions=agenda.questions,
             sources=room.sources,
             not_found=room.not_found,
+            public=sum([*(opinion.public for opinion in opinions.values()), agenda.public], room.public),
         )
-        opinions = {domain: Opinion.model_validate(task.inputs[domain]) for domain in EXPERTS}
         experts = {domain: opinion.quality for domain, opinion in opinions.items()}
         tally = sum([*(opinion.tally for opinion in opinions.values()), minutes.tally, agenda.tally], room.tally)
         qualities = {"extraction": room.quality, **experts, "committee": minutes.quality, "questions": agenda.quality}
@@ -111,7 +113,15 @@ class ReportAgent:
         gates = (*state.gates, _gate("report", context.reflections[-1]))
         replacements = {text: review.replacement for text, review in state.mended.items() if review.replacement}
         report = _with_gates(state, _with_fallbacks(state.report, state.tally), gates, context.task.models)
-        return Done(Memo(report=report, gates=gates, replacements=replacements, tally=state.tally))
+        return Done(
+            Memo(
+                report=report,
+                gates=gates,
+                replacements=replacements,
+                tally=state.tally,
+                public=state.material.public.checks,
+            )
+        )
 
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])

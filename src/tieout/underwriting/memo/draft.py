@@ -17,7 +17,9 @@ from tieout.underwriting.experts.assessment import open_case
 from tieout.underwriting.experts.case import Case
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.memo.figures import key_figures
+from tieout.underwriting.memo.public import public_items, unverified
 from tieout.underwriting.packet import Exchange, Fact, Question, Role
+from tieout.underwriting.public_record import PublicRecord
 from tieout.underwriting.reference import gpus, topics
 from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import expert_title, listed, lower_first, say, titled
@@ -38,6 +40,7 @@ class Material(BaseModel, frozen=True, extra="forbid"):
     questions: tuple[Question, ...]
     sources: tuple[Source, ...]
     not_found: tuple[str, ...]
+    public: PublicRecord
 
 
 def draft_memo(library: Library, store: Store, material: Material) -> Report:
@@ -71,6 +74,7 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         ),
         _debate(material.minutes),
         _listing("Questions for the operator", (_question(case, q) for q in material.questions), style="numbers"),
+        _listing("Public record", public_items(material.public), style="paragraphs"),
         _coverage(material, case),
     ]
     name = deal.get("operator_name") or deal.get("borrower_entity")
@@ -86,7 +90,8 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
         lead=(_request(case),),
         basis=decision.basis,
         sections=tuple(section for section in sections if section.parts),
-        evidence=(*case.ledger.evidence.values(), *material.minutes.evidence),
+        evidence=(*case.ledger.evidence.values(), *material.minutes.evidence, *material.public.evidence),
+        titles={source.url: source.title for check in material.public.checks for source in check.sources},
     )
 
 
@@ -173,6 +178,7 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
                 title="Not read" if source.status == "unreadable" else "Read in part",
                 body=f"{source.file}: {source.reason}.",
             )
+    yield from unverified(material.public)
     if chinese := case.ledger.not_understood:
         yield Item(
             title="Not assessed",

@@ -82,7 +82,7 @@ def _likeliest_first(collection: Collection, passages: Passages, request: Wanted
         if query.strip()
     ]
     hits = (place for place in chain.from_iterable(zip_longest(*rankings)) if place)
-    for file, number in chain(((quote.file, quote.block) for quote in request.cited), hits):
+    for file, number in chain(((quote.file, quote.block) for quote in request.cited if not quote.url), hits):
         blocks = passages.documents[file].blocks
         is_prose = not blocks[number].cells  # The next paragraph often says that a fault was cured.
         yield from ((file, n) for n in (number, *[number + 1] * is_prose, *range(_TITLE_BLOCKS)) if n < len(blocks))

@@ -41,6 +41,7 @@ class Drafts(InLedger, frozen=True):
 def gate_sentences(library: Library, store: Store, request: Drafts) -> Gated:
     """Pass each sentence whose quotes are in their passages and whose figures all come from what it cites."""
     ledger, _, passages = open_room(library, store, request.ledger)
+    passages.documents |= {page.file: page for page in library.pages_cited(request.evidence)}
     evidence = ledger.evidence | {quote.id: quote for quote in request.evidence}
     parties = tuple(
         f"The {role} is {ledger.deal[name].value}." for name, role in _PARTIES.items() if name in ledger.deal
@@ -75,4 +76,4 @@ class _DealGate(Gate):
         return ("value_of_another_field", detail) if detail else None
 
     def kind_of(self, file: str) -> str:
-        return self.ledger.profiles[file].description
+        return self.ledger.profiles[file].description if file in self.ledger.profiles else "a web page"
