@@ -108,9 +108,7 @@ class Intake(BaseModel, frozen=True):
 
 def taken_in(question: str, intent: Intent | None = None) -> Intake:
     """`intent` is the user's correction. With one, a short request is taken as meant."""
-    language: Language = (
-        "zh" if is_chinese(question) and not _ASKS.match(question.encode("ascii", "ignore").decode()) else "en"
-    )
+    language: Language = "zh" if is_chinese(question) and not _is_english(question) else "en"
     say = Wording(language)
     kind = intent or _intent_of(question)
     is_vague = not topic_words(question) or (not intent and _is_vague(question))
@@ -122,6 +120,11 @@ def taken_in(question: str, intent: Intent | None = None) -> Intake:
         refusal=say("refusal") if _asks_to_invent(question) else None,
         clarification=_clarification(question, say) if is_vague else None,
     )
+
+
+def _is_english(question: str) -> bool:
+    """As one is that only names a company in Chinese."""
+    return len(re.findall(r"\b(?:what|how|why|who|is|was|did|does|the|of|and|in|on|compare)\b", question, re.I)) > 1
 
 
 def _asks_to_invent(question: str) -> bool:

@@ -30,7 +30,9 @@ def plan(task: Task) -> Procedure[Planned]:
         if brief.earlier and brief.earlier.question
         else brief.question
     )
-    intake = taken_in(question, brief.intent or (brief.plan.intent if brief.plan else None))
+    intake = taken_in(
+        question, brief.intent or (brief.plan.intent if brief.plan and brief.plan.question == question else None)
+    )
     if intake.refusal or (intake.clarification and not brief.plan):
         return Planned(
             nodes=(),

@@ -87,7 +87,7 @@ def _steps(question: str, intent: Intent, say: Wording) -> Iterator[Step]:
     subject = next(iter(names_in(question)), "")
     asked = [each for part in parts for each in _for_each_name(part, subject)]
     for number, (text, name) in enumerate(asked, 1):
-        is_a_figure = intent == "lookup" if len(parts) == 1 else asks_for_a_figure(text)
+        is_a_figure = intent == "lookup" if len(parts) == 1 and intent != "comparison" else asks_for_a_figure(text)
         yield Step(id=f"q{number}", kind="lookup" if is_a_figure else "search", question=text, subject=name[:400])
     for facet in _FACETS.get(intent, ()) if subject and len(asked) == 1 else ():
         text = say(f"facet_{facet}", subject=subject)

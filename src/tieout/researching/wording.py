@@ -51,6 +51,6 @@ class Wording:
             return f"{sign}{digits}{_CHINESE_SCALES[scale]}元"
         digits += _SCALES.get(scale, "")
         if unit in _SIGNS or unit in units.ISO_CODES:
-            return f"{sign}{_SIGNS.get(unit, f'{unit} ')}{digits}"
+            return f"{sign}{_SIGNS[unit]}{digits}" if unit in _SIGNS else f"{unit} {sign}{digits}"
         suffix = unit if unit in ("%", "x") else self("points") if unit == "points" else f" {unit}" if unit else ""
         return f"{sign}{digits}{suffix}"

@@ -175,7 +175,7 @@ def _results(search: Search, fields: tuple[str, ...], today: date) -> Procedure[
     if not search.collection:
         return {}
     found = yield from called(
-        "public record", "extract_facts", Reading(collection=search.collection, fields=fields), Statements
+        "public record", "extract_facts", Reading(collection=search.collection, fields=fields, wide=True), Statements
     )
     return {
         statement.fact.field: statement.quotes[:1]

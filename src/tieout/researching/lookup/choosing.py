@@ -37,6 +37,7 @@ _MOVEMENT = re.compile(
 _ASIDE = re.compile(
     r", (?:which|including|net of)\b.*?,(?= (?:was|were|is|are|totall?ed)\b)|\([^()]*\)|continuing operations"
 )
+_BY = re.compile(r"\bby (?:about |approximately |some )?$")
 _SPENDING = re.compile(
     r"paid|purchase|payment|repurchase|acqui|addition|expen|cost|spending|dividend|provision(?!.*benefit)|支付|支出|费用",
     re.I,
@@ -151,6 +152,8 @@ def _is_named(fit: Fit, words: Sequence[Word], wanted: Wanted) -> bool:
         word for word in words if word.kind == "name" and not word.within(entry.bags[1])
     )
     if not all(word.within(entry.bags[0] if word.kind == "metric" else said_by_then) for word in content):
+        return False
+    if entry.role == "level" and _BY.search(entry.passage.text, 0, entry.figure.start):  # As in "overstated by".
         return False
     if len(between := _between(entry, words)) > 1 or _heads_a_longer_name(entry, words) or _is_of_another(entry, words):
         return False
