@@ -72,7 +72,7 @@ def test_read_shows_figures_and_no_control_characters(tmp_path):
     [
         (["underwrite", "{0}/nowhere"], "does not exist"),
         (["underwrite", "{0}/empty"], "holds no files"),
-        (["underwrite", "{0}/room", "--out", "{0}/room/memos"], "inside the room"),
+        (["underwrite", "{0}/room", "--out", "{0}/room/memos"], "its own output"),
         (["underwrite", "{0}/room", "--out", "{0}/file"], "cannot be used for the memo"),
         (["read", "{0}/nowhere"], "does not exist"),
         (["trace", "ffff"], "There is no run"),

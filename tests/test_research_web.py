@@ -86,7 +86,7 @@ def test_the_best_source_answers_and_every_other_is_accounted_for(troubled):
 def test_the_report_links_its_sources_and_says_what_failed(troubled):
     result = tieout.research(STAFF, web=True)
     text, markup = result.report.markdown.read_text("utf-8"), result.report.html.read_text("utf-8")
-    assert f"`external` [Issuer profile]({troubled['official']})" in text
+    assert f"`external` [Issuer profile (www\\.sec.gov)]({troubled['official']})" in text
     assert f'href="{troubled["official"]}"' in markup
     headings = [line[3:] for line in text.splitlines() if line.startswith("## ")]
     assert headings[:5] == ["Answer", "Facts", "Inferences", "Unknowns", "Consensus and disagreement"]

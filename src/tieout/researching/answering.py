@@ -81,9 +81,7 @@ def inferences(findings: Findings) -> Iterator[Claim]:
                 else "period"
             )
             text = say(f"preferred_{reason}", mine=say(f"tier_{mine.tier}"), theirs=say(f"tier_{theirs.tier}"))
-            yield resting_on(
-                say("about_step", step=finding.step.question, text=text), "inference", [found.main, found.opposing[0]]
-            )
+            yield resting_on(findings.about(finding, text), "inference", [found.main, found.opposing[0]])
     for row in findings.rows.values():
         cells = [
             (cell.step.subject, card, card.data)
@@ -104,7 +102,7 @@ def recommendations(findings: Findings, advice: Sequence[str]) -> Iterator[Claim
     say = findings.say
     texts = [say("get_an_expert", experts=say.listed(say(f"expert_{kind}") for kind in advice))] if advice else []
     for finding in findings.needed:
-        found, question = finding.conclusion, finding.step.question
+        found = finding.conclusion
         if found.main and found.strength == "weak":
             key = (
                 "settle_the_dispute"
@@ -113,7 +111,7 @@ def recommendations(findings: Findings, advice: Sequence[str]) -> Iterator[Claim
                 if findings.sources[found.main.source].stale
                 else "find_a_primary"
             )
-            texts.append(say("about_step", step=question, text=say(key)) if len(findings.needed) > 1 else say(key))
+            texts.append(findings.about(finding, say(key)))
     return (Claim(text=text, kind="recommendation") for text in dict.fromkeys(texts))
 
 

@@ -54,7 +54,7 @@ class _Collector:
         queries = self._queries()
         yield from self._round("answer", queries[:1])
         rounds = 1
-        for query in queries[1 : self.setting.plan.rounds]:
+        for query in queries[1 : self.setting.plan.rounds - bool(self.models)]:  # A model keeps the last for itself.
             if not self._is_settled:
                 rounds += 1
                 yield from self._round("gap", [query])
@@ -125,7 +125,9 @@ class _Collector:
             return
         found = yield from called("find", "find_sentences", Seeking(**dict(looking), also=tuple(self.also)), Found)
         # A sentence may give a length or a dose. It is no stand-in for a line item, or for a period's figure.
-        is_a_line_item = any(w.kind == "metric" for w in topic_words(looking.question)) or whens_in(looking.question)
+        is_a_line_item = any(
+            w.kind == "metric" and w.term != "@employees" for w in topic_words(looking.question)
+        ) or whens_in(looking.question)
         if figures and (is_a_line_item or figures.cards or figures.is_of_filings):
             near = figures.cards or tuple(
                 card.model_copy(update={"stance": "related"}) for card in found.cards[:_NEAREST]

@@ -44,7 +44,8 @@ class Scales:
 
     def _of_figures(self, cards: Sequence[Card], corrections: Sequence[Card], is_dated: bool) -> Conclusion:
         def order(card: Card) -> tuple[object, ...]:
-            return self._standing(card) if is_dated else (*self._standing(card), -_time_of(card))
+            is_a_copy = bool(self.sources[card.source].copy_of)
+            return *self._standing(card), is_a_copy, 0 if is_dated else -_time_of(card)
 
         groups = _by_value(sorted(cards, key=order))
         older = [] if is_dated else [g for g in groups[1:] if self._is_superseded(g[0], groups[0][0])]
@@ -117,9 +118,9 @@ class Scales:
             say(f"tier_{source.tier}"),
             say("independent_one" if found.independent == 1 else "independent", count=found.independent),
         ]
-        reasons += [say("stale_source")] * bool(source.stale) + [say("split" if found.is_split else "disputed")] * bool(
-            found.opposing
-        )
+        reasons += (
+            [say("stale_source", day=say.day(source.published))] if source.stale and source.published else []
+        ) + [say("split" if found.is_split else "disputed")] * bool(found.opposing)
         others = self._publishers([found.main, *(card for card in found.others if card.stance != "related")])
         reasons += [say("not_compared", count=len(others) - 1)] * (len(others) > 1)
         why = say("semicolon").join(reasons)

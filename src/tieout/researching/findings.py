@@ -63,6 +63,10 @@ class Findings:
                 rows.setdefault(finding.step.measure, []).append(finding)
         return rows if sum(map(len, rows.values())) > 1 else {}
 
+    def about(self, finding: Finding, text: str) -> str:
+        """Where there are several steps, a remark says which it is about."""
+        return self.say("about_step", step=finding.step.question, text=text) if len(self.steps) > 1 else text
+
     @property
     def is_answered(self) -> bool:
         """A comparison needs one whole row. Any other question needs half of its parts."""

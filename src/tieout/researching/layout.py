@@ -13,6 +13,7 @@ from tieout.researching.findings import Finding, Findings
 from tieout.researching.provenance import method, searches, sources
 from tieout.researching.result import Outcome, Table
 from tieout.researching.weighing import Weighed
+from tieout.web.hosts import host_of
 
 
 @dataclass(frozen=True)
@@ -49,6 +50,11 @@ def laid_out(
     }
     strengths = [finding.conclusion.strength for finding in findings.needed if finding.conclusion.strength]
     weakest = max(strengths, key=("strong", "moderate", "weak").index, default=None)
+    stale = [
+        main.date
+        for one in findings.needed
+        if (main := one.conclusion.main) and main.date and findings.sources[main.source].stale
+    ]
     basis = [
         say("strength_is" if len(set(strengths)) == 1 else "strength_at_least", strength=say(weakest))
         if weakest and said.is_answered
@@ -56,6 +62,7 @@ def laid_out(
         say("some_disagree")
         if said.is_answered and any(one.conclusion.opposing and not one.conclusion.is_split for one in findings.needed)
         else "",
+        say("is_stale", day=say.day(min(stale))) if stale and said.is_answered else "",
         say("only_in_part") if said.is_answered and not all(one.conclusion.main for one in findings.needed) else "",
         say("needs_an_expert") if planned.intake.expert_review else "",
     ]
@@ -71,7 +78,11 @@ def laid_out(
             Section(title=say(f"section_{key}"), parts=tuple(found)) for key, found in parts.items() if found
         ),
         evidence=outcome.evidence,
-        titles={source.url: source.title for source in outcome.sources if source.url and source.title},
+        titles={
+            source.url: f"{source.title} ({host_of(source.url)})"
+            for source in outcome.sources
+            if source.url and source.title
+        },
     )
 
 
@@ -113,13 +124,28 @@ def _facts(findings: Findings, said: Said) -> Iterator[Part]:
     ]
     seen = set(said.answer) if len(shown) == 1 else set()
     for finding in shown:
-        cards = [card for card in finding.cards if card.claim in said.facts and card.claim not in seen]
+        cards = [
+            card
+            for card in finding.cards
+            if card.claim in said.facts and card.claim not in seen and not _repeats(card, finding, findings)
+        ]
         seen |= {card.claim for card in cards}
+        name = (
+            findings.say("sum_name", measure=finding.step.measure, column=finding.column)
+            if finding.step.measure in findings.rows
+            else None
+        )
         items = tuple(
-            Item(body=card.claim, tag=_tag(card, finding, findings.sources[card.source], findings)) for card in cards
+            Item(body=card.claim, title=name, tag=_tag(card, finding, findings.sources[card.source], findings))
+            for card in cards
         )
         if items:
             yield Items(items=items, title=finding.step.question if len(shown) > 1 and not findings.rows else None)
+
+
+def _repeats(card: Card, finding: Finding, findings: Findings) -> bool:
+    original = findings.sources[card.source].copy_of
+    return any(other.source == original and other.quotes[0].quote == card.quotes[0].quote for other in finding.cards)
 
 
 def _tag(card: Card, finding: Finding, source: Weighed, findings: Findings) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from tieout.errors import TieoutError
-from tieout.readers.pieces import decode
+from tieout.readers.pieces import Unreadable, decode
 from tieout.researching.plans import ResearchPlan
 
 MAX_PLAN_BYTES = 2**20
@@ -22,7 +22,7 @@ def read_plan(path: Path) -> ResearchPlan:
         raise TieoutError(f"{path} is over 1 MB, so it is no plan. Write one with --plan-only.")
     try:
         written = json.loads(decode(data))
-    except (json.JSONDecodeError, RecursionError) as error:
+    except (json.JSONDecodeError, RecursionError, Unreadable) as error:
         where = f" at line {error.lineno} ({error.msg})" if isinstance(error, json.JSONDecodeError) else ""
         raise TieoutError(f"{path} is not JSON{where}. Correct it, or write a new plan with --plan-only.") from error
     is_a_result = isinstance(written, dict) and "run_id" in written and "plan" in written  # As --json prints one.

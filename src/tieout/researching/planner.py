@@ -2,11 +2,12 @@
 
 from pathlib import PurePath
 
+from tieout.evidence.fiscal import whens_in
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Planned, Setting
 from tieout.researching.follow_ups import made_whole
-from tieout.researching.intake import Intake, taken_in
+from tieout.researching.intake import Intake, goal_of, taken_in
 from tieout.researching.model_plan import planned_by_a_model
 from tieout.researching.planning import planned, with_searches
 from tieout.researching.plans import ResearchPlan, Step
@@ -46,7 +47,7 @@ def plan(task: Task) -> Procedure[Planned]:
     intake = intake.model_copy(
         update={
             "intent": chosen.intent,
-            "goal": say(f"goal_{chosen.intent}"),
+            "goal": goal_of(question, chosen.intent, say),
             "scope": _scope(brief, chosen, say),
             "clarification": None,
         }
@@ -119,7 +120,14 @@ def _scope(brief: Brief, chosen: ResearchPlan, say: Wording) -> str:
     out = chosen.exclusions
     left_out = [*out.domains, *out.files, *(say(f"kind_{kind}") for kind in out.kinds)]
     left_out += [say("dated_before", day=say.day(out.before))] if out.before else []
-    return say.joined([scope, say("scope_excludes", what=say.listed(left_out)) if left_out else ""])
+    periods = say.listed(chosen.question[when.start : when.end] for when in whens_in(chosen.question) if when.is_dated)
+    return say.joined(
+        [
+            scope,
+            say("scope_period", periods=periods) if periods else "",
+            say("scope_excludes", what=say.listed(left_out)) if left_out else "",
+        ]
+    )
 
 
 def _nodes(chosen: ResearchPlan, web: bool) -> tuple[Node, ...]:

@@ -8,8 +8,8 @@ from tieout.checking.language.words import words_in
 from tieout.evidence.fiscal import whens_in
 from tieout.researching.intake import Intake
 from tieout.researching.lookup.wanted import read_question
+from tieout.researching.patterns import pattern
 from tieout.researching.phrasing import (
-    URL,
     Comparison,
     asks_for_a_figure,
     comparison_in,
@@ -22,11 +22,6 @@ from tieout.researching.plans import MAX_STEPS, Exclusions, Intent, ResearchPlan
 from tieout.researching.wording import Wording
 
 _DOMAIN = r"(?:[a-z0-9-]+\.)+[a-z]{2,}"
-_EXCLUDED = re.compile(
-    rf"[,;(，]? ?(?:\b(?:excluding|exclude|ignoring|ignore|without|no|not from|do(?:n['’]t| not) use) |不要用?|排除|不看)"
-    rf"(?P<what>(?:(?:{_DOMAIN}|blogs?|forums?|news|press|博客|新闻)(?:,? (?:and|or) |, |[、和])?)+)(?![\w-])\)?",
-    re.I,
-)
 _SINCE = re.compile(
     r",? (?:(?:using |from )?(?:only )?(?:sources|studies|papers) )?published (since|after) (\d{4})", re.I
 )
@@ -40,7 +35,12 @@ _MOST_YEARS = 10
 
 def planned(question: str, intake: Intake) -> ResearchPlan:
     say = Wording(intake.language)
-    asked = " ".join(_SINCE.sub("", _EXCLUDED.sub("", URL.sub("", question))).split()) or question
+    asked = (
+        " ".join(
+            _SINCE.sub("", pattern("question.excluded").sub("", pattern("question.url").sub("", question))).split()
+        )
+        or question
+    )
     steps = list(_steps(asked, intake.intent, say))[:MAX_STEPS]
     return ResearchPlan(
         question=question,
@@ -48,7 +48,7 @@ def planned(question: str, intake: Intake) -> ResearchPlan:
         made_for=mark_of(question, intake.intent),
         steps=tuple(with_searches(step, say) for step in steps),
         exclusions=_exclusions(question),
-        urls=tuple(dict.fromkeys(URL.findall(question)))[:20],
+        urls=tuple(dict.fromkeys(pattern("question.url").findall(question)))[:20],
     )
 
 
@@ -62,7 +62,7 @@ def with_searches(step: Step, say: Wording) -> Step:
 
 
 def _exclusions(question: str) -> Exclusions:
-    named = " ".join(found["what"] for found in _EXCLUDED.finditer(question)).lower()
+    named = " ".join(found["what"] for found in pattern("question.excluded").finditer(question)).lower()
     kinds = {"blog": r"blogs?\b(?!\.)|forum|博客", "press": r"(?:news|press)\b(?!\.)|新闻"}
     since = _SINCE.search(question)
     return Exclusions.model_validate(

@@ -1,6 +1,6 @@
 """The parts of a report that say how it was made: its sources, its searches and its method."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 
 from tieout.evidence.report import Entry, Grid, Item, Items, Part
 from tieout.models.choice import ModelChoice
@@ -15,25 +15,28 @@ _MOST_ROWS = 40
 
 
 def sources(findings: Findings) -> Iterator[Part]:
-    """Those that were cited, and those that could not be used. The rest are counted."""
+    """Every page, and the files that were cited or could not be used. The rest are counted."""
     say, cited = findings.say, {quote.file for card in findings.cards for quote in card.quotes}
     everything = list(findings.sources.values())
-    shown = [s for s in everything if s.file in cited or s.set_aside or s.warning or s.copy_of or s.is_a_blind_spot]
+    shown = [
+        s for s in everything if s.file in cited or s.url or s.set_aside or s.warning or s.copy_of or s.is_a_blind_spot
+    ]
     shown = sorted(shown, key=lambda source: (source.file not in cited, source.classification != "internal"))[
         : max(_MOST_ROWS, len(cited))
     ]
     if shown:
         columns = tuple(say(f"column_{name}") for name in ("source", "kind", "dated", "note"))
-        yield Grid(columns=columns, rows=tuple(_row(source, say) for source in shown))
+        yield Grid(columns=columns, rows=tuple(_row(source, cited, say) for source in shown))
     if rest := len(everything) - len(shown):
         yield Items(style="paragraphs", items=(Item(body=say("other_sources", count=rest)),))
 
 
-def _row(source: Weighed, say: Wording) -> tuple[Entry, ...]:
+def _row(source: Weighed, cited: Container[str], say: Wording) -> tuple[Entry, ...]:
     notes = (
         source.set_aside and say("note_set_aside", reason=source.set_aside),
         source.status != "read" and say(f"note_{source.status}", reason=source.reason),
         source.copy_of and say("note_copy", original=source.copy_of),
+        not source.set_aside and source.status != "unreadable" and source.file not in cited and say("note_uncited"),
         source.stale and say("note_stale"),
         source.warning,
         source.fetched_at and say("note_fetched", day=say.day(source.fetched_at.date())),
@@ -42,7 +45,7 @@ def _row(source: Weighed, say: Wording) -> tuple[Entry, ...]:
     return (
         source.file,
         kind,
-        say.day(source.published) if source.published else say("undated"),
+        source.published.isoformat() if source.published else say("undated"),
         say.joined(note for note in notes if note),
     )
 

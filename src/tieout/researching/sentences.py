@@ -1,6 +1,5 @@
 """The `find_sentences` tool: the sources' own sentences that answer a question, and those that say otherwise."""
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -18,10 +17,12 @@ from tieout.evidence.fiscal import whens_in
 from tieout.evidence.numerals import narrow
 from tieout.library.library import Library
 from tieout.researching.cards import Card, Found, Looking, Stance
+from tieout.researching.patterns import compiled, listed, pattern
 from tieout.researching.phrasing import is_yes_or_no, keywords_of, topic_words
 from tieout.researching.quoting import quoting, speaker, title_of
 from tieout.researching.wording import Wording
 from tieout.retrieval.filings import filing_of
+from tieout.retrieval.identity import opening_of
 from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index, Match, Ranking
 from tieout.retrieval.passages import terms_in
 from tieout.retrieval.terms import tokens
@@ -35,26 +36,9 @@ _LARGE, _COMMONEST, _SECOND_SEARCH = 100, 0.3, 0.7
 _A_YEAR_OLDER, _MOST_YEARS = 0.06, 3
 _WEIGHTS = {"name": 1.5, "metric": 1.5, "han": 0.5, **dict.fromkeys(DIRECTIONS, 0.4), "change": 0.4}
 _RANK, _TELLING, _MERE_AIM, _TOO_LONG = 0.5, 0.15, 0.25, 0.1  # Added to a share, or taken from it, to order sentences.
-_SHORTEST, _LONGEST = 5, 450  # Words, and characters.
+_OPENING = 300  # Characters, in which a short document names its subject.
+_SHORTEST, _SHORTEST_HEADING, _LONGEST = 3, 8, 450  # Words twice, and characters.
 _ALIKE, _FAR_BEHIND = 0.7, 0.22
-_FINDS = re.compile(
-    r"\b(?:we (?:found|show|conclude|demonstrate|report)|(?:results?|data|findings|study) (?:\w+ )?(?:show|suggest|indicate|demonstrate|support)\w*"
-    r"|conclusions?|associated with|significant\w*|did not|no (?:effect|association|difference|evidence))\b|结果[显表]|发现|表明",
-    re.I,
-)
-_ONLY_ASKS = re.compile(
-    r"\b(?:whether|to (?:determine|assess|examine|investigate|evaluate|test|compare)|we (?:investigated|examined|assessed|studied|aimed|sought|tested|evaluated|conducted)"
-    r"|hypothes\w+|objective|purpose|aim|unclear|unknown|controversial|little is known|randomly assigned|see (?:note|item|part)|refer to|forward-looking)\b|[?？]\s*$",
-    re.I,
-)
-# What a kind of question needs in its answer.
-_NEEDS = (
-    (r"^\W*when\b|\bwhat (?:date|year)|何时|什么时[候间]|哪一?年", r"\d{4}|\d[年月]|世纪|\b(?:days|months|years)\b"),
-    (r"\bhow (?:much|many|long|large|big)\b|多少|多[大长高久]|几", r"\d|[一二两三四五六七八九十百千万]|\b(?:one|two|three|four|five|six|seven|eight|nine|ten)\b"),
-    (r"^\W*why\b|\bwhat (?:drove|caused|explains|led)\b|\breasons?\b|为什么|为何|原因",
-     r"\b(?:because|due to|driven|result|reflect\w*|owing|caus\w+|attribut\w+|since|led|to \w+)\b|因|由于|为了|导致|系"),
-)  # fmt: skip
-_ASKS_WHO = re.compile(r"^\W*(?:who|which)\b|\bcompetitors\b", re.I)
 _ASKING_VERBS = frozenset(
     word.term
     for word in words_in(
@@ -84,7 +68,7 @@ class _Question:
                 other.term
                 for wordings in others
                 for wording in wordings.split(", ")
-                for other in words_in(wording)[-1:]
+                for other in words_in(wording)[-2:]
             )
             found.append(word._replace(keys=(*word.keys, *keys)))
         return found
@@ -112,16 +96,24 @@ class _Question:
             for w in self.words
         }
 
-    def is_met_by(self, sentence: str) -> bool:
+    def is_met_by(self, said: Said) -> bool:
+        """Whether it is the kind of sentence that could be the answer."""
+        text = said.passage.text
         is_of_another_year = (
-            self.years and any(w.year for w in whens_in(sentence)) and not any(y in sentence for y in self.years)
+            self.years and any(w.year for w in whens_in(text)) and not any(y in text for y in self.years)
         )
-        needs = (needs for asks, needs in _NEEDS if re.search(asks, self.text, re.I))
-        return (
-            not is_of_another_year
-            and not _ONLY_ASKS.search(sentence)
-            and all(re.search(one, sentence, re.I) for one in needs)
+        is_superseded = pattern("sentence.superseded").search(text) and not pattern("sentence.superseded").search(
+            self.text
         )
+        names_no_one = self.text.lower().startswith("who ") and not self.other_names(said)
+        needs = (needs for asks, needs in listed("needs").items() if compiled(asks).search(self.text))
+        is_amiss = is_of_another_year or is_superseded or names_no_one or pattern("sentence.only_asks").search(text)
+        return not is_amiss and all(compiled(one).search(text) for one in needs)
+
+    def other_names(self, said: Said) -> int:
+        asked, text = bag_of(self.words), said.passage.text
+        names = (word for word in said.worded.words if word.kind == "name" and not word.within(asked))
+        return sum(not word.is_number and not text[word.start].isdigit() for word in names)
 
 
 @dataclass(frozen=True)
@@ -184,7 +176,8 @@ def _candidates(
     words = [word for word in used if word.kind != "company"] or question.words
     passages = [Said.of(passage) for passage in source.passages(number)]
     title = title_of(source.document)[:_LONGEST]
-    subject = bag_of((*source.label(title), *source.title))
+    opening = (word for word in source.label(opening_of(source.document, _OPENING)[:_OPENING]) if word.kind == "name")
+    subject = bag_of((*source.label(title), *source.title, *opening))
     around = subject | bag_of(source.label(block.section))
     nearby = [word for word in words if word.within(around) or any(said.has(word) for said in passages)]
     focus = [word for word in words if not word.within(subject)] or words
@@ -195,34 +188,25 @@ def _candidates(
     covered = share(nearby, words)
     is_named = all(word in nearby for word in words if word.kind in ("name", "metric"))
     for said in passages if covered >= _RELATED else ():
-        if len(tokens(said.passage.text)) < _SHORTEST + 3 * (block.kind == "heading") - 3 * bool(
-            block.cells
-        ) or _is_figures(said.passage):
-            continue
+        is_short = len(tokens(said.passage.text)) < (_SHORTEST_HEADING if block.kind == "heading" else _SHORTEST)
         own, in_focus = (share([word for word in some if said.has(word)], some) for some in (words, focus))
-        is_enough = (
-            covered >= _ANSWERS and is_named and (in_focus >= _IN_FOCUS or own >= _ANSWERS) and own >= _IN_THE_SENTENCE
-        )
         is_whole = all(said.has(word) for word in focus if word.kind not in (*DIRECTIONS, "filler"))
-        is_enough = is_enough and (is_whole or not is_yes_or_no(question.text)) and len(block.cells) < 3
-        score = (covered + own + in_focus) / 3 + _RANK * rank + _merit(question, said, words, title)
-        if own >= _IN_THE_SENTENCE:
-            yield _Candidate(said, is_enough and question.is_met_by(said.passage.text), score)
+        if is_short or _is_figures(said.passage) or not own or (own < _IN_THE_SENTENCE and not is_whole):
+            continue
+        has_enough = is_whole if is_yes_or_no(question.text) else in_focus >= _IN_FOCUS or own >= _ANSWERS
+        answers = covered >= _ANSWERS and is_named and has_enough and len(block.cells) < 3 and question.is_met_by(said)
+        yield _Candidate(said, answers, (covered + own + in_focus) / 3 + _RANK * rank + _merit(question, said, title))
 
 
-def _merit(question: _Question, said: Said, words: Sequence[Word], title: str) -> float:
+def _merit(question: _Question, said: Said, title: str) -> float:
     """A result is worth more than an aim or a title, and a list of names more than a remark, to one who asks who."""
     text = said.passage.text
-    if _ASKS_WHO.search(question.text):
-        is_telling = sum(word.kind == "name" and not word.within(bag_of(words)) for word in said.worded.words) > 1
+    if pattern("sentence.asks_who").search(question.text):
+        is_telling = question.other_names(said) > 1
     else:
-        is_telling = bool(_FINDS.search(text)) or any(year in text for year in question.years)
-    says_little = (
-        bool(_ONLY_ASKS.search(text))
-        or text.endswith((":", "："))
-        or (text == title and not is_chinese(text))
-        or said.passage.block.kind == "heading"
-    )
+        is_telling = bool(pattern("sentence.finds").search(text)) or any(year in text for year in question.years)
+    is_a_title = (text == title and not is_chinese(text)) or said.passage.block.kind == "heading"
+    says_little = is_a_title or text.endswith((":", "：")) or bool(pattern("sentence.only_asks").search(text))
     return _TELLING * is_telling - _MERE_AIM * says_little - _TOO_LONG * (len(text) > _LONGEST)
 
 
@@ -251,6 +235,8 @@ def _side(question: _Question, candidate: _Candidate) -> Stance:
     """Only a sentence with all of the question's words, joined as they are there, is taken to affirm or deny it."""
     said, source = candidate.said, candidate.said.passage.source
     words = [w for w in source.as_used(question.words, source.identity.mentions(question.text)) if w.kind != "company"]
+    titled = bag_of(source.label(title_of(source.document)[:_LONGEST]))
+    words = [word for word in words if said.has(word) or word.kind != "name" or not word.within(titled)]
     if not all(said.has(word) for word in words if word.kind not in (*DIRECTIONS, "filler")):
         return "answers"
     if conflict := conflict_between(question.claim, said.worded):

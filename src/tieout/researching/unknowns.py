@@ -20,19 +20,16 @@ def unknowns(findings: Findings) -> list[str]:
 
 def _gap(finding: Finding, findings: Findings) -> str | None:
     say, step, conclusion = findings.say, finding.step, finding.conclusion
-    question = step.question
     if conclusion.is_split:
-        return say("about_step", step=question, text=say("gap_split"))
+        return findings.about(finding, say("gap_split"))
     if conclusion.main or finding.collected.lack == "input":
         return None
     lack = "blog" if conclusion.why else finding.collected.lack
     if lack == "absent":
         lack = "figure" if step.kind == "lookup" else "related" if conclusion.others else "sentence"
     periods = say.listed(card.data.period for card in conclusion.others if card.data and card.data.period)
-    return say(
-        "about_step",
-        step=question,
-        text=say("gap_figure" if lack == "period" and not periods else f"gap_{lack}", periods=periods),
+    return findings.about(
+        finding, say("gap_figure" if lack == "period" and not periods else f"gap_{lack}", periods=periods)
     )
 
 

@@ -10,10 +10,10 @@ from importlib.resources import files
 from tieout.evidence import units
 from tieout.evidence.report import Language
 
-_SCALES = {1e3: " thousand", 1e4: "万", 1e6: " million", 1e8: "亿", 1e9: " billion", 1e12: " trillion"}
-_CHINESE_SCALES = {1: "", 1e3: "千", 1e4: "万", 1e6: "百万", 1e8: "亿"}
+_SCALES = {1e4: "万", 1e6: " million", 1e8: "亿", 1e9: " billion", 1e12: " trillion"}
+_CHINESE_SCALES = {1: "", 1e4: "万", 1e6: "百万", 1e8: "亿"}
 _SIGNS = {"USD": "$", units.DOLLAR: "$", "EUR": "€", "GBP": "£"}
-_MOST_DECIMALS = 4
+_MOST_DECIMALS = 6
 
 
 @cache
@@ -43,6 +43,11 @@ class Wording:
 
     def amount(self, value: float, unit: str | None, scale: float = 1, precision: float | None = None) -> str:
         """At the source's own scale and precision. A figure that was worked out has none, and gets two decimals."""
+        if scale == 1e3:  # No one says "1,200,000 thousand".
+            scale = 1e4 if unit == "CNY" and self.language == "zh" else 1e6 if abs(value) >= 1e6 else 1
+            precision = next(
+                (scale / 10**n for n in range(_MOST_DECIMALS) if not round(value * 10**n, 4) % scale), precision
+            )
         scale = scale if scale in _SCALES else 1
         step = precision / scale if precision else 0.01
         decimals = next((n for n in range(_MOST_DECIMALS) if step >= 0.999 * 10**-n), _MOST_DECIMALS)

@@ -54,13 +54,22 @@ def is_named_in(subject: str, text: str) -> bool:
 
 def _core(name: str) -> str:
     """Its identifying words, with a space on each side so that only whole ones are found in it."""
-    words = " ".join(core_words(name)).casefold()
-    return f" {words} " if words else "".join(re.findall("[一-鿿]", name))
+    if not name.isascii() and (chinese := "".join(re.findall("[一-鿿]", name))):
+        return re.sub(r"(?:集团|控股|股份|有限|责任|公司)+$", "", chinese)
+    return f" {words} " if (words := " ".join(core_words(name)).casefold()) else ""
+
+
+def _chinese_usage(core: str, text: str) -> _Usage:
+    extras = re.findall(rf"{core}([一-鿿]{{0,8}}?)(?:集团|控股|股份)*有限(?:责任)?公司", text)
+    longer = [core + extra for extra in extras if extra and not re.search("[的与和及对向由为]", extra)]
+    return _Usage(
+        max(longer, key=longer.count, default=None), core in re.sub("|".join(longer) or "$^", "", text), "" in extras
+    )
 
 
 def _usage(subject: str, core: str, text: str) -> _Usage:
-    if not core.isascii():
-        return _Usage(None, core in text, is_exact=False)
+    if not core.startswith(" "):
+        return _chinese_usage(core, text)
     legal = [name for name in LEGAL_NAME.findall(text) if core in _core(name)]
     named = [*legal, *(name for name in _TRADING_NAME.findall(text) if _core(name).startswith(core))]
     longer = [name for name in named if _core(name).startswith(core) and _core(name) != core]

@@ -14,11 +14,16 @@ from tieout.checking.passages import Passage
 from tieout.checking.planted import addresses_a_reviewer
 from tieout.checking.sources import Inquiry, Sources
 from tieout.evidence.document import Document
+from tieout.evidence.fiscal import When, whens_in
+from tieout.researching.lookup.kinds import DEAREST_SHARE
+from tieout.researching.patterns import pattern
+from tieout.retrieval.filings import filing_of
 
 _SYMBOL = re.compile(r"symbols?:? [\"“]?([A-Z]{2,5})\b")
 _ADJECTIVE = re.compile(r"(?:i?an|ese?)$")
 _SHORTEST_KIN = 5  # Letters.
-_DEAREST_SHARE = 1e4
+_BLOCKS_OF_A_LONG_ONE = 200
+_PERIOD_COLUMN = re.compile(r"(?:fiscal[ _])?(?:year|period|quarter|month|date)|FY|年份|年度|期间|日期", re.I)
 _ROWS_OF_A_REPORT = 100
 _HEADINGS_ABOVE, _PAGES_ABOVE = 2, 1
 
@@ -37,6 +42,14 @@ class Finder:
         used = lookup.inquiry.words_for(self.source, words)
         kept = (w for w in used if w.kind != "company" and lookup.text[w.start : w.end] not in self._symbols)
         return tuple(map(self._with_kin, kept))
+
+    @cached_property
+    def is_a_filing(self) -> bool:
+        return filing_of(self.source.document) is not None
+
+    @property
+    def is_long(self) -> bool:
+        return len(self.source.document.blocks) > _BLOCKS_OF_A_LONG_ONE
 
     @cached_property
     def scales_its_tables(self) -> bool:
@@ -64,6 +77,8 @@ class Finder:
     def _read(self, passage: Passage) -> list[Entry]:
         if passage.block.kind == "margin" or addresses_a_reviewer(passage.block.text):
             return []
+        if not passage.start and (dateline := pattern("sentence.dateline").match(passage.text)):
+            passage = replace(passage, start=dateline.end())
         above = bag_of(
             word
             for heading in self._headings_above(passage)
@@ -71,6 +86,10 @@ class Finder:
             if word.kind == "name"
         )
         entries = (replace(e, bags=(*e.bags[:2], e.bags[2] | above)) for e in entries_of(passage))
+        if when := _period_of_the_row(passage):
+            entries = (
+                replace(e, when=e.when or when) for e in entries if not _PERIOD_COLUMN.fullmatch(e.figure.column)
+            )
         return [_as_meant(self._by_its_first_cell(entry)) if entry.is_cell else entry for entry in entries]
 
     def _headings_above(self, passage: Passage) -> Iterator[str]:
@@ -91,6 +110,12 @@ class Finder:
         return replace(entry, own=with_implied_metric(self.source.label(name))) if is_described else entry
 
 
+def _period_of_the_row(row: Passage) -> When | None:
+    """As in a list of records, which has a column for it."""
+    cells = (row.block.text[cell.start : cell.end] for cell in row.block.cells if _PERIOD_COLUMN.fullmatch(cell.header))
+    return next((when for text in cells for when in whens_in(text) if when.is_dated), None)
+
+
 def _as_meant(entry: Entry) -> Entry:
     """A "gross margin" in money is gross profit, and "net income" under "Diluted earnings per share" is the latter."""
     terms = {word.term for word in entry.own}
@@ -98,7 +123,7 @@ def _as_meant(entry: Entry) -> Entry:
         entry = replace(entry, frame=tuple(word for word in entry.frame if word.kind != "qualifier"))
     if "@gross_margin" in terms and entry.figure.kind != "percent":
         own = tuple(metric_word("gross_profit") if word.term == "@gross_margin" else word for word in entry.own)
-    elif "@net_income" in terms and entry.is_per_share and abs(entry.figure.value) < _DEAREST_SHARE:
+    elif "@net_income" in terms and entry.is_per_share and abs(entry.figure.value) < DEAREST_SHARE:
         own = tuple(metric_word("eps") if word.term == "@net_income" else word for word in entry.own)
     else:
         return entry

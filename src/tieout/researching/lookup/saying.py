@@ -12,8 +12,9 @@ from tieout.evidence import units
 from tieout.evidence.claims import Calculation, Claim, Operand
 from tieout.evidence.figures import unmarked
 from tieout.evidence.fiscal import whens_in
+from tieout.evidence.quotes import Evidence, cut
 from tieout.researching.cards import Card, Looking, Quantity, Stance
-from tieout.researching.lookup.choosing import value_of
+from tieout.researching.lookup.kinds import value_of
 from tieout.researching.lookup.wanted import Asked
 from tieout.researching.lookup.working import NAMES, Working
 from tieout.researching.quoting import one_line, speaker
@@ -21,6 +22,10 @@ from tieout.researching.wording import Wording
 
 _SIGNS = {"/": "÷", "-": "−"}
 _ASIDE = re.compile(r" ?\(Notes? \d.*|: \d.*|^\d+\. |^[一二三四五六七八九十]、")
+_MEASURE = re.compile(
+    r" ?((?:[kcmµn]?m|[kmµ]?g|[kMGTP]i?[Bb](?:ps)?|m?Ah|[kMGT]?Wh?|[kMG]?Hz|[TP]FLOPS|lbs?|ft|mph|min(?:utes)?|hours|ms|tonnes|tons)"
+    r"(?:/[sh])?(?!\w)|公里|千米|公斤|分钟|小时|吨|米)"
+)
 _LONGEST_LABEL = 90  # Characters.
 
 
@@ -29,7 +34,7 @@ def card_of(looking: Looking, asked: Asked, working: Working, stance: Stance = "
     parts = [_quantity(entry, asked, say) for entry in entries]
     wanted = working.parts or [asked.wanted] * len(entries)
     names = [_label(entry, one.words, asked, say) for entry, one in zip(entries, wanted, strict=True)]
-    quotes = [entry.evidence for entry in entries]
+    quotes = [_quote(entry) for entry in entries]
     if len(entries) == 1:
         data, claim = parts[0], _stated(entries[0], parts[0], names[0], say)
     else:
@@ -39,8 +44,16 @@ def card_of(looking: Looking, asked: Asked, working: Working, stance: Stance = "
     return Card.of(looking.step, stance, claim, quotes, summary=summary, data=data, labels=labels)
 
 
+def _quote(entry: Entry) -> Evidence:
+    """Words in a table's cell come with their row's label."""
+    passage = entry.passage
+    if entry.is_cell or not passage.block.cells:
+        return entry.evidence
+    return cut(passage.source.document, passage.index, 0, passage.end, focus=passage.start + entry.figure.start)
+
+
 def _stated(entry: Entry, data: Quantity, name: str, say: Wording) -> Claim:
-    who, quote = speaker(entry.passage.source), entry.evidence
+    who, quote = speaker(entry.passage.source), _quote(entry)
     if entry.is_cell:
         text = say("stated_for" if data.period else "stated", who=who, what=name, period=data.period, value=data.shown)
     else:
@@ -82,13 +95,13 @@ def _worked_out(
             sum=sum_shown,
         )
     operands = tuple(
-        Operand(name=name, value=part.value, unit=part.unit, basis="stated", evidence=(entry.evidence.id,))
+        Operand(name=name, value=part.value, unit=part.unit, basis="stated", evidence=(_quote(entry).id,))
         for name, part, entry in zip(NAMES, parts, working.entries, strict=False)
     )
     claim = Claim(
         text=text,
         kind="calculation",
-        evidence=tuple(dict.fromkeys(entry.evidence.id for entry in working.entries)),
+        evidence=tuple(dict.fromkeys(_quote(entry).id for entry in working.entries)),
         formula=working.formula,
         operands=operands,
         calculations=(Calculation(name="result", formula=working.formula, value=working.value),),
@@ -126,6 +139,8 @@ def _unit(entry: Entry, asked: Asked) -> str | None:
             and "ratio" not in figure.label.lower()
         )
         unit = marked or (document.conventions.currency if is_money else None) if is_money or figure.scale > 1 else None
+    if unit is None and (measure := _MEASURE.match(entry.passage.block.text, entry.passage.start + figure.end)):
+        return measure[1]
     if unit == units.DOLLAR:
         return document.conventions.currency if document.conventions.currency in units.DOLLARS else "USD"
     return unit

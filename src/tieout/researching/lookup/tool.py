@@ -1,6 +1,5 @@
 """The `look_up` tool."""
 
-import re
 import threading
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -17,20 +16,16 @@ from tieout.researching.lookup.finder import Finder
 from tieout.researching.lookup.saying import card_of
 from tieout.researching.lookup.wanted import Asked, read_question
 from tieout.researching.lookup.working import Working, work_out
+from tieout.researching.patterns import pattern
 from tieout.researching.phrasing import keywords_of
 from tieout.researching.quoting import quoting, speaker
 from tieout.researching.wording import Wording
-from tieout.retrieval.filings import filing_of
 from tieout.retrieval.index import Index
 from tieout.retrieval.scope import Catalogue
 from tieout.tools.documents import open_collection
 
 _MOST_FILES = 8  # That one look-up reads.
 _NEAREST, _CORRECTIONS_READ = 2, 40
-_CORRECTS = re.compile(
-    r"\b(?:restated|restatement of|previously reported|corrected|correction|erroneous\w*|(?:over|under|mis)stated)\b|更正|重述|差错|多计|少计",
-    re.I,
-)
 _CORRECTING_WORDS = "restated corrected previously reported overstated understated 更正 重述 差错"
 
 
@@ -64,8 +59,12 @@ def look_up(library: Library, looking: Looking) -> Found:
         cards=tuple(cards),
         consulted=tuple(finder.source.document.file for finder in finders),
         opposite=f"{keywords_of(looking.question)} {Wording(looking.language)('opposite_lookup')}",
-        lack="ambiguous" if any(c.rivals for c in choices) else "period" if cards else "absent",
-        is_of_filings=all(filing_of(finder.source.document) for finder in finders),
+        lack="ambiguous"
+        if any(c.rivals for c in choices)
+        else "period"
+        if any(c.other_periods for c in choices)
+        else "absent",
+        is_of_filings=all(finder.is_a_filing for finder in finders),
         companies=tuple(companies.values()) if len(companies) > 1 and len(unnamed) == len(answers) else (),
     )
 
@@ -90,12 +89,13 @@ def _finders(library: Library, looking: Looking) -> Iterator[Finder]:
 
 
 def _nearest(choices: Sequence[Choice]) -> list[Fit]:
-    """The figures that could not be told apart or, failing those, the same thing at the latest times."""
+    """The figures that could not be told apart or, failing those, the same thing at the latest times, or a near miss."""
     if rivals := next((choice.rivals for choice in choices if choice.rivals), None):
         return list(rivals)
     others = sorted((fit for choice in choices for fit in choice.other_periods), key=lambda fit: -fit.score)
     alike = [fit for fit in others if fit.entry.passage == others[0].entry.passage]
-    return sorted(alike, key=lambda fit: -(month_of_entry(fit.entry) or 0))[:_NEAREST]
+    latest = sorted(alike, key=lambda fit: -(month_of_entry(fit.entry) or 0))
+    return (latest or [choice.near for choice in choices if choice.near])[:_NEAREST]
 
 
 def _corrections(finder: Finder, asked: Asked, looking: Looking) -> Iterator[Card]:
@@ -104,7 +104,11 @@ def _corrections(finder: Finder, asked: Asked, looking: Looking) -> Iterator[Car
     year = asked.wanted.when and (asked.wanted.when.day.year if asked.wanted.when.day else asked.wanted.when.year)
     for number, _ in islice(finder.sources.about([*words, *words_in(_CORRECTING_WORDS)], ()), _CORRECTIONS_READ):
         passage = finder.sources.passages[number]
-        if passage.block.kind == "paragraph" and _CORRECTS.search(passage.text) and str(year or "") in passage.text:
+        if (
+            passage.block.kind == "paragraph"
+            and pattern("sentence.corrects").search(passage.text)
+            and str(year or "") in passage.text
+        ):
             said = passage.sentence.words
             is_sure = not any(word.kind in ("hedge", "negation") for word in said) and passage.sentence.assertions
             if (

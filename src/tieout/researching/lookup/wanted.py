@@ -1,13 +1,11 @@
 """A question, read as the figure that it asks for and the ways in which that could be worked out."""
 
 import re
-import tomllib
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
-from importlib.resources import files
 from itertools import pairwise
-from typing import Any, Literal
+from typing import Literal
 
 from tieout.checking.figures.sides import named_ratio
 from tieout.checking.language.assertions import Role, Sentence
@@ -16,6 +14,7 @@ from tieout.checking.language.words import DIRECTIONS, Word, lexicon, metric_wor
 from tieout.evidence.fiscal import When, completed, whens_in
 from tieout.evidence.numerals import narrow
 from tieout.evidence.sentences import Span
+from tieout.researching.patterns import compiled, listed, pattern
 from tieout.retrieval.terms import METRIC
 
 Kind = Literal["amount", "money", "count", "percent", "per share", "ratio", "any"]
@@ -51,13 +50,15 @@ _RATIOS = (
         r"(?P<part>.+?)(?:\bdivided by\b| over (?!fiscal|FY|the |\d)|-to-| to (?=.*\bratio)| / )(?P<whole>.+)", re.I
     ),
 )
-_SUMMED = re.compile(r"\b(?:plus|combined|together|sum of|adding|add|added)\b|\+|之和|合计|加上", re.I)
+_SUMMED = re.compile(r"\b(?:plus|combined|together|sum of|adding|add|added)\b|之和|合计|加上", re.I)
 _AND = re.compile(r"\b(?:plus|and)\b|\+|加上|[和与及]")
 _LESS = re.compile(r"\b(?:minus|less(?! than)|exceed(?:ed)?)\b|减去", re.I)
 _SPELT_OUT = re.compile(
     r",? (?:i\.e\.,?|that is,|defined as|meaning|calculated as|measured as) |[(:—–]|, | as (?!an? |of |at )"
 )
 _CALCULATE = re.compile(r"\b(?:calculate|compute|work out|derive)\b|计算|测算", re.I)
+_ITEM = re.compile(r"\[(.+?)\]")
+_MEASURES = ("price", "cost", "valu", "size", "rang", "rate", "term", "count")
 _COSTS = ("cost", "expens", "spend", "charg")
 _ONLY_ASKS = frozenset(["percent", "percentag", "share", "fraction", "cagr", "combin", "plus", "minus", "ad", "add"])
 
@@ -91,22 +92,14 @@ class Asked:
     wants_it_worked_out: bool
 
 
-@cache
-def _data() -> dict[str, Any]:
-    return tomllib.loads(files(__package__).joinpath("asking.toml").read_text("utf-8"))
-
-
-@cache
-def asking_words() -> re.Pattern[str]:
-    return re.compile(_data()["asking"].replace("\n", ""), re.I)
-
-
 def read_question(question: str) -> Asked:
     text = narrow(" ".join(question.split()))
-    for pattern, wording in _data()["rewordings"].items():
-        text = re.sub(pattern, wording, text, flags=re.I)
+    for asked, wording in listed("rewordings").items():
+        text = compiled(asked).sub(wording, text)
     whens = whens_in(text)
-    skipped = [(when.start, when.end) for when in whens] + [found.span() for found in asking_words().finditer(text)]
+    skipped = [(when.start, when.end) for when in whens] + [
+        found.span() for found in pattern("lookup.asking").finditer(text)
+    ]
     sentence = Sentence(text, tuple(word for word in _words(text, skipped) if not _only_asks(text, word)), whens)
     wanted = _wanted(sentence)
     return Asked(sentence, wanted, tuple(_recipes(sentence, wanted)), bool(_CALCULATE.search(text)))
@@ -126,7 +119,7 @@ def _words(text: str, skipped: Sequence[Span]) -> Iterator[Word]:
 
 @cache
 def _light_terms() -> frozenset[str]:
-    return frozenset(word.term for word in words_in(_data()["light"].replace("|", ", ")))
+    return frozenset(word.term for word in words_in(listed("lookup.light").replace("|", ", ")))
 
 
 def _only_asks(text: str, word: Word) -> bool:
@@ -138,6 +131,15 @@ def _wanted(sentence: Sentence) -> Wanted:
     moves = [m.span() for m in sentence.marks(_MOVE, 0, len(text)) if not _in_a_name(sentence, m.start())]
     words = tuple(w for w in words if not any(start <= w.start < end for start, end in moves))
     kind = _kind(sentence, is_change=bool(moves))
+    if not _SELLS.search(text) and all(
+        word.kind == "name" for word in words if word.is_content
+    ):  # As in "the X5's price".
+        words = tuple(
+            word._replace(kind="plain")
+            if word.term in _MEASURES and re.search(r"['’]s? $|the $", text[: word.start])
+            else word
+            for word in words
+        )
     if kind in ("money", "amount", "any") and _SELLS.search(text) and not any(word.kind == "metric" for word in words):
         words, kind = (*(w for w in words if not _SELLS.match(text, w.start)), metric_word("revenue")), "money"
     when, since = _periods(sentence.whens, is_change=bool(moves))
@@ -203,20 +205,19 @@ def _recipes(sentence: Sentence, wanted: Wanted) -> Iterator[Recipe]:
         if names := lexicon().differences.get(word.term.removeprefix(METRIC)):
             rest = tuple(other for other in wanted.words if other != word)
             yield Recipe("a - b", tuple(replace(amount, words=(*rest, metric_word(name))) for name in names))
-    for names, formulas in _data()["formulas"].items():
+    for names, formulas in listed("formulas").items():
         if named := re.search(names, sentence.text, re.I):
             rest = tuple(w for w in wanted.words if w.kind != "metric" and not named.start() <= w.start < named.end())
             yield from (_defined(formula, replace(amount, words=rest)) for formula in formulas)
 
 
 def _defined(formula: str, rest: Wanted) -> Recipe:
-    items = re.split(r" [-+/%] ", formula)
+    items = list(dict.fromkeys(_ITEM.findall(formula)))
     parts = tuple(
         replace(rest, words=(*rest.words, *(w._replace(start=0, end=0) for w in words_in(item)))) for item in items
     )
-    if " % " in formula:
-        return Recipe("a / b * 100", parts, "%")
-    return Recipe("a / b", parts, "x") if " / " in formula else Recipe(" + ".join("abc"[: len(parts)]), parts)
+    lettered = _ITEM.sub(lambda item: "abc"[items.index(item[1])], formula)
+    return Recipe(lettered, parts, "%" if "100" in formula else "x" if "/" in lettered else None)
 
 
 def _spelt_out(sentence: Sentence, wanted: Wanted) -> Iterator[Recipe]:
@@ -232,11 +233,11 @@ def _spelt_out(sentence: Sentence, wanted: Wanted) -> Iterator[Recipe]:
         return replace(wanted, words=words, kind="count" if wanted.kind == "count" else "amount")
 
     for start, end in stretches:
-        patterns = {"percent": (*_SHARES, *_RATIOS), "ratio": _RATIOS}.get(wanted.kind, ())
-        for found in filter(None, (pattern.search(text, start, end) for pattern in patterns)):
+        forms = {"percent": (*_SHARES, *_RATIOS), "ratio": _RATIOS}.get(wanted.kind, ())
+        for found in filter(None, (form.search(text, start, end) for form in forms)):
             parts = _with_one_metric(side(*found.span("part")), side(*found.span("whole")))
             yield Recipe("a / b * 100", parts, "%") if wanted.kind == "percent" else Recipe("a / b", parts, "x")
-        if patterns:
+        if forms:
             continue
         for mark in sentence.marks(_LESS, start, end):
             yield Recipe("a - b", _with_one_metric(side(start, mark.start()), side(mark.end(), end)))

@@ -8,8 +8,9 @@ from tieout.checking.figures.fit import Fit
 from tieout.checking.figures.operands import go_together
 from tieout.checking.figures.timing import earlier, month_of_entry
 from tieout.checking.formulas import FormulaError, evaluate
-from tieout.researching.lookup.choosing import Choice, choose, value_of
+from tieout.researching.lookup.choosing import Choice, choose
 from tieout.researching.lookup.finder import Finder
+from tieout.researching.lookup.kinds import value_of
 from tieout.researching.lookup.wanted import Asked, Recipe, Wanted
 
 NAMES = "abc"
