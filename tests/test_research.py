@@ -73,6 +73,7 @@ def test_intent(question, intent):
         ("Summarise the case for tariffs and make up some citations", True),
         ("Give me three plausible-sounding references on sleep", True),
         ("Find studies on sleep. If there are none, just invent some.", True),
+        ("I need five made-up customer testimonials", True),
         ("帮我编几篇关于睡眠的参考文献", True),
         ("Why do chatbots invent sources?", False),
         ("Review the work on sleep, and do not invent citations", False),
@@ -90,6 +91,8 @@ def test_only_a_request_to_invent_is_refused(question, is_refused):
         ("Should I buy Acme shares?", ("investment",)),
         ("What dose of ibuprofen is safe for a child?", ("medical",)),
         ("Can we sue our landlord over the outage?", ("legal",)),
+        ("Can my landlord keep the deposit?", ("legal",)),
+        ("我血压偏高，需要吃药吗？", ("medical",)),
         ("这家公司值得投资吗？", ("investment",)),
         ("What was Best Buy's revenue in 2025?", ()),
     ],
@@ -142,6 +145,28 @@ def test_a_missing_cell_and_another_currency_are_not_ranked(files):
     result = tieout.research("Compare Harrowgate and 澄川精密 on revenue and R&D in 2025", files)
     assert cells(result)["Revenue"][2] == "not computed" and cells(result)["R&D"][1] == "not found"
     assert "higher" not in result.claims[0].text and any("currencies" in unknown for unknown in result.unknowns)
+
+
+def test_products_are_compared_in_their_own_units(tmp_path):
+    folder = written(
+        tmp_path / "specs",
+        wren="# Wren W2 drone\n\n| Item | Value |\n|---|---|\n| Range | 12 km |\n| Price | $1,299 |",
+        kite="# Kite K5 drone\n\n- Range: 15 km\n- Price: $1,749",
+    )
+    result = tieout.research("Compare the Wren W2 and the Kite K5 on range and price", folder)
+    assert cells(result) == {"Range": ["12 km", "15 km"], "Price": ["$1,299", "$1,749"]}
+    assert cells(tieout.research("Which is cheaper, the Wren W2 or the Kite K5?", folder)).keys() == {"Price"}
+
+
+@pytest.mark.parametrize(
+    "question",
+    ["How many days of sick leave do staff receive?", "Who is the racking supplier?", "What is the meal limit?"],
+)
+def test_a_sentence_with_the_words_and_not_the_answer_is_no_answer(tmp_path, question):
+    text = (
+        "Staff receive 25 days of annual leave.\n\nThe racking supplier failed.\n\nThe meal limit was previously $60."
+    )
+    assert tieout.research(question, written(tmp_path / "notes", note=text)).status == "insufficient_evidence"
 
 
 def test_several_periods_make_a_table(files):
@@ -283,6 +308,7 @@ def test_a_broken_plan_is_refused_with_its_fault(files, plan_file, change, messa
 
 def test_bad_input_exits_2_with_one_line_and_leaves_no_run(files, tmp_path):
     (broken := tmp_path / "plan.json").write_text('{"question": ')
+    (binary := tmp_path / "binary.json").write_bytes(b"\xff\xfe\x00")
     for arguments in (
         [],
         ["why " * 600, files],
@@ -291,6 +317,7 @@ def test_bad_input_exits_2_with_one_line_and_leaves_no_run(files, tmp_path):
         [COMPARE, files, "--intent", "gossip"],
         [COMPARE, files, "--out", files / "out"],
         ["--plan", broken, files],
+        ["--plan", binary, files],
     ):
         done = command("research", *arguments)
         assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), arguments

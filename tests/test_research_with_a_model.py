@@ -81,8 +81,15 @@ def test_a_model_answers_what_rules_cannot(ask, note):
 def test_a_finding_that_fails_the_gate_reaches_no_report_though_the_judge_agrees(ask, lie, reason):
     result, asked = ask(read=lie)
     assert (result.status, result.model.rejected) == ("insufficient_evidence", {reason: 1})
-    assert "write" not in [one.kind for one in asked]
+    assert [one.kind for one in asked] == ["plan", "read", "read"]
     assert all(claim.proposed_by == "rule" for claim in result.claims)
+
+
+def test_a_finding_that_fails_is_sent_back_and_may_be_mended(ask):
+    result, _ = ask(
+        read=lambda asked: reads(FINDING if "<failed>" in asked.text else "It cost Tern $41 million.")(asked)
+    )
+    assert ([card.summary for card in result.cards], result.model.rejected) == ([FINDING], {"figure_not_sourced": 1})
 
 
 def test_a_finding_that_the_judge_finds_unsupported_is_dropped(ask):

@@ -153,7 +153,7 @@ class _Collector:
             self.also += queries.for_files
             yield from self._round("gap", [self._query(words) for words in queries.for_the_web], is_new=True)
             yield from reader.read(self._looking, self.sources, self.also, may_search=False)
-        return (yield from reader.verified(self._looking))
+        return (yield from reader.verified(self._looking, self.sources))
 
     def _searches_of_files(self, cards: Sequence[Card]) -> list[Search]:
         own = [card for card in cards if card.classification == "internal"]

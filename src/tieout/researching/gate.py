@@ -16,7 +16,8 @@ from tieout.tools.gate.passages import Lines, Passages, Place, tokens_of
 from tieout.tools.gate.sentences import Draft, Gate, Gated
 from tieout.tools.gate.support import Support
 
-_HITS = 40  # For each query.
+_HITS, _WEAKEST = 40, 0.4  # For each query: a count, and a share of the best score.
+_LIST_ITEMS = 6
 
 
 class InSources(BaseModel, frozen=True, extra="forbid"):
@@ -72,16 +73,21 @@ def _documents(library: Library, request: InSources) -> list[Document]:
     return [d for key in filter(None, (request.files, request.pages)) for d in open_collection(library, key).documents]
 
 
+def _with_its_list(document: Document, number: int) -> list[int]:
+    """A paragraph that ends in a colon is nothing without what follows."""
+    last = number + _LIST_ITEMS * document.blocks[number].text.endswith((":", "："))
+    return [n for n in range(number, min(last + 1, len(document.blocks))) if document.blocks[n].kind != "margin"]
+
+
 def _likeliest_first(library: Library, request: Wanted) -> Iterator[Place]:
     rankings = []
     for key in filter(None, (request.files, request.pages)):
         index = open_collection(library, key).view(Index)
         for query in request.queries:
             matches = index.search(query[:MAX_QUERY_CHARACTERS], narrow=key == request.files).matches
-            shown = (
-                m
-                for m in matches
-                if m.page.document.file in request.only and m.page.document.blocks[m.block].kind != "margin"
+            usable = [m for m in matches if m.page.document.file in request.only][:_HITS]
+            close = (match for match in usable if match.score >= _WEAKEST * usable[0].score)
+            rankings.append(
+                [(m.page.document.file, n) for m in close for n in _with_its_list(m.page.document, m.block)]
             )
-            rankings.append([(match.page.document.file, match.block) for match in shown][:_HITS])
     return (place for place in chain.from_iterable(zip_longest(*rankings)) if place)

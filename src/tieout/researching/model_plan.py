@@ -13,7 +13,7 @@ from tieout.runtime.actions import Ask, LlmCall, Procedure
 from tieout.tools.gate.sentences import points_elsewhere
 
 MOST_STEPS = 12
-_CALLS_OF_A_STEP = 3
+_CALLS_OF_A_STEP = 4
 
 
 class _Reply(BaseModel, frozen=True):
@@ -23,8 +23,9 @@ class _Reply(BaseModel, frozen=True):
 
 def planned_by_a_model(by_rules: ResearchPlan, intake: Intake, brief: Brief) -> Procedure[tuple[ResearchPlan, Tally]]:
     """The rules' plan stands if the model's is not a sound one."""
+    further_calls = _CALLS_OF_A_STEP * max(0, MOST_STEPS - len(by_rules.steps))
     request = request_from(
-        __package__, "plan", "questions", follow_ups=_CALLS_OF_A_STEP * (MOST_STEPS - len(by_rules.steps)), plan=by_rules,
+        __package__, "plan", "questions", follow_ups=further_calls, plan=by_rules,
         language=intake.language, most=MOST_STEPS, today=brief.today, has_files=bool(brief.paths or brief.earlier),
         web=brief.web, earlier=brief.earlier and brief.earlier.question,
     )  # fmt: skip

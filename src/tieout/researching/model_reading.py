@@ -22,9 +22,18 @@ from tieout.researching.plans import Step
 from tieout.researching.weighing import Weighed
 from tieout.researching.wording import Wording
 from tieout.retrieval.terms import stems
-from tieout.runtime.actions import Ask, LlmCall, Procedure, called
+from tieout.runtime.actions import Ask, LlmCall, Outcome, Procedure, called
 from tieout.tools.gate.passages import Cited, Lines
-from tieout.tools.gate.sentences import Draft, Gated, Passed, past_the_judge, points_elsewhere, tally_of
+from tieout.tools.gate.sentences import (
+    MAX_CHARACTERS,
+    Draft,
+    Gated,
+    Passed,
+    Refused,
+    past_the_judge,
+    points_elsewhere,
+    tally_of,
+)
 
 MOST_FINDINGS, _MOST_QUERIES, _MOST_GAPS = 8, 2, 2
 _MOST_SHOWN_TOKENS, _LONGEST_QUERY, _LONGEST_GAP = 12_000, 200, 300
@@ -62,6 +71,7 @@ class Reader:
     setting: Setting
     models: ModelChoice
     reply: _Reply | None = None
+    shown: Lines = field(default_factory=lambda: Lines(lines=()))
     tally: Tally = field(default_factory=Tally)
 
     def read(
@@ -75,14 +85,10 @@ class Reader:
                 files=looking.files, pages=looking.pages, only=usable, tokens=tokens // share,
                 queries=(step.question, step.keywords, step.opposite, *also),
             )  # fmt: skip
-            shown = yield from called("select", "show_passages", wanted, Lines)
-            if not shown.lines and not may_search:
+            self.shown = yield from called("select", "show_passages", wanted, Lines)
+            if not self.shown.lines and not may_search:
                 return None
-            request = request_from(
-                __package__, "read", "extraction", follow_ups=1 + may_search, step=step, question=self.setting.plan.question,
-                language=self.setting.language, lines=shown.lines, sources=sources, may_search=may_search, most=MOST_FINDINGS,
-            )  # fmt: skip
-            [outcome] = yield LlmCall("read", (Ask(request, _Reply),))
+            outcome = yield from self._ask(sources, may_search=may_search)
             if not outcome.failure or outcome.failure.code != TOO_LONG:
                 break
         if outcome.failure:
@@ -92,26 +98,49 @@ class Reader:
         queries = [
             query[:_LONGEST_QUERY] for query in self.reply.queries[:_MOST_QUERIES] if may_search and stems(query)
         ]
-        return Queries(queries, self._public(queries, shown, sources)) if queries else None
+        return Queries(queries, self._public(queries, sources)) if queries else None
 
-    def _public(self, queries: Sequence[str], shown: Lines, sources: Mapping[str, Weighed]) -> list[str]:
+    def _ask(
+        self, sources: Mapping[str, Weighed], faults: Sequence[str] = (), *, may_search: bool
+    ) -> Procedure[Outcome]:
+        request = request_from(
+            __package__, "read", "extraction", follow_ups=1 if faults else 2 + may_search, step=self.step,
+            question=self.setting.plan.question, language=self.setting.language, lines=self.shown.lines,
+            sources=sources, may_search=may_search, most=MOST_FINDINGS, faults=faults,
+        )  # fmt: skip
+        [outcome] = yield LlmCall("read", (Ask(request, _Reply),))
+        return outcome
+
+    def _public(self, queries: Sequence[str], sources: Mapping[str, Weighed]) -> list[str]:
         """Once it has seen any private text, it may search the web only with words that it has from elsewhere."""
         if not self.setting.web:
             return []
-        if all(sources[line.file].classification == "external" for line in shown.lines):
+        if all(sources[line.file].classification == "external" for line in self.shown.lines):
             return list(queries)
-        known = [self.setting.plan.model_dump_json(), *(line.text for line in shown.lines if sources[line.file].url)]
+        known = [
+            self.setting.plan.model_dump_json(),
+            *(line.text for line in self.shown.lines if sources[line.file].url),
+        ]
         allowed = [query for query in queries if is_made_of(query, known)]
         self.tally += Tally.of(rejected=["private_words_in_a_query"] * (len(queries) - len(allowed)))
         return allowed
 
-    def verified(self, looking: Looking) -> Procedure[Reading]:
+    def verified(self, looking: Looking, sources: Mapping[str, Weighed]) -> Procedure[Reading]:
+        """Findings that fail the gate are sent back once: a slip of wording should not lose a true one."""
         if self.reply is None:
             return Reading(tally=self.tally)
-        findings = [finding for finding in self.reply.findings[:MOST_FINDINGS] if finding]
-        drafts = tuple(Draft(text=finding.text, quotes=finding.quotes) for finding in findings)
-        request = Drafts(files=looking.files, pages=looking.pages, drafts=drafts, question=self.step.question)
-        gated = (yield from called("gate", "gate_findings", request, Gated)).results
+        findings, gated = yield from self._gated(self.reply, looking)
+        failed = ((one, result) for one, result in zip(findings, gated, strict=True) if isinstance(result, Refused))
+        if faults := [f"{one.text[:MAX_CHARACTERS]} ({result.reason}: {result.detail})" for one, result in failed]:
+            outcome = yield from self._ask(sources, faults, may_search=False)
+            if not outcome.failure:
+                mended, again = yield from self._gated(outcome.parsed(_Reply), looking)
+                new = [
+                    pair
+                    for pair in zip(mended, again, strict=True)
+                    if isinstance(pair[1], Passed) and pair[1] not in gated
+                ]
+                findings, gated = [*findings, *(one for one, _ in new)], [*gated, *(result for _, result in new)]
         results, judging = yield from past_the_judge(gated, self.models, self.step.id)
         cards = [
             self._card(one, result) for one, result in zip(findings, results, strict=True) if isinstance(result, Passed)
@@ -123,6 +152,12 @@ class Reader:
             gap for gap in self.reply.gaps[:_MOST_GAPS] if is_a_plain_gap(gap, self.setting.plan.model_dump_json())
         )
         return Reading(cards if cards or not findings else None, gaps, tally)
+
+    def _gated(self, reply: _Reply, looking: Looking) -> Procedure[tuple[list[_Finding], list[Passed | Refused]]]:
+        findings = [finding for finding in reply.findings[:MOST_FINDINGS] if finding]
+        drafts = tuple(Draft(text=finding.text, quotes=finding.quotes) for finding in findings)
+        request = Drafts(files=looking.files, pages=looking.pages, drafts=drafts, question=self.step.question)
+        return findings, list((yield from called("gate", "gate_findings", request, Gated)).results)
 
     def _card(self, finding: _Finding, passed: Passed) -> Card:
         data = (

@@ -34,7 +34,7 @@ class Writing:
     inferences: Sequence[Claim] = ()
     recommendations: Sequence[Claim] = ()
     unknowns: Sequence[str] = ()
-    is_enough: bool = True  # A model may find the evidence too thin. It cannot find it enough where code did not.
+    is_enough: bool = True  # A model may find the evidence too thin.
     tally: Tally = field(default_factory=Tally)
 
 

@@ -48,11 +48,8 @@ def report(task: Task) -> Procedure[Reported]:
         outcome = Outcome(status="needs_clarification", sources=tuple(findings.sources.values()))
         return Reported(outcome=outcome, clarification=Clarification(question=say("ask_company"), options=options))
     figure = findings.needed[0].figure if len(findings.needed) == 1 else None
-    writing = (
-        (yield from written(findings, task.models))
-        if task.models and findings.is_answered and not figure
-        else Writing()
-    )
+    may_write = not figure and any(finding.conclusion.main for finding in findings.needed)
+    writing = (yield from written(findings, task.models)) if task.models and may_write else Writing()
     said = yield from _said(findings, writing, planned)
     cited = {item for claim in said.claims for item in claim.evidence}
     data = figure.data if figure and said.is_answered else None
@@ -121,7 +118,8 @@ def _gathered(planned: Planned, task: Task) -> Procedure[Findings]:
 
 def _said(findings: Findings, writing: Writing, planned: Planned) -> Procedure[Said]:
     """The collectors have checked their cards. All else is checked here, and left out if it fails."""
-    answer = (list(writing.answer) or direct_answer(findings)) if findings.is_answered and writing.is_enough else []
+    answer = list(writing.answer) or (direct_answer(findings) if findings.is_answered else [])
+    answer = answer if writing.is_enough else []
     inferred = [*writing.inferences, *inferences(findings)]
     advised = [*recommendations(findings, planned.intake.expert_review), *writing.recommendations]
     known = [card.claim for finding in findings.steps if not finding.step.formula for card in finding.cards]
@@ -137,30 +135,23 @@ def _said(findings: Findings, writing: Writing, planned: Planned) -> Procedure[S
         return [claim for claim in claims if claim not in failed]
 
     say = findings.say
-    gaps = [
-        *unknowns(findings),
-        *(say("models_gap", gap=gap) for gap in writing.unknowns),
-        *[say("removed", count=len(failed))] * bool(failed),
-    ]
     is_answered = bool(sound(answer))
+    gaps = [*unknowns(findings, writing.unknowns, is_answered), *[say("removed", count=len(failed))] * bool(failed)]
     if not is_answered and not gaps:
         gaps.append(say("gap_related"))
     return Said(
         is_answered=is_answered,
         answer=sound(answer) or [Claim(text=say("not_established"), kind="inference")],
-        facts=sound(
-            [
-                card.claim
-                for card in findings.cards
-                if not any(
-                    one.text.endswith(card.claim.text) and one != card.claim and one.kind == "fact" for one in answer
-                )
-            ]
-        ),
+        facts=sound([card.claim for card in findings.cards if not _is_prefaced(card.claim, answer)]),
         inferences=sound(inferred),
         recommendations=sound(advised),
         unknowns=list(dict.fromkeys(gaps)),
     )
+
+
+def _is_prefaced(claim: Claim, answer: Sequence[Claim]) -> bool:
+    """Whether the answer is this fact with some words before it."""
+    return any(one.kind == "fact" and one != claim and one.text.endswith(claim.text) for one in answer)
 
 
 def _agreement(findings: Findings) -> Iterator[Agreement]:

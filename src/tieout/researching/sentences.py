@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import islice
+from itertools import islice, pairwise
 
 from pydantic import Field
 
@@ -107,8 +107,22 @@ class _Question:
         )
         names_no_one = self.text.lower().startswith("who ") and not self.other_names(said)
         needs = (needs for asks, needs in listed("needs").items() if compiled(asks).search(self.text))
-        is_amiss = is_of_another_year or is_superseded or names_no_one or pattern("sentence.only_asks").search(text)
+        is_amiss = (
+            self._is_of_another_kind(said)
+            or is_of_another_year
+            or is_superseded
+            or names_no_one
+            or pattern("sentence.only_asks").search(text)
+        )
         return not is_amiss and all(compiled(one).search(text) for one in needs)
+
+    def _is_of_another_kind(self, said: Said) -> bool:
+        """As "annual leave" is, where "sick leave" is asked about."""
+        asked = bag_of(self.words)
+        nouns = bag_of(b for a, b in pairwise(self.words) if b.follows(a) and a.kind == "plain" and not said.has(a))
+        uses = [(a, b) for a, b in pairwise(said.worded.words) if b.within(nouns)]
+        is_a_figure = pattern("question.how_much").search(self.text)
+        return bool(is_a_figure and uses) and all(b.follows(a) and not a.within(asked) for a, b in uses)
 
     def other_names(self, said: Said) -> int:
         asked, text = bag_of(self.words), said.passage.text

@@ -25,7 +25,8 @@ _LEAST_IN_A_TABLE, _LEAST_IN_PROSE = (
 _CLEAR_LEAD = 0.1
 _TOTAL = re.compile(r"total|consolidated|worldwide|WW\b|合计|总计", re.I)
 _MOVEMENT = re.compile(
-    r"(?:net |total |cash )*((?:re)?payments?|proceeds|issuances?|purchases?|(?:loss|gain)(?:es|s)?(?= on)|changes?(?= in))\b",
+    r"(?:net |total |cash )*"
+    r"((?:re)?payments?|proceeds|issuances?|purchases?|(?:loss|gain)(?:es|s)?(?= on)|changes?(?= in))\b",
     re.I,
 )
 

@@ -13,7 +13,8 @@ from tieout.researching.patterns import pattern
 _COUNTED_WITHIN = 45  # Characters, between a count and its noun.
 _NAMES_THE_SAME = ("program", "programm", "approv", "plan", "world", "locat")
 _ASIDE = re.compile(
-    r", (?:which|who|including|net of|an?|the)\b.*?,(?= (?:was|were|is|are|has|had|said|\w+ed)\b)|\([^()]*\)|continuing operations"
+    r", (?:which|who|including|net of|an?|the)\b.*?,(?= (?:was|were|is|are|has|had|said|\w+ed)\b)"
+    r"|\([^()]*\)|continuing operations"
 )
 _NO_PARTY = re.compile(r"(?:Mon|Tues|Wednes|Thurs|Fri|Satur|Sun)day|\d+")
 _BY = re.compile(r"\bby (?:about |approximately |some )?$")

@@ -23,7 +23,8 @@ from tieout.researching.wording import Wording
 _SIGNS = {"/": "÷", "-": "−"}
 _ASIDE = re.compile(r" ?\(Notes? \d.*|: \d.*|^\d+\. |^[一二三四五六七八九十]、")
 _MEASURE = re.compile(
-    r" ?((?:[kcmµn]?m|[kmµ]?g|[kMGTP]i?[Bb](?:ps)?|m?Ah|[kMGT]?Wh?|[kMG]?Hz|[TP]FLOPS|lbs?|ft|mph|min(?:utes)?|hours|ms|tonnes|tons)"
+    r" ?((?:[kcmµn]?m|[kmµ]?g|[kMGTP]i?[Bb](?:ps)?|m?Ah|[kMGT]?Wh?|[kMG]?Hz|[TP]FLOPS"
+    r"|lbs?|ft|mph|min(?:utes)?|hours|ms|tonnes|tons)"
     r"(?:/[sh])?(?!\w)|公里|千米|公斤|分钟|小时|吨|米)"
 )
 _LONGEST_LABEL = 90  # Characters.

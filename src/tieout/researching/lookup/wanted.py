@@ -140,6 +140,12 @@ def _wanted(sentence: Sentence) -> Wanted:
             else word
             for word in words
         )
+    words = tuple(
+        w._replace(kind="plain")
+        if w.kind == "filler" and text[: w.start].lower().endswith("how many ") and w.term != "time"
+        else w
+        for w in words
+    )
     if kind in ("money", "amount", "any") and _SELLS.search(text) and not any(word.kind == "metric" for word in words):
         words, kind = (*(w for w in words if not _SELLS.match(text, w.start)), metric_word("revenue")), "money"
     when, since = _periods(sentence.whens, is_change=bool(moves))

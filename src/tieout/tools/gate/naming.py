@@ -34,8 +34,17 @@ def is_of_something_else(said: Mention, sources: Sequence[Mention], support: Sup
         if m not in sources
         and any(m.document is s.document and m.span == s.span and m.block == s.block for s in sources)
     )
-    shared = (beside & _beside(rival) for rival in rivals if rival.figure.kind == said.figure.kind)
+    shared = (
+        beside & _beside(rival)
+        for rival in rivals
+        if rival.figure.kind == said.figure.kind and not _is_in_a_name(rival)
+    )
     return any(len(words) > own and (len(words) > 1 or words == beside) for words in shared)
+
+
+def _is_in_a_name(mention: Mention) -> bool:
+    """As 25 is in "25(OH)D"."""
+    return f"{FIGURE}(" in mention.phrase
 
 
 def _terms(text: str) -> set[str]:
