@@ -236,3 +236,24 @@ def test_a_period_is_placed_on_a_year_that_ends_in_january(written, last_day):
 def test_a_fiscal_year_may_be_named_for_the_year_in_which_it_begins():
     [report] = read_file("a.txt", b"Report for the fiscal year ended February 3, 2024. Sales rose in fiscal 2023.")
     assert calendar_of(report) == Calendar(last_month=1, named_by_start=True, latest=date(2024, 2, 3))
+
+
+def test_a_filings_letterhead_does_not_make_its_total_the_figure_for_a_country():
+    filing = f"# UNITED STATES\n\n{REPORT}"
+    assert verdict("Net sales were $23,601 million in fiscal 2025.", filing) == "supported"
+    assert verdict("Net sales in the United States were $23,601 million in fiscal 2025.", filing) != "supported"
+
+
+def test_a_label_that_allows_for_a_loss_does_not_state_one():
+    assert verdict("Operating income (loss) was $2,832 million in fiscal 2025.") == "supported"
+
+
+def test_a_quarter_named_above_the_labels_dates_the_columns():
+    table = "| Q2 | 2025 | 2024 |\n|---|---|---|\n| Revenue | $510 | $480 |"
+    assert verdict("Revenue was $480 in the second quarter of 2024.", table) == "supported"
+    assert verdict("Revenue was $480 in fiscal 2024.", table) != "supported"
+
+
+def test_an_abbreviation_is_no_currency():
+    [document] = read_file("a.md", b"We sell computer-aided design (CAD) tools for $5 each, and $9 a pair.")
+    assert document.conventions.currency != "CAD"

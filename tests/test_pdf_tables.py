@@ -284,3 +284,11 @@ def test_no_arrangement_of_cells_makes_a_page_unreadable(placed):
     document = read(page)
     for block in document.blocks:
         assert all(0 <= f.start < f.end <= len(block.text) for f in figures_of(document, block))
+
+
+def test_a_border_under_the_last_header_does_not_spread_it():
+    page = (
+        Page().rows(87, ("", "2025", "2024", "Change", "")).text(540, 93, "Adjusted", align="right").rule(50, 545, 96)
+    )
+    document = read(page.rows(107, ("Sales", "11", "10", "10.0", "8.0"), ("Costs", "5", "4", "25.0", "20.0")))
+    assert [f.column for f in cells(document, "Sales")] == ["2025", "2024", "Change", "Adjusted"]

@@ -28,6 +28,8 @@ _STATEMENT = re.compile(
     r"|(?:income|cash flows?) statements?|负债表|利润表|流量表",
     re.I,
 )
+# Taken for a title, it would make every figure of a filing a figure for the United States.
+_LETTERHEAD = re.compile(r"UNITED STATES(?:$| SEC)|SECURITIES AND EXCHANGE|Washington, D", re.I)
 _SEGMENT_PAGES = 2  # How far a segment's heading reaches past its own page.
 
 
@@ -51,7 +53,8 @@ class Source:
     @cached_property
     def title(self) -> list[Word]:
         """How a writer may refer to it: by its name, its first heading, or that heading's initials."""
-        heading = next((block.text for block in self.document.blocks[:5] if block.kind == "heading"), "")
+        headings = (block.text for block in self.document.blocks[:5] if block.kind == "heading")
+        heading = next((text for text in headings if not _LETTERHEAD.match(text)), "")
         initials = "".join(word[0] for word in heading.split()).upper()
         named = words_in(f"{PurePosixPath(self.document.file).stem.replace('_', ' ')} {heading} {initials}")
         return [word for word in named if word.kind in ("name", "plain", "han")]

@@ -46,7 +46,7 @@ _SPACED = (
     rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
 )
 _NUMBER = re.compile(
-    r"(?P<minus>(?<![\w%)])[-–](?=[$€£¥\d]))?"
+    r"(?P<minus>(?<![\w%)–-])[-–](?=[$€£¥\d]))?"
     rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
     rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{_SPACED}|{numerals.DIGITS}))"
     rf"|(?<![A-Za-z])(?i:{numerals.SHARE}|(?P<anniversary>{numerals.ORDINAL})\sanniversary)"

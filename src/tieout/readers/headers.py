@@ -20,6 +20,7 @@ _JOINS_YEARS = frozenset(
     {"-", "–", "—", "/", "to", "and", "v.", "vs", "vs.", "versus", "over", "from", "compared", "through"}
 )
 _DRIFT = 12  # Points by which a column may move from one page to the next.
+_FAR_END = 0.75
 _MOST_SPLITS = 3000  # Ways to share the columns among a line's headers that are worth trying.
 
 
@@ -110,7 +111,13 @@ def _ruled(head: Run, heads: list[Run], columns: Sequence[Column], rules: list[R
     for rule in reversed(rules):
         if head.bottom - 0.6 * head.height < rule.level < head.middle and rule.left < head.centre < rule.right:
             underlines = rule.right - rule.left < head.right - head.left + 2
-            if not underlines and sum(rule.left < other.centre < rule.right for other in heads) == 1:
+            # A header at the far end of a long rule is its last column's, and the rule is the table's border.
+            is_at_the_end = head.left > rule.left + _FAR_END * (rule.right - rule.left) and not names_period(head.text)
+            if (
+                not underlines
+                and not is_at_the_end
+                and sum(rule.left < other.centre < rule.right for other in heads) == 1
+            ):
                 return [n for n, column in enumerate(columns) if rule.left < column.centre < rule.right]
     return []
 

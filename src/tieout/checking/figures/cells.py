@@ -93,6 +93,9 @@ def _when(row: Passage, figure: Figure, *, is_change: bool) -> When | None:
     if when is None and is_change:  # A column of changes takes the later period of the two columns before it.
         before = (_column_when(f) for f in row.figures if f.start < figure.start and f.alone and f.period)
         when = max(filter(None, list(before)[-2:]), key=lambda found: (found.year, str(found.day)), default=None)
+    corner = next((found for found in whens_in(row.block.cells[0].header) if found.closes and not found.is_dated), None)
+    if corner and when and when.year and not (when.closes or when.day):  # "Q2" above the labels, and years beside it.
+        return completed(corner.length, When(year=when.year))
     if when and (when.is_dated or not when.back):
         return when
     named = [found for found in whens_in(f"{row.block.section} {row.caption}") if found.is_dated]

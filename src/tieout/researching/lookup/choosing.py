@@ -8,6 +8,7 @@ from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.fit import Fit, weight
 from tieout.checking.figures.lookup import Lookup, in_period
 from tieout.checking.figures.operands import is_same_item
+from tieout.checking.figures.timing import is_dated
 from tieout.checking.language.words import Word, bag_of, words_in
 from tieout.researching.lookup.finder import Finder
 from tieout.researching.lookup.kinds import is_of_the_kind
@@ -17,6 +18,7 @@ from tieout.researching.lookup.wanted import Wanted
 # Added to a fit's score, in which a line item's name counts for 3.
 _EXACT, _IN_A_TABLE, _IN_A_STATEMENT, _A_TOTAL, _REPEATED = 0.6, 0.4, 0.8, 0.2, 0.15
 _IN_ITS_OWN_WORDS, _A_WORD_BETWEEN = 0.4, 0.4
+_DATED = 0.3
 _MOST_REPEATS = 4
 _LEAST_IN_A_TABLE, _LEAST_IN_PROSE = (
     0.35,
@@ -67,6 +69,9 @@ def choose(finder: Finder, lookup: Lookup, wanted: Wanted, like: Entry | None = 
         return Choice(
             other_periods=tuple(fit for fit in named if fit.is_exact and fit.entry.when), near=next(near, None)
         )
+    # A name in a row, column or sentence says whose figure it is. In a caption, it may be of the rows beside it.
+    names = [word for word in words if word.kind == "name"]
+    fits = [fit for fit in fits if _is_under(fit.entry, names)] or fits
     scores = {fit: _score(fit, words) for fit in fits}
     groups = sorted(((_together(group, scores), group) for group in _by_value(fits)), key=lambda pair: -pair[0])
     if len(groups) > 1 and groups[0][0] - groups[1][0] < _CLEAR_LEAD:
@@ -77,6 +82,11 @@ def choose(finder: Finder, lookup: Lookup, wanted: Wanted, like: Entry | None = 
             key=lambda fit: (fit.entry.figure.precision, -scores[fit] - fit.entry.passage.is_in_a_statement),
         )
     )
+
+
+def _is_under(entry: Entry, names: Sequence[Word]) -> bool:
+    segment = bag_of(entry.passage.source.label(entry.passage.segment))
+    return all(word.within(entry.bags[0] | entry.bags[1] | segment) for word in names)
 
 
 def _by_value(fits: Sequence[Fit]) -> list[list[Fit]]:
@@ -94,7 +104,11 @@ def _by_value(fits: Sequence[Fit]) -> list[list[Fit]]:
 
 def _together(group: Sequence[Fit], scores: Mapping[Fit, float]) -> float:
     repeats = len({fit.entry.passage.block.page or fit.entry.passage.index for fit in group if fit.is_exact})
-    return max(scores[fit] for fit in group) + _REPEATED * min(repeats, _MOST_REPEATS)
+    return (
+        max(scores[fit] for fit in group)
+        + _DATED * any(is_dated(fit.entry.when) for fit in group)
+        + _REPEATED * min(repeats, _MOST_REPEATS)
+    )
 
 
 def _score(fit: Fit, words: Sequence[Word]) -> float:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
+from itertools import pairwise
 
 from tieout.checking.figures.entries import Entry
 from tieout.checking.figures.lookup import Lookup, entries_of
@@ -19,7 +20,7 @@ from tieout.researching.lookup.kinds import DEAREST_SHARE
 from tieout.researching.patterns import pattern
 from tieout.retrieval.filings import filing_of
 
-_SYMBOL = re.compile(r"symbols?:? [\"“]?([A-Z]{2,5})\b")
+_SYMBOL = re.compile(r"symbols?\W{1,4}([A-Z]{1,5})\b")
 _ADJECTIVE = re.compile(r"(?:i?an|ese?)$")
 _SHORTEST_KIN = 5  # Letters.
 _BLOCKS_OF_A_LONG_ONE = 200
@@ -41,7 +42,19 @@ class Finder:
         """Without the company's own name, and with each other name's longer and shorter forms."""
         used = lookup.inquiry.words_for(self.source, words)
         kept = (w for w in used if w.kind != "company" and lookup.text[w.start : w.end] not in self._symbols)
-        return tuple(map(self._with_kin, kept))
+        # In "What did Acme splash on ...", what follows the name is the question's verb.
+        companies = [word for word in used if word.kind == "company"]
+        is_inverted = companies and re.search(r"\b(?:did|does|has) (?:the )?$", lookup.text[: companies[0].start])
+        verbs = {
+            b
+            for a, b in pairwise(used)
+            if is_inverted
+            and a.kind == "company"
+            and b.kind == "plain"
+            and b.follows(a)
+            and _takes_no_noun(lookup.text, b)
+        }
+        return tuple(word._replace(kind="verb") if word in verbs else self._with_kin(word) for word in kept)
 
     @cached_property
     def is_a_filing(self) -> bool:
@@ -108,6 +121,11 @@ class Finder:
         name = block.text[: block.cells[0].end]
         is_described = len(entry.figure.label) > 2 * len(name) and entry.figure.label.startswith(name[:4])
         return replace(entry, own=with_implied_metric(self.source.label(name))) if is_described else entry
+
+
+def _takes_no_noun(text: str, word: Word) -> bool:
+    """Whether only a preposition or the end follows it. Before another word, it may be part of a name."""
+    return bool(re.match(r"\W*$| (?:on|in|for|to|out|up|over|during|from|at|as|into)\b", text[word.end :]))
 
 
 def _period_of_the_row(row: Passage) -> When | None:

@@ -45,8 +45,11 @@ def work_out(finder: Finder, asked: Asked) -> Working | Choice:
     def by_recipe(recipe: Recipe) -> Iterator[Working]:
         fits = [fit for part in recipe.parts if (fit := fit_of(part))]
         is_one_table = all(fit.entry.passage.shares_a_table_with(fits[0].entry.passage) for fit in fits)
-        # Three lines from different tables may overlap, as short-term debt may hold the current part of long-term debt.
-        if len(fits) == len(recipe.parts) and go_together(fits) and (is_one_table or len(fits) < 3):
+        # Lines from different tables may overlap, as short-term debt may hold the current part of long-term debt.
+        may_overlap = (
+            "+" in recipe.formula and not is_one_table and (len(fits) > 2 or not all(fit.is_exact for fit in fits))
+        )
+        if len(fits) == len(recipe.parts) and go_together(fits) and not may_overlap:
             yield Working(recipe.formula, tuple(fit.entry for fit in fits), recipe.unit, recipe.parts)
 
     def by_change() -> Iterator[Working]:
@@ -72,6 +75,12 @@ def work_out(finder: Finder, asked: Asked) -> Working | Choice:
     if not stated.fit:
         return computed or stated
     entry = stated.fit.entry
+    if (
+        stated.fit.is_exact
+        and " and " in entry.figure.label
+        and any("+" in r.formula for r in asked.recipes if r.is_spelt_out)
+    ):
+        return Working("a", (entry,))  # The row is the sum.
     if computed:
         agrees = abs(computed.value - value_of(entry)) <= entry.figure.precision / 2
         if (
