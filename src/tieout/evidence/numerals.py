@@ -47,7 +47,8 @@ def narrow(text: str) -> str:
     if text.isascii():
         return text
     # A full-width comma groups thousands only between full-width digits; elsewhere it ends a clause.
-    return re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_FULL_WIDTH)
+    text = re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_FULL_WIDTH)
+    return re.sub(r"(?<=\d)·(?=\d)", ".", text)  # Some journals raise the decimal point.
 
 
 def from_digits(written: str, *, decimal_comma: bool = False) -> tuple[float, float]:

@@ -8,8 +8,10 @@ from typing import Literal, Self, get_args
 from pydantic import BaseModel, Field, TypeAdapter
 
 from tieout.evidence.claims import Claim
+from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Classification, Evidence
 from tieout.evidence.report import Language
+from tieout.researching.wording import Wording
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 
@@ -26,6 +28,12 @@ class Quantity(BaseModel, frozen=True):
     precision: float | None = Field(default=None, description="Of the last digit written. None if it was worked out.")
     period: str | None = None
     ends: int | None = Field(default=None, description="The last month of the period, as 12 * year + month.")
+
+    @classmethod
+    def stated(cls, value: float, unit: str | None, like: Figure, say: Wording) -> Self:
+        """At the scale and precision of the figure that it was read from."""
+        shown = say.amount(value, unit, like.scale, like.precision)
+        return cls(value=value, unit=unit, shown=shown, scale=like.scale, precision=like.precision)
 
     def agrees_with(self, other: "Quantity") -> bool:
         """Whether one may be the other, rounded."""

@@ -7,12 +7,12 @@ from tieout.checking.language.words import words_in
 from tieout.evidence.fiscal import whens_in
 from tieout.models.choice import ModelChoice
 from tieout.researching.brief import PLANNER, Collected, Planned, Setting
+from tieout.researching.by_model.reading import Reader, Reading
 from tieout.researching.cards import Card, Cards, Found, Looking, Stored
 from tieout.researching.citing import checked
-from tieout.researching.model_reading import Reader, Reading
 from tieout.researching.phrasing import topic_words
 from tieout.researching.plans import Step
-from tieout.researching.sentences import Seeking
+from tieout.researching.sentences.tool import Seeking
 from tieout.researching.weighing import ToWeigh, Weighed, Weights
 from tieout.runtime.actions import Procedure, Reflection, called
 from tieout.runtime.agent import Task

@@ -6,9 +6,9 @@ from tieout.evidence.fiscal import whens_in
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Planned, Setting
+from tieout.researching.by_model.planning import planned_by_a_model
 from tieout.researching.follow_ups import made_whole
 from tieout.researching.intake import Intake, goal_of, taken_in
-from tieout.researching.model_plan import planned_by_a_model
 from tieout.researching.planning import planned, with_searches
 from tieout.researching.plans import ResearchPlan, Step
 from tieout.researching.wording import Wording

@@ -8,12 +8,13 @@ from typing import Any, Generic, TypeVar
 from pydantic import BaseModel
 
 from tieout.library.library import Library
-from tieout.researching import calculator, collector, planner, reporter
+from tieout.researching import calculator, collector, planner
 from tieout.researching.brief import PLANNER, Brief, Collected, Planned
+from tieout.researching.by_model.gate import gate_findings, show_passages
 from tieout.researching.cards import UNKNOWN_CARDS, evidence_store
-from tieout.researching.gate import gate_findings, show_passages
 from tieout.researching.lookup.tool import look_up
-from tieout.researching.sentences import find_sentences
+from tieout.researching.report import agent as reporter
+from tieout.researching.sentences.tool import find_sentences
 from tieout.researching.weighing import weigh_sources
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Procedure, Reflect, Reflection
 from tieout.runtime.agent import Agent, Context, Task

@@ -13,7 +13,7 @@ from tieout.library.folders import find_files
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Earlier, Planned
 from tieout.researching.plan_files import read_plan
 from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent
-from tieout.researching.reporter import Reported
+from tieout.researching.report.agent import Reported
 from tieout.researching.result import Outcome, Research
 from tieout.researching.workflow import WORKFLOW, research_plan
 from tieout.runtime.journal import Journal

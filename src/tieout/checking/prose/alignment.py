@@ -40,6 +40,7 @@ class Conflict:
     reason: str
     rules_out: bool = False  # Whether the source says the opposite, and not just something less or else.
     word: Word | None = None  # The claim's word that the source has the opposite of.
+    is_a_denial: bool = False  # Whether the source has a "not" that the claim lacks.
 
 
 def instead(claim: Worded, words: Sequence[Word], source: Worded, others: Sequence[Word]) -> str:

@@ -68,7 +68,7 @@ def _denial(claim: Worded, source: Worded, pairs: Pairs) -> Conflict | None:
         is_noun = denied and claim.text.endswith("the ", 0, denied.start)  # "Sat out the vote" is "did not vote".
         is_a_deed = source.text.endswith(("did ", "does ", "do "), 0, stated[0].start)
         is_sure = is_plain and bool(denied) and not (is_noun and is_a_deed)
-        return Conflict(f"The source denies it: {source.quote(*stated)}.", is_sure)
+        return Conflict(f"The source denies it: {source.quote(*stated)}.", is_sure, is_a_denial=True)
     is_statement = source.text.rstrip().endswith((".", "。")) and not source.of_kind("negation", "hedge", "forecast")
     is_sure = is_plain and is_statement and _denied(claim, claimed[0]) in pairs and not _DEADLINE.search(claim.text)
     return Conflict("The source does not deny what the claim denies.", is_sure)

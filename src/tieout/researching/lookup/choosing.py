@@ -76,11 +76,27 @@ def choose(finder: Finder, lookup: Lookup, wanted: Wanted, like: Entry | None = 
     groups = sorted(((_together(group, scores), group) for group in _by_value(fits)), key=lambda pair: -pair[0])
     if len(groups) > 1 and groups[0][0] - groups[1][0] < _CLEAR_LEAD:
         return Choice(rivals=tuple(max(group, key=scores.__getitem__) for _, group in groups[:2]))
+    best = max(groups[0][1], key=scores.__getitem__)
+    if not finder.is_long and (sibling := next((fit for fit in fits if _are_parts(best, fit, words)), None)):
+        return Choice(rivals=(best, sibling))
     return Choice(
         min(
             groups[0][1],
             key=lambda fit: (fit.entry.figure.precision, -scores[fit] - fit.entry.passage.is_in_a_statement),
         )
+    )
+
+
+def _are_parts(one: Fit, other: Fit, words: Sequence[Word]) -> bool:
+    """Whether they are rows of one column that the question does not tell apart, so that neither is the whole."""
+    first, second, asked = one.entry, other.entry, bag_of(words)
+    if not first.is_cell or first.passage == second.passage or not first.passage.shares_a_table_with(second.passage):
+        return False
+    unasked = [{w.term for w in entry.own if not w.within(asked) and w.kind != "leaning"} for entry in (first, second)]
+    return (
+        first.figure.column == second.figure.column
+        and bool(unasked[0] - unasked[1])
+        and not _TOTAL.match(first.figure.label)
     )
 
 

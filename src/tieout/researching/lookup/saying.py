@@ -27,6 +27,7 @@ _MEASURE = re.compile(
     r"|lbs?|ft|mph|min(?:utes)?|hours|ms|tonnes|tons)"
     r"(?:/[sh])?(?!\w)|公里|千米|公斤|分钟|小时|吨|米)"
 )
+_ROUGHLY = re.compile(r"(?:about|approx\w*\.?|around|roughly|约) ?$")  # As against "over" and "under".
 _LONGEST_LABEL = 90  # Characters.
 
 
@@ -114,18 +115,10 @@ def _worked_out(
 
 def _quantity(entry: Entry, asked: Asked, say: Wording) -> Quantity:
     figure, value, unit = entry.figure, value_of(entry), _unit(entry, asked)
-    shown = say.amount(value, unit, figure.scale, figure.precision)
-    return Quantity(
-        value=value,
-        unit=unit,
-        shown=say("about", value=shown)
-        if figure.approximate and "pprox" in entry.passage.text[max(0, figure.start - 16) : figure.start]
-        else shown,
-        scale=figure.scale,
-        precision=figure.precision,
-        period=_period(entry, say),
-        ends=month_of_entry(entry),
-    )
+    stated = Quantity.stated(value, unit, figure, say)
+    is_rough = figure.approximate and _ROUGHLY.search(entry.passage.text, 0, figure.start)
+    shown = say("about", value=stated.shown) if is_rough else stated.shown
+    return stated.model_copy(update={"shown": shown, "period": _period(entry, say), "ends": month_of_entry(entry)})
 
 
 def _unit(entry: Entry, asked: Asked) -> str | None:

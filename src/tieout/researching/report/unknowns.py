@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from tieout.researching.findings import Finding, Findings
+from tieout.researching.report.findings import Finding, Findings
 
 _MOST_NAMED = 3
 

@@ -9,8 +9,8 @@ from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.researching.brief import Planned
 from tieout.researching.cards import Card
-from tieout.researching.findings import Finding, Findings
-from tieout.researching.provenance import method, searches, sources
+from tieout.researching.report.findings import Finding, Findings
+from tieout.researching.report.provenance import method, searches, sources
 from tieout.researching.result import Outcome, Table
 from tieout.researching.weighing import Weighed
 from tieout.web.hosts import host_of

@@ -7,17 +7,17 @@ from pydantic import BaseModel
 from tieout.evidence.claims import Claim
 from tieout.evidence.report import Report
 from tieout.models.proposals import Tally
-from tieout.researching.answering import direct_answer, inferences, recommendations
 from tieout.researching.brief import PLANNER, Collected, Planned
+from tieout.researching.by_model.writing import Writing, written
 from tieout.researching.cards import Card, Cards, Stored
 from tieout.researching.citing import evidence_of, passing
 from tieout.researching.concluding import Scales
-from tieout.researching.findings import Finding, Findings
 from tieout.researching.intake import Clarification, Option
-from tieout.researching.layout import Said, laid_out, table_of
-from tieout.researching.model_writing import Writing, written
+from tieout.researching.report.answering import direct_answer, inferences, recommendations
+from tieout.researching.report.findings import Finding, Findings
+from tieout.researching.report.layout import Said, laid_out, table_of
+from tieout.researching.report.unknowns import unknowns
 from tieout.researching.result import Agreement, Answer, Outcome
-from tieout.researching.unknowns import unknowns
 from tieout.researching.weighing import Weighed
 from tieout.researching.wording import Wording
 from tieout.runtime.actions import Procedure, Reflection, called

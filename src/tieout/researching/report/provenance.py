@@ -6,7 +6,7 @@ from tieout.evidence.report import Entry, Grid, Item, Items, Part
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.researching.brief import Planned
-from tieout.researching.findings import Findings
+from tieout.researching.report.findings import Findings
 from tieout.researching.weighing import Weighed
 from tieout.researching.wording import Wording
 from tieout.tools.browsing import Search

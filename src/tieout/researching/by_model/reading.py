@@ -16,8 +16,8 @@ from tieout.models.faults import TOO_LONG
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.researching.brief import Setting
+from tieout.researching.by_model.gate import Drafts, Wanted
 from tieout.researching.cards import Card, Looking, Quantity, Stance
-from tieout.researching.gate import Drafts, Wanted
 from tieout.researching.plans import Step
 from tieout.researching.weighing import Weighed
 from tieout.researching.wording import Wording
@@ -130,8 +130,11 @@ class Reader:
         if self.reply is None:
             return Reading(tally=self.tally)
         findings, gated = yield from self._gated(self.reply, looking)
-        failed = ((one, result) for one, result in zip(findings, gated, strict=True) if isinstance(result, Refused))
+        failed = [(one, result) for one, result in zip(findings, gated, strict=True) if isinstance(result, Refused)]
         if faults := [f"{one.text[:MAX_CHARACTERS]} ({result.reason}: {result.detail})" for one, result in failed]:
+            ids = {cited.passage for one, _ in failed for cited in one.quotes}
+            files = {line.file for line in self.shown.lines if line.id in ids}
+            self.shown = Lines(lines=tuple(line for line in self.shown.lines if line.file in files or not files))
             outcome = yield from self._ask(sources, faults, may_search=False)
             if not outcome.failure:
                 mended, again = yield from self._gated(outcome.parsed(_Reply), looking)
@@ -197,11 +200,5 @@ def _figure_of(finding: _Finding, text: str, say: Wording) -> Quantity | None:
             is_a_fall = assertion.role == "change" and assertion.direction < 0
             value = -abs(figure.value) if is_a_loss or is_a_fall else figure.value
             unit = "USD" if figure.unit == units.DOLLAR else figure.unit
-            return Quantity(
-                value=value,
-                unit=unit,
-                shown=say.amount(value, unit, figure.scale, figure.precision),
-                scale=figure.scale,
-                precision=figure.precision,
-            )
+            return Quantity.stated(value, unit, figure, say)
     return None

@@ -6,8 +6,8 @@ from itertools import pairwise
 from tieout.evidence.claims import Claim, ClaimKind
 from tieout.researching.calculator import workings
 from tieout.researching.cards import Card
-from tieout.researching.findings import Finding, Findings
 from tieout.researching.phrasing import is_yes_or_no
+from tieout.researching.report.findings import Finding, Findings
 from tieout.researching.wording import Wording
 
 _MOST_PARTS = 4  # Of a question, that the direct answer takes in.

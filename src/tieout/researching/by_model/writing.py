@@ -9,10 +9,10 @@ from tieout.evidence.claims import Claim
 from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
+from tieout.researching.by_model.gate import Drafts
+from tieout.researching.by_model.reading import is_a_plain_gap
 from tieout.researching.citing import evidence_of
-from tieout.researching.findings import Findings
-from tieout.researching.gate import Drafts
-from tieout.researching.model_reading import is_a_plain_gap
+from tieout.researching.report.findings import Findings
 from tieout.runtime.actions import Ask, LlmCall, Procedure, called
 from tieout.tools.gate.sentences import Draft, Gated, Passed, Refused, Written, past_the_judge, tally_of
 
@@ -40,7 +40,8 @@ class Writing:
 
 def written(findings: Findings, models: ModelChoice) -> Procedure[Writing]:
     """A reply whose answer fails is sent back once, with the reasons."""
-    cards = {f"f{number}": card for number, card in enumerate(findings.cards, 1)}
+    distinct = {card.claim.text: card for card in reversed(findings.cards)}  # Steps may find the same thing.
+    cards = {f"f{number}": card for number, card in enumerate(reversed(distinct.values()), 1)}
     grounds, setting = {name: card.claim for name, card in cards.items()}, findings.setting
     writing, sent_back, faults = Writing(), "", list[str]()
     for is_last in (False, True):

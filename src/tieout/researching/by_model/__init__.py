@@ -1,0 +1,1 @@
+"""What a language model adds: a plan, a reading and the written answer, each behind a gate."""

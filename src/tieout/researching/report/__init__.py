@@ -1,0 +1,1 @@
+"""From what the steps found to the answer and the report."""

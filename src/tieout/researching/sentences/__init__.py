@@ -1,0 +1,1 @@
+"""Answering in the sources' own sentences."""
