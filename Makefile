@@ -8,6 +8,7 @@ check: lint test
 
 demo: $(VENV)/.installed
 	$(BIN)/tieout underwrite examples/larkspur --out build/demo
+	$(BIN)/tieout research "What was revenue in 2025?" examples/larkspur --out build/demo
 	@# The note has mistakes on purpose, so the check must end with status 1.
 	$(BIN)/tieout check examples/larkspur-note.md --against examples/larkspur --out build/demo; test $$? -eq 1
 

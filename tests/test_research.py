@@ -229,6 +229,7 @@ def test_an_unreadable_file_is_an_unknown(files):
         ("And in 2024?", 28_000e6),
         ("What about operating income?", 1_500e6),
         ("And Harrowgate?", 23_601e6),
+        ("And the year before?", 28_000e6),
         ("What was its R&D in 2024?", 850e6),
     ],
 )

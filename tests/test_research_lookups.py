@@ -133,6 +133,12 @@ def test_a_sentence_about_something_else_gives_no_figure(text):
             40,
         ),
         (
+            "How many units were sold in 2025?",
+            "| region | year | units |\n| North | 2025 | 15 |\n| South | 2025 | 21 |",
+            None,
+        ),
+        ("What was revenue in 2025?", "Revenue was $4·2 million in 2025.", 4.2e6),
+        (
             "What was revenue in 2025?",
             "Tern Ltd had revenue of $4 million in 2025. Skua Ltd had revenue of $5 million in 2025.",
             None,
