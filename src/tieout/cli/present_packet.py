@@ -50,8 +50,8 @@ def packet(result: Packet) -> Iterator[Line]:
     if len(unread) > _RISKS_SHOWN:
         yield f"and {len(unread) - _RISKS_SHOWN} more in the memo", "yellow"
     if checks := result.public_record:
-        counts = Counter(check.outcome for check in checks)
-        yield f"Public record: {', '.join(f'{count} {outcome}'.replace('_', ' ') for outcome, count in counts.items())}."
+        counts = Counter(check.outcome.replace("_", " ") for check in checks)
+        yield f"Public record: {', '.join(f'{count} {outcome}' for outcome, count in counts.items())}."
     if below := [titled(gate.agent) for gate in result.gates if not gate.passed]:
         yield f"Below their quality gates: {', '.join(below)}", "yellow"
     if used := result.model:

@@ -126,7 +126,8 @@ def _answer(result: "Research") -> Iterator["Line"]:
     if result.intake.expert_review:
         yield say("needs_an_expert"), "yellow"
     if used := result.model:
-        yield f"Model: {used.calls} calls, cost {dollars(used.cost_usd)}. Proposals: {used.kept} kept, {sum(used.rejected.values())} rejected."
+        proposals = f"{used.kept} kept, {sum(used.rejected.values())} rejected"
+        yield f"Model: {used.calls} calls, cost {dollars(used.cost_usd)}. Proposals: {proposals}."
         yield from (
             (say("fell_back", cause=fallback.cause, steps=fallback.phase), "yellow") for fallback in used.fell_back
         )

@@ -16,7 +16,7 @@ _TITLE_BLOCKS, _LONGEST_TITLE = 12, 70
 
 
 def speaker(source: Source) -> str:
-    """A company speaks in its own reports. Any other source is known by its site or its name, if that is more than a number."""
+    """A company speaks in its own reports. Any other source goes by its site, or by a name that is no mere number."""
     document = source.document
     if document.url:
         return host_of(document.url).removeprefix("www.")

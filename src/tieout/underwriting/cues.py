@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache
+from functools import cache, reduce
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -13,7 +13,16 @@ from tieout.checking.language import cues
 
 @cache
 def data_file(name: str) -> dict[str, Any]:
-    return tomllib.loads(files("tieout.underwriting").joinpath("data", f"{name}.toml").read_text("utf-8"))
+    """With its Chinese cues, which a file of the same name and shape in `data/zh` may add."""
+    folder = files("tieout.underwriting").joinpath("data")
+    paths = (folder.joinpath(f"{name}.toml"), folder.joinpath("zh", f"{name}.toml"))
+    return reduce(_joined, (tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()))
+
+
+def _joined(english: Any, chinese: Any) -> Any:
+    if isinstance(english, dict):
+        return english | {key: _joined(english[key], new) if key in english else new for key, new in chinese.items()}
+    return f"{english}|{chinese}" if isinstance(english, str) else english + chinese
 
 
 class Cues(cues.Cues):

@@ -1,4 +1,4 @@
-"""The questions agent: find gaps and conflicts, drop what the room or the public record answers, and rank the rest. A model words them."""
+"""The questions agent: find gaps and conflicts, drop what is already answered, rank the rest. A model words them."""
 
 import re
 from collections.abc import Iterator, Sequence

@@ -7,6 +7,7 @@ from datetime import date
 
 from tieout.evidence import units
 from tieout.evidence.claims import Basis, Calculation, Operand
+from tieout.underwriting.amounts import shown
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Fact
 
@@ -113,34 +114,3 @@ def _as_term(number: Term | float) -> Term:
     return (
         number if isinstance(number, Term) else Term(number, f"{number:.15g}", binding=_ATOM if number >= 0 else _SUM)
     )
-
-
-def shown(value: float, unit: str | None) -> str:
-    """A number as the memo writes it."""
-    if unit == "date":
-        day = date.fromordinal(int(value))
-        return f"{day.day} {day:%B %Y}"
-    if unit in units.ISO_CODES:
-        return _money(value, unit)
-    if unit == "x":
-        return f"{value:,.2f}x"
-    decimals = 0 if abs(value) >= 1000 else 3 if (unit == "%" and 99 < value < 100) or unit == "MW" else 2
-    digits = _trimmed(
-        value, 1 if len(f"{value:.6g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals
-    )
-    if digits == "1" and unit in ("months", "years", "days"):
-        unit = unit[:-1]
-    return f"{digits}%" if unit == "%" else f"{digits} {unit or ''}".strip()
-
-
-def _money(value: float, currency: str) -> str:
-    sign, size = "-" * (value < 0), abs(value)
-    for scale, word in ((1e9, "billion"), (1e6, "million")):
-        if size >= scale:
-            return f"{sign}{currency} {_trimmed(size / scale, 2)} {word}"
-    return f"{sign}{currency} {_trimmed(size, 4) if size < 0.5 else f'{size:.2f}' if size < 100 else f'{size:,.0f}'}"
-
-
-def _trimmed(value: float, decimals: int) -> str:
-    digits = f"{value * (1 + 1e-12):,.{decimals}f}"  # So that a half rounds up, as people round it.
-    return digits.rstrip("0").rstrip(".") if decimals else digits

@@ -25,16 +25,10 @@ from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import ExpertAgent
 from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
+from tieout.underwriting.extraction.adoption import UNKNOWN_LEDGER, adopt_facts, query_schema
 from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
 from tieout.underwriting.extraction.proposed import sift_proposals
-from tieout.underwriting.extraction.tools import (
-    UNKNOWN_FIELD,
-    UNKNOWN_LEDGER,
-    adopt_facts,
-    cross_check,
-    extract_facts,
-    query_schema,
-)
+from tieout.underwriting.extraction.tools import UNKNOWN_FIELD, cross_check, extract_facts
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
 from tieout.underwriting.packet import Fact, Packet, Question, Role

@@ -89,7 +89,7 @@ def _finders(library: Library, looking: Looking) -> Iterator[Finder]:
 
 
 def _nearest(choices: Sequence[Choice]) -> list[Fit]:
-    """The figures that could not be told apart or, failing those, the same thing at the latest times, or a near miss."""
+    """The figures that could not be told apart; or else the same thing at the latest times, or a near miss."""
     if rivals := next((choice.rivals for choice in choices if choice.rivals), None):
         return list(rivals)
     others = sorted((fit for choice in choices for fit in choice.other_periods), key=lambda fit: -fit.score)

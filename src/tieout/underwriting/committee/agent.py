@@ -211,9 +211,8 @@ def _answer(outcome: Outcome) -> Answer | None:
 def _about_unread(room: Extraction) -> tuple[Question, ...]:
     """One question for them all. While it is open, a deal gets no plain approval."""
     unread = [source.file for source in room.sources if source.status != "read"]
-    unread += (file for file in room.ledger.not_understood if file not in unread)
     more = [f"{len(unread) - _FILES_NAMED} more"] if len(unread) > _FILES_NAMED else []
-    text = f"Please provide a readable English copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
+    text = f"Please provide a readable copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
     return (Question(text=text, priority=HIGH, subject="unread", why="It was not read in full."),) if text else ()
 
 

@@ -36,9 +36,9 @@ from tieout.underwriting.experts.arguing import argued
 from tieout.underwriting.experts.assessment import Assessment, CheckRequest, evaluation_of
 from tieout.underwriting.experts.consulting import Consultant, Consultation
 from tieout.underwriting.experts.rebuttal import Answer, Challenge, Weighing, counter_query
+from tieout.underwriting.extraction.adoption import FieldAnswers, FieldQuery
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.extraction.tools import FieldAnswers, FieldQuery
 from tieout.underwriting.packet import Concern, Evaluation, Fact, Role, Severity
 from tieout.underwriting.public_record import PublicRecord
 

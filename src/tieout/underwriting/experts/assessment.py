@@ -12,7 +12,7 @@ from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Check, Result, ask
-from tieout.underwriting.extraction.tools import open_ledger
+from tieout.underwriting.extraction.adoption import open_ledger
 from tieout.underwriting.packet import Concern, Evaluation, Question, Role, Severity, Strength, Verdict
 from tieout.underwriting.reference import gravity
 from tieout.underwriting.terms import Incomputable

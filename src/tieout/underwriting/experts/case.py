@@ -69,7 +69,7 @@ class Case:
 
     def find(self, clause: Clause, stance: Stance | None = "asserted") -> list[Passage]:
         """The clause's passages, those with most authority first."""
-        anchors = clause.anchors.split()
+        anchors = clause.anchors.replace("|", " ").split()
         texts = self.collection.view(folded_blocks)
         leads = {(lead.file, lead.block) for lead in self.leads if not clause.only_home}
         found: list[Passage] = []

@@ -15,11 +15,12 @@ from tieout.models.proposals import Tally
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Ingested, Paths
+from tieout.underwriting.extraction.adoption import Adoption, StoredLedger
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.reading import ModelReading, Reader, Reread, Rereading
 from tieout.underwriting.extraction.statements import Statement
-from tieout.underwriting.extraction.tools import Adoption, CrossCheck, Reading, Statements, StoredLedger
+from tieout.underwriting.extraction.tools import CrossCheck, Reading, Statements
 from tieout.underwriting.packet import Role
 from tieout.underwriting.public_record import PublicRecord, verified
 

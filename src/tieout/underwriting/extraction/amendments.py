@@ -1,5 +1,6 @@
 """Values that an amendment gives only by pointing at the one that they replace."""
 
+import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
@@ -26,6 +27,11 @@ def replacements(spec: FieldSpec, old_values: Sequence[float], mentions: Sequenc
         new, factor = max(fitting, key=lambda entry: entry[0].figure.value)
         if 0.5 < new.figure.value / max(old_values) < 2 and new.figure.value not in old_values:
             yield _candidate(new, factor, HINTED)
+
+
+def is_an_amendments_heading(section: str | None) -> bool:
+    """A contract may carry its amendment at the end of the same file, under a heading."""
+    return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)", section or "", re.I))
 
 
 def _candidate(mention: Mention, factor: float, score: float) -> Candidate:

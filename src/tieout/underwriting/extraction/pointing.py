@@ -12,9 +12,9 @@ from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period
 from tieout.tools.gate.passages import Cited
 from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.forecasts import first_full_years
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import Candidate, factor_for, fits_period, is_no_term, signed
-from tieout.underwriting.extraction.statements import first_full_years
 
 
 class ProposedFact(Cited, frozen=True):

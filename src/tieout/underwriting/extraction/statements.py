@@ -1,6 +1,5 @@
 """What each document states for each field: the ranker's best candidates, as facts with their quotes."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 
@@ -13,18 +12,14 @@ from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
+from tieout.underwriting.extraction.amendments import is_an_amendments_heading
 from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.forecasts import first_full_years
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import NAMED, Candidate
 from tieout.underwriting.packet import Fact
 
 _MOST_PER_DOCUMENT = 12
-_PART_YEAR = re.compile(
-    r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b"
-)
-_MONTHLY = re.compile(
-    r"\bm(?:onth)? ?\d|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d|\d{4}-\d\d|per month|monthly"
-)
 
 
 class Statement(BaseModel, frozen=True):
@@ -72,18 +67,13 @@ def statements_in(
         groups[candidate.value, candidate.mention.figure.period if spec.periodic else None].append(candidate)
     results = [statement_of(spec, profile, group[0], len(group), currency) for group in groups.values()]
     if profile.form == "amendment":
-        results = [s for s in results if _is_amendment(s.quotes[0].section)] or results
+        results = [s for s in results if is_an_amendments_heading(s.quotes[0].section)] or results
     results.sort(key=lambda s: (-(s.period.year if s.period else 0), -round(s.score, 2), -s.repeats))
     if profile.subject == "filing" and not spec.periodic and len(results) > 1:
         return []  # A filing speaks of many sites and fleets, and nothing says which one is meant.
     if not results and profile.subject in spec.home:
         results += _zero(spec, document, profile)
     return results[:_MOST_PER_DOCUMENT]
-
-
-def _is_amendment(section: str | None) -> bool:
-    """A contract may carry its amendment at the end of the same file, under a heading."""
-    return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)", section or "", re.I))
 
 
 def statement_of(spec: FieldSpec, profile: Profile, candidate: Candidate, repeats: int, currency: str) -> Statement:
@@ -114,22 +104,6 @@ def _unit(spec: FieldSpec, written: str | None, usual: str) -> str | None:
     if written == units.DOLLAR:
         return usual if usual in units.DOLLARS else "USD"
     return written or usual
-
-
-def first_full_years(found: list[Candidate]) -> list[Candidate]:
-    """Of a row of yearly figures, the first that covers a whole year."""
-    rows: defaultdict[tuple[int, str], list[Candidate]] = defaultdict(list)
-    for candidate in found:
-        figure = candidate.mention.figure
-        if not _MONTHLY.search(folded(figure.column)) or (figure.period and figure.period.months == 12):
-            rows[candidate.mention.block, figure.label if figure.alone else str(figure.start)].append(candidate)
-    picked = []
-    for row in rows.values():
-        whole = [c for c in row if not _PART_YEAR.search(re.sub(r"12[\s-]?m\w*", "", folded(c.mention.figure.column)))]
-        named = [c for c in whole if re.search(r"first full|\b(?:year|yr|y) ?1\b", folded(c.mention.figure.column))]
-        is_short = len(whole) == len(row) > 1 and whole[0].value < 0.8 * whole[1].value
-        picked += (named or whole[is_short:])[:1]
-    return picked
 
 
 def _zero(spec: FieldSpec, document: Document, profile: Profile) -> Iterator[Statement]:

@@ -1,27 +1,22 @@
-"""Extraction's tools, and `query_schema`, through which other agents read its ledger."""
+"""The tools that read facts from the documents."""
 
 from pydantic import BaseModel, Field
 
 from tieout.checking.mentions import mentions_in
 from tieout.checking.planted import addresses_a_reviewer
-from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
-from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.underwriting.extraction.amendments import replacements
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.extraction.ledger import Ledger, settle
 from tieout.underwriting.extraction.names import named_statements
-from tieout.underwriting.extraction.profiles import Profile, profile_all
+from tieout.underwriting.extraction.profiles import profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
-from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 
 UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
-UNKNOWN_LEDGER = {"not_found": "No ledger has that id."}
 
 
 class Reading(BaseModel, frozen=True, extra="forbid"):
@@ -35,33 +30,13 @@ class Statements(BaseModel, frozen=True, extra="forbid"):
     statements: tuple[Statement, ...]
 
 
-class Adoption(Statements, frozen=True):
-    profiles: dict[str, Profile] | None = Field(default=None, description="By default, as the rules take each file.")
-    planted: tuple[Evidence, ...] = ()
-
-
 class CrossCheck(Statements, frozen=True):
     gpu_count: float | None
 
 
-class StoredLedger(BaseModel, frozen=True):
-    id: str
-    ledger: Ledger
-
-
-class FieldQuery(BaseModel, frozen=True, extra="forbid"):
-    ledger: str
-    fields: tuple[str, ...]
-
-
-class FieldAnswers(BaseModel, frozen=True):
-    deal: dict[str, Fact]
-    disputed: tuple[str, ...]
-
-
 def extract_facts(library: Library, request: Reading) -> Statements:
     """Find every value that the documents state for the fields."""
-    _check_fields(request.fields)
+    check_fields(request.fields)
     collection = open_collection(library, request.collection)
     profiles, mentions = collection.view(profile_all), collection.view(mentions_in)
     currency = room_currency(list(profiles.values()))
@@ -92,28 +67,6 @@ def cross_check(library: Library, request: CrossCheck) -> Statements:
     return Statements(collection=collection.id, statements=tuple(checked))
 
 
-def adopt_facts(library: Library, store: Store, request: Adoption) -> StoredLedger:
-    """Adopt one value for each field by authority, list the conflicts, and store the result as a ledger."""
-    profiles = request.profiles or open_collection(library, request.collection).view(profile_all)
-    ledger = settle(request.collection, request.statements, profiles).model_copy(update={"planted": request.planted})
-    return StoredLedger(id=store.put(ledger.model_dump_json().encode()), ledger=ledger)
-
-
-def query_schema(store: Store, request: FieldQuery) -> FieldAnswers:
-    """Give the adopted value of each field that the room states, and say which are in conflict."""
-    _check_fields(request.fields)
-    ledger = open_ledger(store, request.ledger)
-    deal = {field: fact for field, fact in ledger.deal.items() if field in request.fields}
-    return FieldAnswers(deal=deal, disputed=tuple(c.field for c in ledger.conflicts if c.field in deal))
-
-
-def open_ledger(store: Store, ledger_id: str) -> Ledger:
-    try:
-        return Ledger.model_validate_json(store.get(ledger_id))
-    except KeyError:
-        raise Failure("not_found", f"no ledger has the id {ledger_id}") from None
-
-
-def _check_fields(fields: tuple[str, ...]) -> None:
+def check_fields(fields: tuple[str, ...]) -> None:
     if unknown := sorted(set(fields) - set(field_specs())):
         raise Failure("unknown_field", f"there is no field named {unknown[0]}")

@@ -11,6 +11,7 @@ from tieout.evidence.document import Source
 from tieout.evidence.report import Entry, Grid, Item, Items, Part, Report, Section
 from tieout.library.library import Library
 from tieout.store.database import Store
+from tieout.underwriting.amounts import shown
 from tieout.underwriting.committee.agent import Minutes
 from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts.assessment import open_case
@@ -21,7 +22,6 @@ from tieout.underwriting.memo.public import public_items, unverified
 from tieout.underwriting.packet import Exchange, Fact, Question, Role
 from tieout.underwriting.public_record import PublicRecord
 from tieout.underwriting.reference import gpus, topics
-from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import expert_title, listed, lower_first, say, titled
 
 UNKNOWNS = "Not established"
@@ -179,16 +179,6 @@ def _unknowns(material: Material, case: Case) -> Iterator[Item]:
                 body=f"{source.file}: {source.reason}.",
             )
     yield from unverified(material.public)
-    if chinese := case.ledger.not_understood:
-        yield Item(
-            title="Not assessed",
-            body=(
-                f"{len(chinese)} documents are in Chinese. Their text and figures were read, "
-                "but the checks know only English wording."
-            ),
-        )
-    elif any(profile.in_chinese for profile in case.ledger.profiles.values()):
-        yield Item(title="Read by a model alone", body="The rules' checks of clauses do not read Chinese.")
     if unable := [expert_title(e.domain) for e in material.minutes.evaluations if e.verdict == "NEEDS_CLARIFICATION"]:
         yield Item(
             title="No final verdict", body=f"The {listed(unable)} need{'s' * (len(unable) == 1)} more information."

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from tieout.evidence.report import Entry, Item
+from tieout.underwriting.amounts import shown
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import PublicCheck
 from tieout.underwriting.public_record import PublicRecord
-from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import say, titled
 from tieout.web.hosts import host_of
 

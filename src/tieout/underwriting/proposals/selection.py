@@ -14,11 +14,11 @@ from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.tools.gate.passages import Lines, Passages, Place, tokens_of
+from tieout.underwriting.extraction.adoption import open_ledger
 from tieout.underwriting.extraction.companies import companies_in
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.ranker import factor_for
-from tieout.underwriting.extraction.tools import open_ledger
 
 MOST_SHOWN_TOKENS = 24_000  # Of a room, in one request about a few matters.
 _LONG_DOCUMENT_TOKENS = 12_000

@@ -10,11 +10,11 @@ from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Procedure, called
 from tieout.tools.gate.sentences import Draft, Gated, Passed, Refused, past_the_judge
+from tieout.underwriting.amounts import shown
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Fact, Ruling
 from tieout.underwriting.proposals.sentences import Drafts
-from tieout.underwriting.terms import shown
 from tieout.underwriting.wording import say
 
 
