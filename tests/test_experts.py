@@ -23,7 +23,7 @@ FLAWS = {
     "capex_outlier": ("gpu_engineer", "HIGH", ("| 57,000,000 |", "| 95,000,000 |")),
     "depreciation_aggressive": ("gpu_engineer", "HIGH", ("over five years", "over eight years")),
     "warranty_gap": ("gpu_engineer", "MEDIUM", ("runs for 48 months", "runs for 24 months")),
-    "weak_debt_cover": ("financial_analyst", "HIGH", ("$3.40 per", "$2.20 per")),
+    "weak_debt_cover": ("financial_analyst", "HIGH", ("$3.40 per", "$2.80 per")),
     "liquidity": ("financial_analyst", "HIGH", ("| 20,000 |", "| 2,000 |")),
     "funding_gap": ("financial_analyst", "HIGH", ("$18,000,000", "$5,000,000")),
     "earnings_quality": ("financial_analyst", "HIGH", (NOTES, "EBITDA includes a one-off gain of $6 million.")),
@@ -42,7 +42,7 @@ FLAWS = {
     "litigation": ("legal_analyst", "MEDIUM", (NOTES, "On May 8, 2026 a reseller sued us, seeking $4 million.")),
     "related_party": ("legal_analyst", "HIGH", (NOTES, "Quillon Labs is controlled by our founder.")),
     "tenor_mismatch": ("risk_underwriting", "HIGH", ("a term of 60 months", "a term of 36 months")),
-    "high_leverage": ("risk_underwriting", "HIGH", ("$40,000,000", "$50,000,000")),
+    "high_leverage": ("risk_underwriting", "HIGH", ("$40,000,000", "$52,000,000")),
     "going_concern": (
         "risk_underwriting",
         "CRITICAL",
@@ -144,7 +144,7 @@ def test_the_dscr_reproduces_a_case_worked_independently(tmp_path):
     cash = revenue * 0.92 - fixed - 121_995_264 * 0.05 / 48
     payment = 40e6 * (0.095 / 12) / (1 - (1 + 0.095 / 12) ** -42)
     strengths = evaluation(underwrite(tmp_path), "financial_analyst").strengths
-    [dscr] = [step.value for claim in strengths for step in claim.calculations if step.name == "dscr"]
+    [dscr] = [step.value for claim in strengths for step in claim.calculations if step.name == "lowest_dscr"]
     assert dscr == pytest.approx(cash / payment)
 
 

@@ -10,12 +10,14 @@ from typing import TYPE_CHECKING
 from tieout.errors import RunStopped, TieoutError
 
 if TYPE_CHECKING:
+    from tieout.evidence.report import Language
     from tieout.models.settings import ModelSettings
     from tieout.reports.checked import CheckedClaims, CheckedDraft
     from tieout.researching.result import Research
+    from tieout.underwriting.difference import Difference
     from tieout.underwriting.packet import Packet, Role
 
-__all__ = ["ModelSettings", "RunStopped", "TieoutError", "check", "research", "resume", "underwrite"]
+__all__ = ["ModelSettings", "RunStopped", "TieoutError", "check", "diff", "research", "resume", "underwrite"]
 
 
 def __getattr__(name: str) -> object:
@@ -31,19 +33,33 @@ def underwrite(
     room: str | PathLike[str],
     *,
     role: Role = "debt-senior",
+    language: Language | None = None,
+    settings: str | PathLike[str] | None = None,
+    overrides: str | PathLike[str] | None = None,
     web: bool = False,
     out: str | PathLike[str] | None = None,
     model: str | ModelSettings | None = None,
 ) -> Packet:
     """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
 
-    Raises `TieoutError` if the room is missing or empty, and `RunStopped` if the run cannot finish.
+    `settings` is the firm's policy file, and `overrides` the analyst's corrections and waivers.
+    Raises `TieoutError` if the room or either file cannot be used, and `RunStopped` if the run cannot finish.
     """
     from tieout.service import underwriting
     from tieout.service.workspace import open_workspace
 
+    mandate = underwriting.mandate_of(Path(room), role, language, _path(settings), _path(overrides))
     with open_workspace() as workspace:
-        return underwriting.underwrite(workspace, Path(room), role, _path(out), model, web=web)
+        return underwriting.underwrite(workspace, Path(room), mandate, _path(out), model, web=web)
+
+
+def diff(before: str, after: str) -> Difference:
+    """What changed between two finished runs of `underwrite`, each named by its id or the beginning of it."""
+    from tieout.service import comparing
+    from tieout.service.workspace import open_workspace
+
+    with open_workspace() as workspace:
+        return comparing.diff(workspace, before, after)
 
 
 def research(

@@ -21,6 +21,7 @@ from tieout.retrieval.identity import Identity, identity_of
 
 Places = Collection[Place | Evidence]
 
+_COMMENTARY_WORDS = 8
 _BY_SEGMENT = re.compile(r"segment|division|geograph|region|revenue|sales|分部|分产品|分地区", re.I)
 _ENDS_A_SEGMENT = re.compile(r"(?:note|item) \d|\d+\. |liquidity|consolidated|critical|corporate|total", re.I)
 _STATEMENT = re.compile(
@@ -158,7 +159,15 @@ class Passage:
 
     def quoted(self, focus: int = 0) -> Evidence:
         """`focus` is the place in `text` that a long quote is narrowed around."""
-        return cut(self.source.document, self.index, self.start, self.end, focus=self.start + focus)
+        block, at = self.block, self.start + focus
+        own = next((cell for cell in block.cells[1:] if cell.start <= at < cell.end), None)
+        lengths = (len(block.text[cell.start : cell.end].split()) for cell in block.cells[1:] if cell is not own)
+        if not (block.page and own and max(lengths, default=0) >= _COMMENTARY_WORDS):
+            return cut(self.source.document, self.index, self.start, self.end, focus=at)
+        # A line of commentary beside a PDF's figures only happens to be level with them: the row is no one stretch.
+        quote = cut(self.source.document, self.index, own.start, own.end, focus=at)
+        row = f"row “{block.text[: block.cells[0].end]}”"
+        return quote.model_copy(update={"context": "; ".join(filter(None, [row, quote.context]))})
 
     def is_at(self, places: Places) -> bool:
         """Whether it is at any of the places, or there are none to keep to."""

@@ -3,19 +3,18 @@
 import atexit
 import gc
 import sys
-from enum import StrEnum
-from functools import partial
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from tieout.cli.check import EXIT_FAULT, CheckCommand, check, show_check
-from tieout.cli.model_options import BUDGET, MODELS, DryRun, Options, model_settings, taking
-from tieout.cli.options import Json, RunId, Strict, Web
+from tieout.cli.model_options import BUDGET, Options, taking
+from tieout.cli.options import Json, RunId, Strict
 from tieout.cli.research import lines as research_lines
 from tieout.cli.research import research
 from tieout.cli.search import search
+from tieout.cli.underwrite import diff, settings, underwrite
 from tieout.errors import RunStopped, TieoutError
 
 EXIT_BAD_INPUT, EXIT_STOPPED = 2, 3
@@ -27,45 +26,12 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(underwrite)
+app.command()(diff)
+app.command()(settings)
 app.command(cls=CheckCommand)(check)
 app.command()(research)
 app.command()(search)
-
-
-class MemoKind(StrEnum):
-    DEBT_SENIOR = "debt-senior"
-    EQUITY = "equity"
-
-
-@app.command()
-@taking(MODELS)
-def underwrite(
-    room: Annotated[Path, typer.Argument(help="The folder of the borrower's documents.")],
-    role: Annotated[
-        MemoKind, typer.Option("--as", case_sensitive=False, help="Whose memo to write.")
-    ] = MemoKind.DEBT_SENIOR,
-    out: Annotated[
-        Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
-    ] = None,
-    web: Web = False,
-    json: Json = False,
-    dry_run: DryRun = False,
-    *,
-    settings: Options,
-) -> None:
-    """Write a committee memo from a data room."""
-    from tieout.cli import present, present_packet
-    from tieout.service import underwriting
-    from tieout.service.estimating import estimate
-    from tieout.service.workspace import open_workspace
-
-    model, show = model_settings(settings), partial(present.show, lines=present_packet.packet, json=json)
-    with open_workspace() as workspace, present.even_if_stopped(show):
-        if dry_run:
-            plan = underwriting.plan_for(workspace, room, role.value, out, model, web=False)
-            present.show(estimate(workspace, plan), present.estimate, json=json)
-        else:
-            show(underwriting.underwrite(workspace, room, role.value, out, model, present_packet.progress, web=web))
 
 
 @app.command()

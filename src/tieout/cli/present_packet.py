@@ -8,8 +8,8 @@ from tieout.models.proposals import Tally
 from tieout.runtime.journal import Step
 from tieout.underwriting.memo.method import fallbacks
 from tieout.underwriting.packet import Packet, Severity
-from tieout.underwriting.reference import gravity
-from tieout.underwriting.wording import titled
+from tieout.underwriting.topics import gravity
+from tieout.underwriting.wording import Words, titled
 
 _RULING_STYLES = {"DECLINE": "bold red", "DEFER": "bold yellow"}
 _RISKS_SHOWN = 6
@@ -60,7 +60,7 @@ def packet(result: Packet) -> Iterator[Line]:
             f"Model: {used.calls} calls{cached}, cost {dollars(used.cost_usd)}. "
             f"Proposals: {used.kept} kept, {sum(used.rejected.values())} rejected."
         )
-        yield from ((str(notice.body), "yellow") for notice in fallbacks(Tally(fell_back=used.fell_back)))
+        yield from ((str(notice.body), "yellow") for notice in fallbacks(Words(), Tally(fell_back=used.fell_back)))
     yield f"Memo:  {result.memo.html}", "bold"
     yield f"       {result.memo.markdown}"
     yield f"Steps: tieout trace {result.run_id}"

@@ -4,7 +4,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
-Basis = Literal["stated", "policy", "reference", "assumed"]
+Basis = Literal["stated", "policy", "reference", "assumed", "analyst", "modelled"]
 Proposer = Literal["rule", "model"]
 ClaimKind = Literal["fact", "calculation", "inference", "recommendation"]
 

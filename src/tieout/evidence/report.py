@@ -34,6 +34,19 @@ class Grid(BaseModel, frozen=True):
     type: Literal["grid"] = "grid"
     columns: tuple[str, ...]
     rows: tuple[tuple[Entry, ...], ...]
+    title: str | None = None
+    is_numeric: bool = Field(default=False, description="All columns but the first hold figures.")
+
+
+class Chart(BaseModel, frozen=True):
+    """Lines over a shared axis. Its figures also stand in a table, for formats that cannot draw."""
+
+    type: Literal["chart"] = "chart"
+    title: str
+    x_label: str
+    x: tuple[int, ...]
+    series: dict[str, tuple[float | None, ...]]
+    threshold: tuple[str, float] | None = None
 
 
 class Prose(BaseModel, frozen=True):
@@ -41,7 +54,7 @@ class Prose(BaseModel, frozen=True):
     paragraphs: tuple[tuple[Claim, ...], ...]
 
 
-Part = Annotated[Items | Grid | Prose, Field(discriminator="type")]
+Part = Annotated[Items | Grid | Prose | Chart, Field(discriminator="type")]
 
 
 class Section(BaseModel, frozen=True):
@@ -75,6 +88,8 @@ class Report(BaseModel, frozen=True):
                 entries = [entry for row in part.rows for entry in row]
             elif isinstance(part, Prose):
                 entries = [sentence for paragraph in part.paragraphs for sentence in paragraph]
+            elif isinstance(part, Chart):
+                entries = []
             else:
                 entries = [entry for item in part.items for entry in (item.body, *(note for _, note in item.notes))]
             yield from (entry for entry in entries if isinstance(entry, Claim))
@@ -90,6 +105,8 @@ class Report(BaseModel, frozen=True):
             return old.model_copy(update={"body": entry(old.body), "notes": notes})
 
         def part(old: Part) -> Part:
+            if isinstance(old, Chart):
+                return old
             if isinstance(old, Grid):
                 return old.model_copy(update={"rows": tuple(tuple(map(entry, row)) for row in old.rows)})
             if isinstance(old, Prose):

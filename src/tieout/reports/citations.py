@@ -49,7 +49,5 @@ def place_of(quote: Evidence, words: Mapping[str, str]) -> str:
     return words[key].format(**dict(quote), paragraph=quote.block + 1)
 
 
-def origin(operand: Operand) -> str:
-    return {"stated": "stated", "policy": "credit policy"}.get(operand.basis) or (
-        f"assumed: {operand.note}" if operand.basis == "assumed" else operand.note or operand.basis
-    )
+def origin(operand: Operand, words: Mapping[str, str]) -> str:
+    return words[operand.basis].format(note=operand.note or words["unexplained"])

@@ -10,6 +10,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tieout.evidence.claims import Claim
 from tieout.evidence.report import Report
+from tieout.reports.charts import drawn
 from tieout.reports.citations import Citations, number, origin, place_of
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=https):|(?<=http):|(?<=www)\.")
@@ -32,7 +33,7 @@ def _render(template: str, report: Report, *, autoescape: bool) -> str:
         lstrip_blocks=True,
     )
     environment.tests["claim"] = lambda entry: isinstance(entry, Claim)
-    environment.filters |= {"plain": _plain, "number": number, "origin": origin, "link": _link}
+    environment.filters |= {"plain": _plain, "number": number, "drawn": drawn, "link": _link}
     words = _words()[report.language]
     shows_origin = report.kind == "research" or any(quote.url for quote in report.evidence)
     filled = environment.get_template(template).render(
@@ -40,6 +41,7 @@ def _render(template: str, report: Report, *, autoescape: bool) -> str:
         citations=Citations.of(report),
         words=words,
         place=partial(place_of, words=words),
+        origin=partial(origin, words=words),
         shows_origin=shows_origin,
     )
     return f"{filled}\n"

@@ -40,8 +40,11 @@ def refuse_own_output(sources: Sequence[Path], out: Path | None, home: Path, wha
             )
 
 
-def write_report(report: Report, stem: Path, what: str) -> ReportFiles:
-    files = ReportFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
+def report_files(stem: Path) -> ReportFiles:
+    return ReportFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
+
+
+def write_report(report: Report, files: ReportFiles, what: str) -> ReportFiles:
     write(files.markdown, as_markdown(report), what)
     write(files.html, as_html(report), what)
     return files

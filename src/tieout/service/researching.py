@@ -20,7 +20,7 @@ from tieout.runtime.journal import Journal
 from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import Plan
 from tieout.service import history
-from tieout.service.files import prepare, refuse_own_output, resolved, write, write_report
+from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write, write_report
 from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
 from tieout.web.settings import WebSettings
@@ -99,7 +99,7 @@ def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
         notices=planned.notices,
         plan=chosen,
         plan_file=plan_file,
-        report=write_report(reported.report, folder / f"report-{journal.run_id}", _REPORT)
+        report=write_report(reported.report, report_files(folder / f"report-{journal.run_id}"), _REPORT)
         if reported and reported.report
         else None,
         model=ModelUse.of(journal, (reported or planned).tally) if plan.models else None,

@@ -1,18 +1,23 @@
 """Underwriting a data room."""
 
+import os
 from datetime import date
 from functools import partial
 from pathlib import Path
 from typing import get_args
 
 from tieout.errors import TieoutError
+from tieout.evidence.report import Language, ReportFiles
 from tieout.library.folders import find_files
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
-from tieout.service.files import prepare, refuse_own_output, resolved, write_report
+from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write_report
 from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
+from tieout.underwriting.mandate import Mandate
+from tieout.underwriting.overrides import read_overrides
 from tieout.underwriting.packet import Packet, Role
+from tieout.underwriting.settings import Settings, read_settings
 from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
 from tieout.web.settings import WebSettings
 
@@ -22,24 +27,41 @@ _MEMO = "the memo"
 def underwrite(
     workspace: Workspace,
     room: Path,
-    role: Role,
+    mandate: Mandate,
     out: Path | None,
     model: ModelName = None,
     on_step: OnStep = None,
     *,
     web: bool = False,
 ) -> Packet:
-    plan = plan_for(workspace, room, role, out, model, web=web)
+    plan = plan_for(workspace, room, mandate, out, model, web=web)
     if out:
         prepare(out, _MEMO)
-    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {role}", on_step)
+    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {mandate.role}", on_step)
     return finish(run, partial(result_of, workspace))
 
 
-def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, model: ModelName, *, web: bool) -> Plan:
+def mandate_of(room: Path, role: str, language: str | None, settings: Path | None, overrides: Path | None) -> Mandate:
     if role not in get_args(Role):
         raise TieoutError(f"{role!r} is not a kind of memo. Use {' or '.join(get_args(Role))}.")
-    plan = underwriting_plan(resolved(room), role, date.today(), web)
+    if language not in (None, *get_args(Language)):
+        raise TieoutError(f"A memo cannot be written in {language!r}. Use {' or '.join(get_args(Language))}.")
+    for path in filter(None, (settings, overrides)):
+        if path.resolve().is_relative_to(room.resolve()):
+            raise TieoutError(f"{path} is inside the room, which holds what the borrower sent. Keep it elsewhere.")
+    chosen = {"settings": settings_in(settings), "overrides": read_overrides(overrides)}
+    return Mandate.model_validate({"role": role, "language": language, **chosen})
+
+
+def settings_in(path: Path | None) -> Settings:
+    named = os.environ.get("TIEOUT_SETTINGS")
+    return read_settings(path or (Path(named) if named else None))
+
+
+def plan_for(
+    workspace: Workspace, room: Path, mandate: Mandate, out: Path | None, model: ModelName, *, web: bool
+) -> Plan:
+    plan = underwriting_plan(resolved(room), mandate, date.today(), web)
     if web:
         WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
@@ -48,6 +70,9 @@ def plan_for(workspace: Workspace, room: Path, role: Role, out: Path | None, mod
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet:
+    return packet_of(journal, plan, write_report(memo_of(journal), memo_files(workspace, journal, plan), _MEMO))
+
+
+def memo_files(workspace: Workspace, journal: Journal, plan: Plan) -> ReportFiles:
     """The memo is named for the run, so that none is ever overwritten."""
-    folder = Path(plan.out) if plan.out else workspace.home / "memos"
-    return packet_of(journal, plan, write_report(memo_of(journal), folder / f"memo-{journal.run_id}", _MEMO))
+    return report_files((Path(plan.out) if plan.out else workspace.home / "memos") / f"memo-{journal.run_id}")

@@ -3,20 +3,22 @@
 import re
 import tomllib
 from functools import cache, reduce
-from importlib.resources import files
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator
 
 from tieout.checking.language import cues
 
+DATA = Path(__file__).with_name("data")
+
 
 @cache
 def data_file(name: str) -> dict[str, Any]:
-    """With its Chinese cues, which a file of the same name and shape in `data/zh` may add."""
-    folder = files("tieout.underwriting").joinpath("data")
-    paths = (folder.joinpath(f"{name}.toml"), folder.joinpath("zh", f"{name}.toml"))
-    return reduce(_joined, (tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()))
+    """A file, or a folder of them, with the Chinese cues that one of the same name and shape in `data/zh` adds."""
+    patterns = (f"{name}.toml", f"{name}/*.toml", f"zh/{name}.toml", f"zh/{name}/*.toml")
+    paths = (path for pattern in patterns for path in sorted(DATA.glob(pattern)))
+    return reduce(_joined, (tomllib.loads(path.read_text("utf-8")) for path in paths))
 
 
 def _joined(english: Any, chinese: Any) -> Any:

@@ -1,5 +1,6 @@
 """The underwriting packet: everything that a run found, as `tieout underwrite --json` prints it."""
 
+import re
 from datetime import date
 from enum import StrEnum
 from typing import Literal
@@ -9,14 +10,17 @@ from pydantic import BaseModel, Field
 from tieout.evidence.claims import Claim, Proposer
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
-from tieout.evidence.report import ReportFiles
+from tieout.evidence.report import Language, ReportFiles
 from tieout.runtime.model_use import ModelUse
+from tieout.underwriting.credit.result import Credit
 from tieout.web.tiers import Tier
 
 Role = Literal["debt-senior", "equity"]
 Verdict = Literal["PASS", "PASS_WITH_CONDITIONS", "NEEDS_CLARIFICATION", "FAIL"]
 Ruling = Literal["APPROVE", "APPROVE_WITH_CONDITIONS", "DEFER", "DECLINE"]
-FactStatus = Literal["signed", "reported", "proposed", "modelled", "claimed", "unsigned", "superseded", "implausible"]
+FactStatus = Literal[
+    "signed", "reported", "proposed", "modelled", "claimed", "unsigned", "superseded", "implausible", "corrected"
+]
 
 
 class Severity(StrEnum):
@@ -36,6 +40,11 @@ class Severity(StrEnum):
         return next((level for level in Severity if level.weight < self.weight), self)
 
 
+class AnalystsNote(BaseModel, frozen=True):
+    reason: str
+    analyst: str | None = None
+
+
 class Fact(BaseModel, frozen=True):
     field: str
     value: int | float | str
@@ -52,12 +61,28 @@ class Fact(BaseModel, frozen=True):
     parts: tuple[float, ...] = Field(default=(), description="The stated numbers that a derived value comes from.")
     formula: str | None = None
     proposed_by: Proposer = "rule"
+    correction: AnalystsNote | None = Field(default=None, description="Set if the value is the analyst's.")
+
+    @property
+    def is_firm(self) -> bool:
+        return self.status in ("signed", "corrected")
+
+
+class WhatIf(BaseModel, frozen=True):
+    """The ruling that the rules would give on other facts."""
+
+    ruling: Ruling
+    changes: dict[str, tuple[Severity | None, Severity | None]] = Field(
+        description="For each topic that differs, its worst severity as it is, and as it would be."
+    )
 
 
 class Conflict(BaseModel, frozen=True):
     field: str
     values: tuple[Fact, ...] = Field(description="The adopted value first.")
     resolution: str
+    otherwise: tuple[WhatIf, ...] = Field(default=(), description="With each of the other values adopted.")
+    changes_ruling: bool = False
 
 
 class Strength(Claim, frozen=True):
@@ -78,6 +103,7 @@ class Concern(Claim, frozen=True):
     why: Claim | None = Field(default=None, description="A model's inference of why it matters.")
     disputed_by: Claim | None = Field(default=None, description="What a model in the chair found to answer it.")
     lowered_from: Severity | None = Field(default=None, description="Its severity before a model's argument.")
+    waiver: AnalystsNote | None = None
 
     @property
     def is_finding(self) -> bool:
@@ -86,7 +112,8 @@ class Concern(Claim, frozen=True):
     @property
     def headline(self) -> str:
         """Its text without the quote that ends it."""
-        return f"{self.text.partition(': “')[0].rstrip('.')}."
+        headline = re.split(": “|：“", self.text)[0]
+        return headline if headline.endswith((".", "。")) else headline + ("。" if "：“" in self.text else ".")
 
     def as_shown(self) -> "Concern":
         """To a model, which must not read a planted instruction here, or take a figure from it."""
@@ -99,6 +126,10 @@ class Concern(Claim, frozen=True):
         """A failed check that no reading of the documents can answer."""
         is_settled = self.calculations or self.cure == "impossible" or not self.is_finding
         return self.topic == "embedded_instruction" or (self.proposed_by == "rule" and bool(is_settled))
+
+
+class Covenant(Claim, frozen=True):
+    name: str
 
 
 class Question(BaseModel, frozen=True):
@@ -127,6 +158,7 @@ class Evaluation(BaseModel, frozen=True):
     strengths: tuple[Strength, ...]
     concerns: tuple[Concern, ...]
     open_questions: tuple[Question, ...]
+    waived: tuple[Concern, ...] = Field(default=(), description="By the analyst. They count for nothing.")
 
 
 class Position(BaseModel, frozen=True):
@@ -175,7 +207,11 @@ class PublicCheck(BaseModel, frozen=True):
 class Packet(BaseModel, frozen=True):
     run_id: str
     role: Role
+    language: Language
     decision: Decision
+    covenants: tuple[Covenant, ...]
+    credit: Credit | None = None
+    without_overrides: WhatIf | None = None
     deal: dict[str, Fact]
     facts: tuple[Fact, ...]
     not_found: tuple[str, ...]

@@ -11,6 +11,7 @@ from pydantic import BaseModel
 
 from tieout.checking.language.cues import folded
 from tieout.evidence.quotes import Evidence
+from tieout.evidence.report import Language
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
@@ -24,7 +25,7 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Conflict, Question
 from tieout.underwriting.public_record import PublicRecord, answered, is_a_request
 from tieout.underwriting.rewording import Reworded, reworded
-from tieout.underwriting.wording import expert_title, say
+from tieout.underwriting.wording import Words
 
 GATE = 90
 LENGTHS = (20, 40)  # A short list gets answered. It grows only to take in pressing matters.
@@ -52,6 +53,7 @@ class Gaps(BaseModel, frozen=True, extra="forbid"):
     raised: tuple[Question, ...]
     conflicts: tuple[Conflict, ...]
     not_found: tuple[str, ...]
+    language: Language
 
 
 class Agenda(Questions, frozen=True):
@@ -62,12 +64,13 @@ class Agenda(Questions, frozen=True):
 
 def find_gaps(gaps: Gaps) -> Questions:
     """Add to the questions already raised one for each conflict, missing field and paper that an expert wants."""
-    specs = field_specs()
-    missing = (
-        Question(text=f"Please provide {specs[name].ask}.", priority=LOW, subject=name) for name in gaps.not_found
+    words = Words(gaps.language)
+    wanted = {name: field_specs()[name].ask for name in gaps.not_found} | {paper: paper for paper in _PAPERS}
+    requests = (
+        Question(text=words("Please provide {paper}.", paper=words(paper)), priority=LOW, subject=subject)
+        for subject, paper in wanted.items()
     )
-    papers = (Question(text=f"Please provide {paper}.", priority=LOW, subject=paper) for paper in _PAPERS)
-    return Questions(questions=(*gaps.raised, *map(_about_conflict, gaps.conflicts), *missing, *papers))
+    return Questions(questions=(*gaps.raised, *(_about_conflict(words, c) for c in gaps.conflicts), *requests))
 
 
 def rank_questions(request: Shortlist) -> Questions:
@@ -84,17 +87,17 @@ def rank_questions(request: Shortlist) -> Questions:
     return Questions(questions=tuple(kept[: request.most]))
 
 
-def _about_conflict(conflict: Conflict) -> Question:
+def _about_conflict(words: Words, conflict: Conflict) -> Question:
     spec = field_specs()[conflict.field]
     adopted, rival = conflict.values[:2]
-    text = f"{spec.label} is given as {{one}} and as {{other}}. Which is right, and why do the documents differ?"
-    asked = say(text, one=adopted, other=rival)
-    priority = HIGH if spec.weight >= _DECIDING_WEIGHT else MEDIUM
+    text = "{label} is given as {one} and as {other}. Which is right, and why do the documents differ?"
+    asked = words.say(text, label=words(spec.label), one=adopted, other=rival)
+    priority = HIGH if conflict.changes_ruling or spec.weight >= _DECIDING_WEIGHT else MEDIUM
     return Question(
         text=asked.text,
         priority=priority,
         subject=conflict.field,
-        why=f"{adopted.file} conflicts with {rival.file}.",
+        why=words("{one} conflicts with {other}.", one=adopted.file, other=rival.file),
         evidence=asked.evidence,
     )
 
@@ -117,6 +120,7 @@ def _ask_the_same(one: Question, other: Question) -> bool:
 class State:
     room: Extraction
     raised: tuple[Question, ...]
+    conflicts: tuple[Conflict, ...]
     todo: tuple[Phase, ...]
     public: PublicRecord = field(default_factory=PublicRecord)
     candidates: tuple[Question, ...] = ()
@@ -128,9 +132,12 @@ class QuestionsAgent:
     def start(self, task: Task) -> State:
         posed = [Question.model_validate(message.body) for message in task.inbox]
         room = Extraction.model_validate(task.inputs["extraction"])
-        raised = (*posed, *_from_experts(Minutes.model_validate(task.inputs["committee"])), *_unverified(room))
+        minutes = Minutes.model_validate(task.inputs["committee"])
+        raised = (*posed, *_from_experts(room.ledger.words, minutes), *_unverified(room))
         searching: tuple[Phase, ...] = ("public record",) if Brief.model_validate(task.params).web else ()
-        return State(room, raised, ("find", "drop answered", *searching, "rank", "reflect"))
+        return State(
+            room, raised, minutes.alternatives.conflicts, ("find", "drop answered", *searching, "rank", "reflect")
+        )
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
@@ -142,7 +149,12 @@ class QuestionsAgent:
                     (
                         call(
                             "find_gaps",
-                            Gaps(raised=state.raised, conflicts=state.room.ledger.conflicts, not_found=not_found),
+                            Gaps(
+                                raised=state.raised,
+                                conflicts=state.conflicts,
+                                not_found=not_found,
+                                language=state.room.ledger.language,
+                            ),
                         ),
                     ),
                 )
@@ -169,7 +181,9 @@ class QuestionsAgent:
                 return Reflect(phase)
             case "reword":
                 assert context.task.models
-                return Follow(phase, partial(reworded, state.questions, context.task.models))
+                return Follow(
+                    phase, partial(reworded, state.questions, context.task.models, state.room.ledger.language)
+                )
             case "done":
                 return Done(
                     Agenda(
@@ -211,7 +225,7 @@ class QuestionsAgent:
         """The share of conflicts and pressing gaps that a question covers."""
         state = context.state
         wanted = [
-            *map(_about_conflict, state.room.ledger.conflicts),
+            *(_about_conflict(state.room.ledger.words, conflict) for conflict in state.conflicts),
             *(q for q in state.raised if q.priority.reaches(HIGH)),
         ]
         uncovered = [
@@ -223,11 +237,12 @@ class QuestionsAgent:
         )
 
 
-def _from_experts(minutes: Minutes) -> Iterator[Question]:
+def _from_experts(words: Words, minutes: Minutes) -> Iterator[Question]:
     for evaluation in minutes.evaluations:
-        title = expert_title(evaluation.domain)
-        why = {"rule": f"The {title} could not finish a check without it.", "model": f"The {title} asks it."}
-        yield from (q.model_copy(update={"why": why[q.proposed_by]}) for q in evaluation.open_questions)
+        for question in evaluation.open_questions:
+            is_a_rules = question.proposed_by == "rule"
+            why = "The {expert} could not finish a check without it." if is_a_rules else "The {expert} asks it."
+            yield question.model_copy(update={"why": words(why, expert=words.expert(evaluation.domain))})
 
 
 def _unverified(room: Extraction) -> Iterator[Question]:
@@ -236,9 +251,10 @@ def _unverified(room: Extraction) -> Iterator[Question]:
         "gpu_model": "the maker's data sheet",
     }
     for check in (check for check in room.public.checks if check.outcome == "not_found"):
-        asked = say(
-            f"No public page was found that names {{name}}. Please provide {asks[check.subject]}.",
+        asked = room.ledger.words.say(
+            "No public page was found that names {name}. Please provide {paper}.",
             name=room.ledger.deal[check.subject],
+            paper=room.ledger.words(asks[check.subject]),
         )
         yield Question(
             text=asked.text, priority=MEDIUM, subject=f"public record of {check.subject}", evidence=asked.evidence

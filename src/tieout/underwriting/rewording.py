@@ -9,6 +9,7 @@ from tieout.checking.questions import Excerpt
 from tieout.checking.questions import Question as Case
 from tieout.evidence.claims import Claim
 from tieout.evidence.numbers import figures_in
+from tieout.evidence.report import Language
 from tieout.models.choice import ModelChoice
 from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
@@ -40,10 +41,12 @@ class Reworded(BaseModel, frozen=True):
     tally: Tally
 
 
-def reworded(questions: Sequence[Question], models: ModelChoice) -> Procedure[Reworded]:
+def reworded(questions: Sequence[Question], models: ModelChoice, language: Language) -> Procedure[Reworded]:
     """They keep their order. One that the model leaves out, or words in a way that fails, stays as it was."""
     by_id = {f"q{number}": question for number, question in enumerate(questions, 1)}
-    request = request_from("tieout.underwriting", "questions", "questions", follow_ups=1, questions=by_id)
+    request = request_from(
+        "tieout.underwriting", "questions", "questions", follow_ups=1, questions=by_id, language=language
+    )
     [outcome] = yield LlmCall("reword", (Ask(request, _Reply),))
     if outcome.failure:
         return Reworded(questions=tuple(questions), tally=Tally.without_answers("questions", [outcome.failure.message]))

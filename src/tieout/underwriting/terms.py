@@ -15,7 +15,13 @@ _SUM, _PRODUCT, _POWER, _ATOM = range(4)
 
 
 class Incomputable(ArithmeticError):
-    """The room's figures do not combine. The message completes "because ..."."""
+    """The room's figures do not combine. The message is the formula of a divisor that is zero."""
+
+
+class NoExchangeRate(Incomputable):
+    def __init__(self, *currencies: str) -> None:
+        super().__init__(*currencies)
+        self.currencies = sorted(currencies)
 
 
 @dataclass(frozen=True)
@@ -26,6 +32,11 @@ class Term:
     operands: tuple[Operand, ...] = ()
     calculations: tuple[Calculation, ...] = ()
     binding: int = _ATOM  # How tightly the formula holds together, for its brackets.
+    currency: str | None = None  # Of the money in it, which a product or a sum keeps until it is given a unit.
+
+    def __post_init__(self) -> None:
+        if self.unit:
+            object.__setattr__(self, "currency", self.unit if self.unit in units.ISO_CODES else None)
 
     @classmethod
     def given(cls, name: str, value: float, basis: Basis, unit: str | None = None, note: str | None = None) -> "Term":
@@ -38,6 +49,10 @@ class Term:
     @classmethod
     def of(cls, fact: Fact, name: str | None = None) -> "Term":
         name = name or fact.field
+        if fact.correction:
+            is_date = field_specs()[fact.field].kind == "date"
+            value = date.fromisoformat(str(fact.value)).toordinal() if is_date else float(fact.value)
+            return cls.given(name, value, "analyst", "date" if is_date else fact.unit, fact.correction.reason)
         if field_specs()[fact.field].kind == "date":
             return cls.quoted(name, date.fromisoformat(str(fact.value)).toordinal(), "date", fact.evidence)
         if fact.formula:
@@ -53,7 +68,11 @@ class Term:
     def named(self, name: str, unit: str | None = None) -> "Term":
         """The same number as a step of its own in the workings."""
         step = Calculation(name=name, formula=self.formula, value=self.value)
-        return Term(self.value, name, unit, self.operands, (*self.calculations, step))
+        return Term(self.value, name, unit, self.operands, (*self.calculations, step), currency=self.currency)
+
+    @property
+    def is_assumed(self) -> bool:
+        return any(operand.basis == "assumed" for operand in self.operands)
 
     def in_unit(self, unit: str | None) -> "Term":
         return replace(self, unit=unit)
@@ -65,12 +84,11 @@ class Term:
         return self._with(right, apply(self.value, right.value), f"{left_text} {sign} {right_text}", binding)
 
     def _with(self, other: "Term", value: float, formula: str, binding: int) -> "Term":
+        if self.currency and other.currency and self.currency != other.currency:
+            raise NoExchangeRate(self.currency, other.currency)
         operands = tuple(dict.fromkeys(self.operands + other.operands))
-        if len(currencies := sorted({o.unit for o in operands if o.unit and o.unit in units.ISO_CODES})) > 1:
-            raise Incomputable(f"its inputs are in both {currencies[0]} and {currencies[1]}")
-        return Term(
-            value, formula, None, operands, tuple(dict.fromkeys(self.calculations + other.calculations)), binding
-        )
+        calculations = tuple(dict.fromkeys(self.calculations + other.calculations))
+        return Term(value, formula, None, operands, calculations, binding, self.currency or other.currency)
 
     def __add__(self, other: "Term | float") -> "Term":
         return self._join("+", operator.add, other, _SUM)
@@ -86,7 +104,7 @@ class Term:
 
     def __truediv__(self, other: "Term | float") -> "Term":
         if not _as_term(other).value:
-            raise Incomputable(f"{_as_term(other).formula.replace('_', ' ')} is zero")
+            raise Incomputable(_as_term(other).formula)
         return self._join("/", operator.truediv, other, _PRODUCT)
 
     def __pow__(self, other: "Term | float") -> "Term":

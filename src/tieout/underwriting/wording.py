@@ -60,6 +60,19 @@ class Words:
     def month(self, day: date) -> str:
         return f"{day.year}年{day.month}月" if self.language == "zh" else f"{day:%B %Y}"
 
+    def period(self, fact: Fact) -> str:
+        """That of a result, or nothing."""
+        if not fact.period or not fact.as_of or fact.as_of not in fact.period:
+            return fact.period or ""
+        day = self.day(date.fromisoformat(fact.as_of))
+        return self("{months} months to {day}", months=fact.months, day=day) if fact.months else day
+
+    def table_unit(self, currency: str) -> tuple[float, str]:
+        """The scale of a table of sums, and its name."""
+        if self.language == "zh":
+            return 1e4, re.sub(r"[\d,]+", "", self.shown(1e5, currency))
+        return 1e3, f"{currency} thousands"
+
     def listed(self, items: Iterable[str]) -> str:
         *most, last = items
         comma, then = ("、", "和") if self.language == "zh" else (", ", " and ")

@@ -19,7 +19,10 @@ from tieout.runtime.plan import BusRule, Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
 from tieout.tools.web import WEB_TOOLS
-from tieout.underwriting.committee.agent import ROUNDS, CommitteeAgent, Minutes, apply_ruling_rules, merge_concerns
+from tieout.underwriting.committee.agent import ROUNDS, CommitteeAgent, Minutes, merge_concerns
+from tieout.underwriting.committee.alternatives import weigh_alternatives
+from tieout.underwriting.committee.covenants import model_credit
+from tieout.underwriting.committee.ruling import apply_ruling_rules
 from tieout.underwriting.committee.sitting import CHALLENGES_PER_ROUND
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import ExpertAgent
@@ -27,11 +30,13 @@ from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
 from tieout.underwriting.extraction.adoption import UNKNOWN_LEDGER, adopt_facts, query_schema
 from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
+from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.proposed import sift_proposals
 from tieout.underwriting.extraction.tools import UNKNOWN_FIELD, cross_check, extract_facts
+from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
-from tieout.underwriting.packet import Fact, Packet, Question, Role
+from tieout.underwriting.packet import Fact, Packet, Question
 from tieout.underwriting.proposals.selection import passages_about, passages_with_facts
 from tieout.underwriting.proposals.sentences import gate_sentences
 from tieout.underwriting.proposals.sums import UNSOURCED_FORMULA, source_formula
@@ -78,15 +83,16 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
             for tool in (passages_with_facts, passages_about, sift_proposals, gate_sentences)
         ),
         Tool.of(source_formula, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER | UNSOURCED_FORMULA),
-        Tool.of(draft_memo, library, store, timeout_seconds=120, errors=UNKNOWN_LEDGER),
+        Tool.of(apply_ruling_rules, store, timeout_seconds=60, errors=UNKNOWN_LEDGER),
         *(
-            Tool.of(tool, timeout_seconds=60, errors={})
-            for tool in (merge_concerns, apply_ruling_rules, find_gaps, rank_questions)
+            Tool.of(tool, library, store, timeout_seconds=1800, errors=UNKNOWN_LEDGER)
+            for tool in (weigh_alternatives, model_credit, draft_memo)
         ),
+        *(Tool.of(tool, timeout_seconds=60, errors={}) for tool in (merge_concerns, find_gaps, rank_questions)),
     ]
 
 
-def underwriting_plan(room: Path, role: Role, today: date, web: bool) -> Plan:
+def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool) -> Plan:
     searching = (*WEB_TOOLS, "read_pages", "sentences_naming") if web else ()
     expert_tools: tuple[str, ...] = (
         "run_checks",
@@ -96,12 +102,12 @@ def underwriting_plan(room: Path, role: Role, today: date, web: bool) -> Plan:
         "weigh_counter_evidence",
     )
     expert_tools += ("passages_about", "source_formula", "gate_sentences", *searching)
-    memo: dict[str, JsonValue] = {"role": role, "room_name": room.name, "today": today.isoformat()}
+    memo: dict[str, JsonValue] = {"room_name": room.name, "today": today.isoformat()}
     nodes = (
         Node(
             id="extraction",
             agent="extraction",
-            params={"room": str(room), "role": role, "web": web},
+            params={"room": str(room), "mandate": mandate.model_dump(mode="json"), "web": web},
             tools=(
                 "read_documents",
                 "extract_facts",
@@ -114,20 +120,14 @@ def underwriting_plan(room: Path, role: Role, today: date, web: bool) -> Plan:
             ),
         ),
         *(
-            Node(
-                id=domain,
-                agent="expert",
-                depends_on=("extraction",),
-                params={"role": role, "web": web},
-                tools=expert_tools,
-            )
+            Node(id=domain, agent="expert", depends_on=("extraction",), params={"web": web}, tools=expert_tools)
             for domain in EXPERTS
         ),
         Node(
             id="committee",
             agent="committee",
             depends_on=("extraction", *EXPERTS),
-            tools=("merge_concerns", "apply_ruling_rules", "gate_sentences"),
+            tools=("merge_concerns", "apply_ruling_rules", "weigh_alternatives", "model_credit", "gate_sentences"),
         ),
         Node(
             id="questions",
@@ -147,6 +147,10 @@ def underwriting_plan(room: Path, role: Role, today: date, web: bool) -> Plan:
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
 
 
+def ledger_of(journal: Journal) -> Ledger:
+    return Extraction.model_validate(journal.output("extraction")).ledger
+
+
 def memo_of(journal: Journal) -> Report:
     return Memo.model_validate(journal.output("report")).report
 
@@ -158,16 +162,25 @@ def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:
     questions = Agenda.model_validate(journal.output("questions")).questions
     holders: list[Fact | Claim | Question] = [*room.ledger.facts, *_claims(minutes), *questions]
     cited = {item for holder in holders for item in holder.evidence}
+    cited |= {
+        item
+        for operand in (minutes.structure.credit.inputs if minutes.structure.credit else ())
+        for item in operand.evidence
+    }
     cited |= {source.evidence for check in memo.public for source in check.sources}
     brief = Brief.model_validate(plan.nodes[0].params)
     return Packet(
         run_id=journal.run_id,
-        role=brief.role,
+        role=brief.mandate.role,
+        language=room.ledger.language,
         decision=minutes.decision,
+        covenants=minutes.structure.covenants,
+        credit=minutes.structure.credit,
+        without_overrides=minutes.alternatives.without_overrides,
         deal=room.ledger.deal,
         facts=room.ledger.facts,
         not_found=room.not_found,
-        conflicts=room.ledger.conflicts,
+        conflicts=minutes.alternatives.conflicts,
         evaluations=minutes.evaluations,
         debate=minutes.debate,
         questions=questions,
@@ -193,6 +206,7 @@ def _with_replacements(value: JsonValue, replacements: Mapping[str, Claim]) -> J
 
 def _claims(minutes: Minutes) -> Iterator[Claim]:
     for evaluation in minutes.evaluations:
-        yield from (*evaluation.concerns, *evaluation.strengths)
+        yield from (*evaluation.concerns, *evaluation.strengths, *evaluation.waived)
         yield from (concern.why for concern in evaluation.concerns if concern.why)
+    yield from minutes.structure.covenants
     yield from (position.claim for exchange in minutes.debate for position in exchange.positions)

@@ -1,4 +1,4 @@
-"""The committee agent: aggregate, synthesise, challenge, debate, and pose questions."""
+"""The committee agent: aggregate, synthesise, challenge, debate, test the ruling, and pose questions."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -22,18 +22,19 @@ from tieout.runtime.actions import (
     call,
 )
 from tieout.runtime.agent import Context, Task
+from tieout.underwriting.committee.alternatives import Alternatives
 from tieout.underwriting.committee.chair import Chair, Views
+from tieout.underwriting.committee.covenants import Structure
 from tieout.underwriting.committee.docket import Raised, Risk, disputes, merged
-from tieout.underwriting.committee.ruling import decide
+from tieout.underwriting.committee.ruling import Record
 from tieout.underwriting.committee.sitting import State, after_challenges, after_debates, after_deliberating
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
 from tieout.underwriting.experts.case import HIGH
 from tieout.underwriting.experts.rebuttal import Answer
 from tieout.underwriting.extraction.agent import Extraction
-from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Exchange, Question
-from tieout.underwriting.reference import topics
-from tieout.underwriting.wording import listed
+from tieout.underwriting.packet import Concern, Decision, Evaluation, Exchange, Question
+from tieout.underwriting.topics import topics
 
 GATE = 90
 ROUNDS = 2
@@ -48,17 +49,14 @@ class Risks(BaseModel, frozen=True):
     risks: tuple[Risk, ...]
 
 
-class Record(Evaluations, Risks, frozen=True):
-    questions: tuple[Question, ...]
-    conflicts: tuple[Conflict, ...]
-
-
 class Minutes(BaseModel, frozen=True):
     decision: Decision
     evaluations: tuple[Evaluation, ...]
     risks: tuple[Risk, ...]
     debate: tuple[Exchange, ...]
     evidence: tuple[Evidence, ...]
+    alternatives: Alternatives
+    structure: Structure
     quality: Reflection
     tally: Tally
 
@@ -66,11 +64,6 @@ class Minutes(BaseModel, frozen=True):
 def merge_concerns(request: Evaluations) -> Risks:
     """Group the experts' findings that are one fact, worst first."""
     return Risks(risks=merged(request.evaluations))
-
-
-def apply_ruling_rules(record: Record) -> Decision:
-    """Give the ruling, reasons and conditions that follow from the findings and open questions."""
-    return decide(record.risks, record.evaluations, record.questions, record.conflicts)
 
 
 class CommitteeAgent:
@@ -89,25 +82,14 @@ class CommitteeAgent:
 
     def plan(self, context: Context[State]) -> Action:
         state = context.state
+        record = Record(ledger=state.room.ledger_id, evaluations=state.evaluations, unread=state.unread)
         match phase := state.todo[0]:
             case "aggregate":
                 return ToolCall(phase, (call("merge_concerns", Evaluations(evaluations=state.evaluations)),))
             case "synthesise":
-                questions = (*state.unread, *(question for e in state.evaluations for question in e.open_questions))
-                return ToolCall(
-                    phase,
-                    (
-                        call(
-                            "apply_ruling_rules",
-                            Record(
-                                evaluations=state.evaluations,
-                                risks=state.risks,
-                                questions=questions,
-                                conflicts=state.room.ledger.conflicts,
-                            ),
-                        ),
-                    ),
-                )
+                return ToolCall(phase, (call("apply_ruling_rules", record),))
+            case "test":
+                return ToolCall(phase, (call("weigh_alternatives", record), call("model_credit", record)))
             case "challenge":
                 return Send(
                     phase, tuple(_message(MessageKind.CHALLENGE, to, c.concern.topic, c) for to, c in state.challenges)
@@ -126,7 +108,7 @@ class CommitteeAgent:
                 return Send(
                     phase,
                     tuple(
-                        _message(MessageKind.REQUEST, domain, d.opposition.matter, claim)
+                        _message(MessageKind.REQUEST, domain, d.opposition.concern, claim)
                         for d, (domain, claim) in sides
                     ),
                 )
@@ -135,14 +117,16 @@ class CommitteeAgent:
             case "reflect":
                 return Reflect(phase)
             case "done":
-                assert state.decision
+                assert state.decision and state.alternatives and state.structure
                 return Done(
                     Minutes(
                         decision=state.decision,
                         evaluations=state.evaluations,
                         risks=state.risks,
                         debate=state.debate,
-                        evidence=state.evidence,
+                        evidence=(*state.evidence, *state.structure.evidence),
+                        alternatives=state.alternatives,
+                        structure=state.structure,
                         quality=context.reflections[-1],
                         tally=state.tally,
                     )
@@ -155,6 +139,10 @@ class CommitteeAgent:
                 state = replace(state, risks=outcomes[0].parsed(Risks).risks)
             case "synthesise":
                 state = replace(state, decision=outcomes[0].parsed(Decision))
+            case "test":
+                state = replace(
+                    state, alternatives=outcomes[0].parsed(Alternatives), structure=outcomes[1].parsed(Structure)
+                )
             case "challenge":
                 state = after_challenges(state, [_answer(outcome) for outcome in outcomes])
             case "debate":
@@ -197,7 +185,7 @@ def _next_round(state: State) -> State:
         return replace(
             state, rounds=state.rounds + 1, todo=("challenge", "debate", "aggregate", "synthesise", "reflect")
         )
-    return replace(state, todo=("pose questions", "done"))
+    return replace(state, todo=("test", "pose questions", "done"))
 
 
 def _message(kind: MessageKind, recipient: str, subject: str, body: BaseModel) -> Message:
@@ -211,9 +199,12 @@ def _answer(outcome: Outcome) -> Answer | None:
 def _about_unread(room: Extraction) -> tuple[Question, ...]:
     """One question for them all. While it is open, a deal gets no plain approval."""
     unread = [source.file for source in room.sources if source.status != "read"]
-    more = [f"{len(unread) - _FILES_NAMED} more"] if len(unread) > _FILES_NAMED else []
-    text = f"Please provide a readable copy of {listed([*unread[:_FILES_NAMED], *more])}." if unread else ""
-    return (Question(text=text, priority=HIGH, subject="unread", why="It was not read in full."),) if text else ()
+    if not unread:
+        return ()
+    words = room.ledger.words
+    more = [words("{count} more", count=len(unread) - _FILES_NAMED)] if len(unread) > _FILES_NAMED else []
+    text = words("Please provide a readable copy of {files}.", files=words.listed([*unread[:_FILES_NAMED], *more]))
+    return (Question(text=text, priority=HIGH, subject="unread", why=words("It was not read in full.")),)
 
 
 def _posed(state: State) -> list[Question]:
@@ -221,7 +212,7 @@ def _posed(state: State) -> list[Question]:
     serious = [risk.lead for risk in state.risks if risk.lead.severity.reaches(HIGH)]
     about_risks = (
         Question(
-            text=topics()[c.topic].question,
+            text=state.room.ledger.words(topics()[c.topic].question),
             priority=c.severity,
             subject=c.cause,
             why=c.as_shown().text,

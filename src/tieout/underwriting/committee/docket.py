@@ -8,7 +8,8 @@ from pydantic import BaseModel
 
 from tieout.evidence.claims import Claim
 from tieout.underwriting.packet import Concern, Evaluation, Severity, Strength
-from tieout.underwriting.reference import gravity, topics
+from tieout.underwriting.topics import gravity, topics
+from tieout.underwriting.wording import Words
 
 
 class Raised(BaseModel, frozen=True):
@@ -33,6 +34,9 @@ class Opposition:
     domain: str  # Whose strength it is.
     matter: str
     exclusive: bool  # Whether the two cannot both be true.
+
+    def asked(self, words: Words) -> str:
+        return words(self.matter, matter=words(topics()[self.concern].matter))
 
 
 _OPPOSITIONS = (
@@ -160,5 +164,4 @@ def _two_readings(evaluations: Sequence[Evaluation]) -> Iterator[Opposition]:
         differing = (c.topic for c, s in pairs if c.topic == s.topic and c.proposed_by != s.proposed_by)
         # A planted instruction is not open to debate, which would put its words before the chair.
         for topic in dict.fromkeys(topic for topic in differing if topic != "embedded_instruction"):
-            matter = f"{topics()[topic].matter}: does the strength answer the concern?"
-            yield Opposition(topic, topic, evaluation.domain, matter, False)
+            yield Opposition(topic, topic, evaluation.domain, "{matter}: does the strength answer the concern?", False)

@@ -11,91 +11,103 @@ from tieout.underwriting.experts.assessment import evaluation_of
 from tieout.underwriting.experts.rebuttal import AUTHORITY_TO_CURE, Answer, can_cure
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Concern, Evaluation, Exchange, Position, Severity, Strength
-from tieout.underwriting.wording import expert_title, lower_first, titled
+from tieout.underwriting.wording import lower_first
 
 Evaluations = tuple[Evaluation, ...]
 Hearing = tuple[Evaluations, Exchange]
 
 
-def rule_on_debate(evaluations: Evaluations, dispute: Dispute, against: Answer, favour: Answer) -> Hearing:
-    opposition, defender = dispute.opposition, dispute.opposition.domain
+def rule_on_debate(
+    ledger: Ledger, evaluations: Evaluations, dispute: Dispute, against: Answer, favour: Answer
+) -> Hearing:
+    opposition, defender, words = dispute.opposition, dispute.opposition.domain, ledger.words
     positions = (
         Position(speaker=dispute.raised.domain, claim=against.claim),
         Position(speaker=defender, claim=favour.claim),
     )
-    minute = partial(Exchange, kind="debate", matter=opposition.matter, positions=positions)
+    minute = partial(Exchange, kind="debate", matter=opposition.asked(words), positions=positions)
     if not opposition.exclusive:
         return evaluations, minute(
-            outcome="both_stand", ruling="Both are true, and the strength does not cancel the concern."
+            outcome="both_stand", ruling=words("Both are true, and the strength does not cancel the concern.")
         )
     if against.authority < favour.authority:
-        ruling = "The strength has the better document, but it does not answer the concern, so both stand."
+        ruling = words("The strength has the better document, but it does not answer the concern, so both stand.")
         return evaluations, minute(outcome="both_stand", ruling=ruling)
-    ruling = "The concern rests on a document with no less authority, so the strength is struck out."
-    dissent = f"The {expert_title(defender)} counted it in the deal's favour."
-    return _revised(evaluations, defender, dispute.strength, None), minute(
+    ruling = words("The concern rests on a document with no less authority, so the strength is struck out.")
+    dissent = words("The {expert} counted it in the deal's favour.", expert=words.expert(defender))
+    return _revised(ledger, evaluations, defender, dispute.strength, None), minute(
         outcome="upheld", ruling=ruling, dissent=dissent
     )
 
 
-def rule_on_challenge(evaluations: Evaluations, raised: Raised, answer: Answer | None) -> Hearing:
+def rule_on_challenge(ledger: Ledger, evaluations: Evaluations, raised: Raised, answer: Answer | None) -> Hearing:
     """A severity falls only on cited counter-evidence, whatever the expert proposes."""
-    concern, domain = raised.concern, raised.domain
+    concern, domain, words = raised.concern, raised.domain, ledger.words
     claims = [concern, *([answer.claim] if answer else [])]
-    matter = f"Has the {lower_first(titled(concern.topic))} finding been cured?"
+    matter = words("Has the {topic} finding been cured?", topic=lower_first(words.titled(concern.topic)))
     minute = partial(
         Exchange, kind="challenge", matter=matter, positions=[Position(speaker=domain, claim=c) for c in claims]
     )
-    stands = f"The concern stands at {concern.severity}."
+    stands = words("The concern stands at {severity}.", severity=words(concern.severity))
     if answer is None:
-        return evaluations, minute(outcome="unheard", ruling=f"The challenge got no answer. {stands}")
+        return evaluations, minute(
+            outcome="unheard", ruling=words.sentences(words("The challenge got no answer."), stands)
+        )
     if answer.position == "upholds" or answer.claim.proposed_by == "model":  # That is for the chair to weigh.
         return evaluations, minute(outcome="upheld", ruling=stands)
     if not answer.claim.evidence or (answer.position == "lowers" and concern.cure == "impossible"):
-        ruling = f"Only the paper that cures such a fault can lower it. {stands}"
+        ruling = words.sentences(words("Only the paper that cures such a fault can lower it."), stands)
         return evaluations, minute(
-            outcome="upheld", ruling=ruling, dissent=f"The {expert_title(domain)} would lower it."
+            outcome="upheld", ruling=ruling, dissent=words("The {expert} would lower it.", expert=words.expert(domain))
         )
     if answer.position == "withdraws":
         cured = Strength(**dict(answer.claim), topic=concern.topic)
-        return _revised(evaluations, domain, concern, cured), minute(
-            outcome="withdrawn", ruling="The concern is withdrawn."
+        return _revised(ledger, evaluations, domain, concern, cured), minute(
+            outcome="withdrawn", ruling=words("The concern is withdrawn.")
         )
     evidence = (*concern.evidence, *answer.claim.evidence)
     lowered = concern.model_copy(update={"severity": concern.severity.lowered(), "evidence": evidence})
-    ruling = f"The concern is lowered to {lowered.severity}, and stays until the paper itself is seen."
-    return _revised(evaluations, domain, concern, lowered), minute(outcome="lowered", ruling=ruling)
+    ruling = words(
+        "The concern is lowered to {severity}, and stays until the paper itself is seen.",
+        severity=words(lowered.severity),
+    )
+    return _revised(ledger, evaluations, domain, concern, lowered), minute(outcome="lowered", ruling=ruling)
 
 
 def rule_on_view(
-    evaluations: Evaluations, exchange: Exchange, matter: Matter, view: View, is_counter_evidence: bool
+    ledger: Ledger, evaluations: Evaluations, exchange: Exchange, matter: Matter, view: View, is_counter_evidence: bool
 ) -> Hearing:
     """The chair may strike out a strength. It may lower a concern one level, on counter-evidence, unless it is hard."""
-    concern, domain = matter.raised.concern, matter.raised.domain
+    concern, domain, words = matter.raised.concern, matter.raised.domain, ledger.words
     if view.prevails is None:
-        note = "The chair's view changed with the order of the speakers, and was set aside."
-        return evaluations, exchange.model_copy(update={"ruling": f"{exchange.ruling} {note}"})
+        note = words("The chair's view changed with the order of the speakers, and was set aside.")
+        return evaluations, exchange.model_copy(update={"ruling": words.sentences(exchange.ruling, note)})
     said = (Position(speaker="chair", claim=view.reasoning),) if view.reasoning else ()
     update: dict[str, object] = {"positions": (*exchange.positions, *said)}
     standing = [claim for e in evaluations for claim in (*e.concerns, *e.strengths)]
     strength = next((s for s in standing if isinstance(s, Strength) and s.text == matter.counter.text), None)
     if view.prevails == "concern" and matter.defender and strength and not _is_computed_by_rule(strength):
-        evaluations = _revised(evaluations, matter.defender, strength, None)
+        evaluations = _revised(ledger, evaluations, matter.defender, strength, None)
         update |= {
             "outcome": "upheld",
-            "ruling": "The chair finds that the concern undoes the strength, which is struck out.",
+            "ruling": words("The chair finds that the concern undoes the strength, which is struck out."),
         }
     elif view.prevails == "counter" and concern.is_hard:
-        update["dissent"] = "The chair would lower the concern, but no argument answers a failed check."
+        update["dissent"] = words("The chair would lower the concern, but no argument answers a failed check.")
     elif view.prevails == "counter" and concern in standing and not concern.disputed_by:
         changes: dict[str, object] = {"disputed_by": Claim.model_validate(matter.counter.model_dump())}
         if is_counter_evidence and (strength or not matter.defender):
             lower = concern.severity.lowered()
             changes |= {"severity": lower, "lowered_from": concern.severity}
-            update |= {"outcome": "lowered", "ruling": f"On the counter-evidence, the chair lowers it to {lower}."}
+            update |= {
+                "outcome": "lowered",
+                "ruling": words("On the counter-evidence, the chair lowers it to {severity}.", severity=words(lower)),
+            }
         else:
-            update["dissent"] = "The chair would lower the concern, but no new passage of enough authority was cited."
-        evaluations = _revised(evaluations, domain, concern, concern.model_copy(update=changes))
+            update["dissent"] = words(
+                "The chair would lower the concern, but no new passage of enough authority was cited."
+            )
+        evaluations = _revised(ledger, evaluations, domain, concern, concern.model_copy(update=changes))
     return evaluations, exchange.model_copy(update=update)
 
 
@@ -127,7 +139,11 @@ def _is_computed_by_rule(strength: Strength) -> bool:
 
 
 def _revised(
-    evaluations: Sequence[Evaluation], domain: str, old: Concern | Strength, new: Concern | Strength | None
+    ledger: Ledger,
+    evaluations: Sequence[Evaluation],
+    domain: str,
+    old: Concern | Strength,
+    new: Concern | Strength | None,
 ) -> Evaluations:
     def revise(evaluation: Evaluation) -> Evaluation:
         claims = [new if claim == old else claim for claim in (*evaluation.concerns, *evaluation.strengths)]
@@ -135,6 +151,8 @@ def _revised(
             [c for c in claims if isinstance(c, Concern)],
             [s for s in claims if isinstance(s, Strength)],
         )
-        return evaluation_of(domain, concerns, strengths, evaluation.open_questions, evaluation.confidence)
+        return evaluation_of(
+            ledger, domain, [*concerns, *evaluation.waived], strengths, evaluation.open_questions, evaluation.confidence
+        )
 
     return tuple(revise(evaluation) if evaluation.domain == domain else evaluation for evaluation in evaluations)

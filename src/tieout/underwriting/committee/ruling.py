@@ -1,28 +1,48 @@
 """The ruling that follows from the findings. The first rule that matches applies."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+
+from pydantic import BaseModel
 
 from tieout.evidence.claims import Claim
-from tieout.underwriting.committee.docket import Risk
+from tieout.store.database import Store
+from tieout.underwriting.committee.docket import Risk, merged
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM
+from tieout.underwriting.extraction.adoption import open_ledger
 from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Concern, Conflict, Decision, Evaluation, Question, Ruling
-from tieout.underwriting.reference import gravity, policy, topics
+from tieout.underwriting.topics import gravity, topics
 
 _REASONS = 3
 _LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
 
 
-def decide(
-    risks: Sequence[Risk],
-    evaluations: Sequence[Evaluation],
-    questions: Sequence[Question],
-    conflicts: Sequence[Conflict],
-) -> Decision:
+class Record(BaseModel, frozen=True, extra="forbid"):
+    """What is before the committee."""
+
+    ledger: str
+    evaluations: tuple[Evaluation, ...]
+    unread: tuple[Question, ...]
+
+
+def apply_ruling_rules(store: Store, record: Record) -> Decision:
+    """Give the ruling, reasons and conditions that follow from the findings and open questions."""
+    return decide(open_ledger(store, record.ledger), record.evaluations, record.unread)
+
+
+def decide(ledger: Ledger, evaluations: Sequence[Evaluation], unread: Sequence[Question]) -> Decision:
+    risks, words, conflicts, limits = (
+        merged(evaluations),
+        ledger.words,
+        ledger.conflicts,
+        ledger.mandate.settings.limits,
+    )
+    questions = [*unread, *(question for e in evaluations for question in e.open_questions)]
     missing = [concern for e in evaluations for concern in e.concerns if not concern.is_finding]
     pressing = [question for question in questions if question.priority.reaches(HIGH)]
-    ruling, basis = _ruling([risk.lead for risk in risks], missing, pressing)
-    if ruling.startswith("APPROVE") and (doubt := _doubt(risks, evaluations, conflicts)):
+    ruling, basis = _ruling([risk.lead for risk in risks], missing, pressing, limits)
+    if ruling.startswith("APPROVE") and (doubt := _doubt(risks, evaluations, conflicts, limits)):
         ruling, basis = "DEFER", doubt
     serious = [risk.lead for risk in risks if risk.lead.severity.reaches(MEDIUM)]
     strengths = sorted(
@@ -39,26 +59,28 @@ def decide(
     to_cure = [concern for concern in findings if concern.severity.reaches(MEDIUM if is_conditional else HIGH)]
     conditions = [
         *(concern.mitigation for concern in missing),
-        *(f"{topics()[concern.topic].matter}: {concern.mitigation}" for concern in to_cure),
         *(
-            f"Open question: {question.text}"
+            words("{matter}: {remedy}", matter=words(topics()[concern.topic].matter), remedy=concern.mitigation)
+            for concern in to_cure
+        ),
+        *(
+            words("Open question: {question}", question=question.text)
             for question in pressing
             if is_conditional or (ruling == "DEFER" and not missing)
         ),
         *(
-            f"{field_specs()[c.field].label}: Operator to reconcile the conflicting figures."
+            words("{label}: Operator to reconcile the conflicting figures.", label=words(field_specs()[c.field].label))
             for c in _unexplained(risks, conflicts)
             if ruling == "DEFER"
         ),
     ]
     plain = tuple(Claim.model_validate(reason.model_dump()) for reason in reasons[:_REASONS])
-    return Decision(ruling=ruling, basis=basis, reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
+    return Decision(ruling=ruling, basis=words(basis), reasons=plain, conditions=tuple(dict.fromkeys(conditions)))
 
 
 def _ruling(
-    findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question]
+    findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question], limits: Mapping[str, float]
 ) -> tuple[Ruling, str]:
-    limits = policy().limits
     critical = [concern for concern in findings if concern.severity is CRITICAL]
     if any(concern.cure == "impossible" for concern in critical):
         return "DECLINE", "A critical finding cannot be cured before funding."
@@ -73,9 +95,10 @@ def _ruling(
     return "APPROVE", "No finding is above low, and no pressing question is open."
 
 
-def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: Sequence[Conflict]) -> str | None:
+def _doubt(
+    risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: Sequence[Conflict], limits: Mapping[str, float]
+) -> str | None:
     """Why not to approve a deal that no rule has stopped. Rules miss things, and a troubled room hides more."""
-    limits = policy().limits
     if any(raised.concern.capped for risk in risks for raised in risk.raised):
         return "A finding is critical unless the assumptions behind it are wrong."
     lowered = [r.concern for risk in risks for r in risk.raised if r.concern.lowered_from is CRITICAL]

@@ -6,7 +6,9 @@ from typing import Literal
 
 from tieout.evidence.quotes import Evidence
 from tieout.models.proposals import Tally
+from tieout.underwriting.committee.alternatives import Alternatives
 from tieout.underwriting.committee.chair import Views
+from tieout.underwriting.committee.covenants import Structure
 from tieout.underwriting.committee.docket import Dispute, Matter, Raised, Risk, disputes
 from tieout.underwriting.committee.hearings import (
     cites_counter_evidence,
@@ -21,7 +23,9 @@ from tieout.underwriting.packet import Decision, Evaluation, Exchange, Question
 
 CHALLENGES_PER_ROUND = 6
 _ARGUED_CHALLENGES = 3  # In the first round. Each may cost two calls to a model.
-Phase = Literal["aggregate", "synthesise", "challenge", "debate", "deliberate", "reflect", "pose questions", "done"]
+Phase = Literal[
+    "aggregate", "synthesise", "challenge", "debate", "deliberate", "reflect", "test", "pose questions", "done"
+]
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,8 @@ class State:
     has_model: bool = False
     for_the_chair: tuple[Matter, ...] = ()
     tally: Tally = field(default_factory=Tally)
+    alternatives: Alternatives | None = None
+    structure: Structure | None = None
 
     @property
     def challenges(self) -> list[tuple[str, Challenge]]:
@@ -55,13 +61,13 @@ class State:
         return [
             d
             for d in disputes(self.evaluations)
-            if d.opposition.matter not in self.debated and d.opposition.concern not in waiting
+            if d.opposition.asked(self.room.ledger.words) not in self.debated and d.opposition.concern not in waiting
         ]
 
 
 def after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
     for raised, answer in zip(state.to_challenge, answers, strict=False):
-        evaluations, exchange = rule_on_challenge(state.evaluations, raised, answer)
+        evaluations, exchange = rule_on_challenge(state.room.ledger, state.evaluations, raised, answer)
         if answer and answer.claim.proposed_by == "model":
             matter = Matter(exchange=len(state.debate), question=exchange.matter, raised=raised, counter=answer.claim)
             state = replace(state, for_the_chair=(*state.for_the_chair, matter))
@@ -74,7 +80,7 @@ def after_challenges(state: State, answers: Sequence[Answer | None]) -> State:
 def after_debates(state: State, answers: Sequence[Answer | None]) -> State:
     for dispute, against, favour in zip(state.to_debate, answers[::2], answers[1::2], strict=True):
         if against and favour:
-            evaluations, exchange = rule_on_debate(state.evaluations, dispute, against, favour)
+            evaluations, exchange = rule_on_debate(state.room.ledger, state.evaluations, dispute, against, favour)
             matter = Matter(
                 exchange=len(state.debate), question=exchange.matter, raised=dispute.raised, counter=favour.claim,
                 defender=dispute.opposition.domain,
@@ -84,7 +90,7 @@ def after_debates(state: State, answers: Sequence[Answer | None]) -> State:
                 for_the_chair=(*state.for_the_chair, matter),
                 evaluations=evaluations,
                 debate=(*state.debate, exchange),
-                debated=state.debated | {dispute.opposition.matter},
+                debated=state.debated | {exchange.matter},
             )
     return state
 
@@ -96,7 +102,7 @@ def after_deliberating(state: State, heard: Views) -> State:
         matter = state.for_the_chair[at]
         is_cited = cites_counter_evidence(matter, evidence, ledger)
         evaluations, debate[matter.exchange] = rule_on_view(
-            evaluations, debate[matter.exchange], matter, view, is_cited
+            ledger, evaluations, debate[matter.exchange], matter, view, is_cited
         )
     return replace(
         state, evaluations=evaluations, debate=tuple(debate), for_the_chair=(), tally=state.tally + heard.tally

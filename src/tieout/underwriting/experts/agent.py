@@ -39,7 +39,7 @@ from tieout.underwriting.experts.rebuttal import Answer, Challenge, Weighing, co
 from tieout.underwriting.extraction.adoption import FieldAnswers, FieldQuery
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.packet import Concern, Evaluation, Fact, Role, Severity
+from tieout.underwriting.packet import Concern, Evaluation, Fact, Severity
 from tieout.underwriting.public_record import PublicRecord
 
 BACKED_AIM, CONFIDENCE_AIM = 0.8, 0.7
@@ -52,7 +52,6 @@ Phase = Literal[
 
 
 class Brief(BaseModel, frozen=True):
-    role: Role
     web: bool = False
 
 
@@ -66,7 +65,6 @@ class Opinion(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class State:
-    role: Role
     room: Extraction
     todo: tuple[Phase, ...]
     assessment: Assessment = field(
@@ -87,26 +85,21 @@ class State:
 
 class ExpertAgent:
     def start(self, task: Task) -> State:
-        role, room = Brief.model_validate(task.params).role, Extraction.model_validate(task.inputs["extraction"])
+        room = Extraction.model_validate(task.inputs["extraction"])
         if task.message is None:
-            return State(role, room, ("assess", "reflect"))
+            return State(room, ("assess", "reflect"))
         if task.message.kind is MessageKind.CHALLENGE:
-            return State(role, room, ("seek", "weigh"))
+            return State(room, ("seek", "weigh"))
         claim = Claim.model_validate(task.message.body)
         authority = max((room.ledger.profile_of(quote).authority for quote in _grounds(task, room, claim)), default=0)
-        return State(role, room, ("done",), answer=Answer(position="upholds", claim=claim, authority=authority))
+        return State(room, ("done",), answer=Answer(position="upholds", claim=claim, authority=authority))
 
     def plan(self, context: Context[State]) -> Action:
         state, task = context.state, context.task
         expert, ledger, collection = EXPERTS[task.node], state.room.ledger_id, state.room.ledger.collection
         match phase := state.todo[0]:
             case "assess" | "reassess":
-                calls = [
-                    call(
-                        "run_checks",
-                        CheckRequest(ledger=ledger, domain=expert.domain, role=state.role, leads=state.leads),
-                    )
-                ]
+                calls = [call("run_checks", CheckRequest(ledger=ledger, domain=expert.domain, leads=state.leads))]
             case "search":
                 top = _HITS_BY_ROUND[state.searches]
                 calls = [
@@ -130,14 +123,17 @@ class ExpertAgent:
                 calls = [
                     call(
                         "weigh_counter_evidence",
-                        Weighing(ledger=ledger, role=state.role, concern=concern, grounds=grounds, hits=state.leads),
+                        Weighing(ledger=ledger, concern=concern, grounds=grounds, hits=state.leads),
                     )
                 ]
             case "consult":
                 assert task.models
                 web = Brief.model_validate(task.params).web
                 return Follow(
-                    phase, Consultant(task.node, state.role, state.room, state.assessment, task.models, web).consult
+                    phase,
+                    Consultant(
+                        task.node, state.room.ledger.mandate.role, state.room, state.assessment, task.models, web
+                    ).consult,
                 )
             case "argue":
                 assert task.models and state.answer
@@ -254,17 +250,20 @@ def _confidence(state: State, domain: str) -> float:
 
     def weight(fact: Fact | None) -> float:
         return (
-            (0.5 + fact.authority / 10) * (_DISPUTED_WEIGHT if fact.field in state.inputs.disputed else 1)
+            min(1, 0.5 + fact.authority / 10) * (_DISPUTED_WEIGHT if fact.field in state.inputs.disputed else 1)
             if fact
             else 0
         )
 
-    inputs = [name for name in EXPERTS[domain].inputs if field_specs()[name].role in (None, state.role)]
+    inputs = [
+        name for name in EXPERTS[domain].inputs if field_specs()[name].role in (None, state.room.ledger.mandate.role)
+    ]
     return round(fmean(weight(state.inputs.deal.get(name)) for name in inputs), 2)
 
 
 def _critical(state: State) -> list[Concern]:
-    return [c for c in state.assessment.concerns if c.is_finding and c.severity is Severity.CRITICAL]
+    standing, _ = state.room.ledger.mandate.overrides.parted(state.assessment.concerns)
+    return [c for c in standing if c.is_finding and c.severity is Severity.CRITICAL]
 
 
 def _escalation(concern: Concern) -> Message:
@@ -282,7 +281,9 @@ def _grounds(task: Task, room: Extraction, claim: Claim) -> tuple[Evidence, ...]
 def _opinion(context: Context[State]) -> Opinion:
     state, domain = context.state, context.task.node
     found = state.assessment
-    evaluation = evaluation_of(domain, found.concerns, found.strengths, found.questions, _confidence(state, domain))
+    evaluation = evaluation_of(
+        state.room.ledger, domain, found.concerns, found.strengths, found.questions, _confidence(state, domain)
+    )
     return Opinion(
         evaluation=evaluation,
         evidence=found.evidence,

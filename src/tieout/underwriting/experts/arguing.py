@@ -33,7 +33,7 @@ def argued(
     shown = yield from called("select", "passages_about", wanted, Lines)
     request = request_from(
         "tieout.underwriting", "challenge", "experts", follow_ups=3,
-        concern=concern, grounds=grounds, shown=shown, profiles=room.ledger.profiles,
+        concern=concern, grounds=grounds, shown=shown, profiles=room.ledger.profiles, language=room.ledger.language,
     )  # fmt: skip
     [outcome] = yield LlmCall("argue", (Ask(request, _Reply),))
     if outcome.failure:

@@ -1,6 +1,5 @@
 """Running one expert's checks, and the verdict that follows from them."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from pydantic import BaseModel
@@ -11,12 +10,13 @@ from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.underwriting.experts import EXPERTS
-from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Check, Result, ask
+from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Check, Result
 from tieout.underwriting.extraction.adoption import open_ledger
+from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Concern, Evaluation, Question, Role, Severity, Strength, Verdict
-from tieout.underwriting.reference import gravity
-from tieout.underwriting.terms import Incomputable
-from tieout.underwriting.wording import listed, lower_first, titled
+from tieout.underwriting.terms import Incomputable, NoExchangeRate
+from tieout.underwriting.topics import gravity
+from tieout.underwriting.wording import Words, lower_first
 
 UNKNOWN_DOMAIN = {"unknown_domain": "No expert has that name."}
 _LEAST_CONFIDENCE_TO_PASS = 0.4
@@ -27,7 +27,6 @@ _HEAVIER_FOR_EQUITY = ("depreciation_aggressive", "earnings_quality")
 class CheckRequest(BaseModel, frozen=True, extra="forbid"):
     ledger: str
     domain: str
-    role: Role
     leads: tuple[Evidence, ...] = ()
 
 
@@ -38,18 +37,23 @@ class Assessment(BaseModel, frozen=True):
     evidence: tuple[Evidence, ...]
 
 
-def open_case(library: Library, store: Store, ledger_id: str, role: Role, leads: Sequence[Evidence] = ()) -> Case:
+def open_case(library: Library, store: Store, ledger_id: str, leads: Sequence[Evidence] = ()) -> Case:
     ledger = open_ledger(store, ledger_id)
-    return Case(ledger, open_collection(library, ledger.collection), role, leads)
+    return Case(ledger, open_collection(library, ledger.collection), leads)
 
 
 def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessment:
     """Run one expert's checks on the ledger, on the documents that they belong to, and on any search hits given."""
     if request.domain not in EXPERTS:
         raise Failure("unknown_domain", f"there is no expert named {request.domain}")
-    case = open_case(library, store, request.ledger, request.role, request.leads)
-    results = [result for check in EXPERTS[request.domain].checks for result in _results(check, case)]
-    concerns = [for_role(result, request.role) for result in results if isinstance(result, Concern)]
+    return assessed(open_case(library, store, request.ledger, request.leads), request.domain)
+
+
+def assessed(case: Case, domain: str) -> Assessment:
+    expert = EXPERTS[domain]
+    checks = expert.checks if case.ledger.is_company_only else (*expert.deal_checks, *expert.checks)
+    results = [result for check in checks for result in _results(check, case)]
+    concerns = [for_role(result, case.role) for result in results if isinstance(result, Concern)]
     questions: dict[str, Question] = {}
     for question in sorted((r for r in results if isinstance(r, Question)), key=lambda q: -q.priority.weight):
         questions.setdefault(question.subject, question)
@@ -64,9 +68,11 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
 def _results(check: Check, case: Case) -> Iterator[Result]:
     try:
         yield from check(case)
+    except NoExchangeRate as lack:
+        yield case.ask_for_a_rate(lack.currencies, HIGH)
     except Incomputable as cause:
-        name = check.__name__.replace("_", " ")
-        yield ask(f"The {name} check could not be made, because {cause}. Please explain the figures.", HIGH, name)
+        text = "A check could not be made, because `{divisor}` is zero. Please explain the figures."
+        yield case.ask(text, HIGH, check.__name__, divisor=str(cause))
 
 
 def for_role(concern: Concern, role: Role) -> Concern:
@@ -77,37 +83,43 @@ def for_role(concern: Concern, role: Role) -> Concern:
         severity = severity.lowered()
     elif concern.topic in _HEAVIER_FOR_EQUITY and not severity.reaches(HIGH):
         severity = HIGH if severity is MEDIUM else MEDIUM
-    remedy = concern.mitigation.replace("Lender", "Investor").replace("lender", "investor")
-    return concern.model_copy(
-        update={"severity": severity, "mitigation": re.sub("the (first )?draw", "closing", remedy)}
-    )
+    return concern.model_copy(update={"severity": severity})
 
 
 def evaluation_of(
+    ledger: Ledger,
     domain: str,
     concerns: Sequence[Concern],
     strengths: Sequence[Strength],
     questions: Sequence[Question],
     confidence: float,
 ) -> Evaluation:
+    """What the analyst has waived is set apart, and counts for nothing."""
+    concerns, waived = ledger.mandate.overrides.parted(concerns)
     findings = [concern for concern in concerns if concern.is_finding]
     return Evaluation(
         domain=domain,
-        verdict=_verdict(findings, strengths, questions, confidence),
-        summary=_summary(findings, strengths, questions),
+        verdict=_verdict(findings, bool(waived), strengths, questions, confidence),
+        summary=_summary(ledger.words, findings, waived, strengths, questions),
         confidence=confidence,
         strengths=tuple(strengths),
         concerns=tuple(concerns),
         open_questions=tuple(questions),
+        waived=tuple(waived),
     )
 
 
 def _verdict(
-    findings: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question], confidence: float
+    findings: Sequence[Concern],
+    has_waived: bool,
+    strengths: Sequence[Strength],
+    questions: Sequence[Question],
+    confidence: float,
 ) -> Verdict:
     if any(concern.severity is Severity.CRITICAL for concern in findings):
         return "FAIL"
-    has_run = findings or any(strength.proposed_by == "rule" for strength in strengths)  # Praise alone passes nothing.
+    # A model's praise alone passes nothing.
+    has_run = findings or has_waived or any(strength.proposed_by == "rule" for strength in strengths)
     if not has_run or any(question.priority.reaches(HIGH) for question in questions):
         return "NEEDS_CLARIFICATION"
     if any(concern.severity.reaches(MEDIUM) for concern in findings):
@@ -115,13 +127,19 @@ def _verdict(
     return "PASS" if confidence >= _LEAST_CONFIDENCE_TO_PASS else "NEEDS_CLARIFICATION"
 
 
-def _summary(findings: Sequence[Concern], strengths: Sequence[Strength], questions: Sequence[Question]) -> str:
-    if not findings and not strengths:
-        return "None of its checks had the inputs to run."
-    topics = dict.fromkeys(lower_first(titled(concern.topic)) for concern in findings)
-    parts = [
-        f"Raises {listed(topics)}" if topics else "No finding",
-        f"{len(strengths)} passed",
-        f"{len(questions)} open",
-    ]
-    return "; ".join(part for part in parts if not part.startswith("0")) + "."
+def _summary(
+    words: Words,
+    findings: Sequence[Concern],
+    waived: Sequence[Concern],
+    strengths: Sequence[Strength],
+    questions: Sequence[Question],
+) -> str:
+    if not findings and not strengths and not waived:
+        return words("None of its checks had the inputs to run.")
+    topics = dict.fromkeys(lower_first(words.titled(concern.topic)) for concern in findings)
+    counts = {"{count} passed": len(strengths), "{count} waived": len(waived), "{count} open": len(questions)}
+    said = words.clauses(
+        words("Raises {topics}", topics=words.listed(topics)) if topics else words("No finding"),
+        *(words(template, count=count) for template, count in counts.items() if count),
+    )
+    return words("{said}.", said=said)

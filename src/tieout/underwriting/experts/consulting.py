@@ -17,7 +17,7 @@ from tieout.tools.gate.passages import Lines
 from tieout.tools.gate.sentences import Draft, Passed, Refused, Written, tally_of
 from tieout.underwriting.experts.assessment import Assessment, for_role
 from tieout.underwriting.experts.briefs import OTHER_RISK, briefs
-from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, finding
+from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM
 from tieout.underwriting.experts.desk import Desk, ToolRequest
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.packet import Concern, Question, Role, Severity, Strength
@@ -25,8 +25,8 @@ from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, Wanted
 from tieout.underwriting.proposals.sums import CONSTANTS, UNITS
 from tieout.underwriting.proposals.verifying import Verifier, deal_grounds
 from tieout.underwriting.public_record import PublicRecord, public_terms
-from tieout.underwriting.reference import gravity
-from tieout.underwriting.wording import expert_title, say
+from tieout.underwriting.topics import gravity
+from tieout.underwriting.wording import Words, expert_title
 
 CALLS = 3  # For its own turns and any re-read. The judge has one more.
 _MOST = {"concerns": 6, "strengths": 5, "questions": 2}
@@ -100,7 +100,7 @@ class Consultant:
                 brief=brief, memo=self.role, shown=shown, profiles=self.room.ledger.profiles, findings=findings,
                 terms=deal_grounds(self.room.ledger), not_found=self.room.not_found, asked=self.by_rules.questions,
                 results=desk.results, sent_back=sent_back, names=desk.names, public_terms=public_terms(),
-                left=left, most=_MOST, constants=CONSTANTS, units=UNITS,
+                left=left, most=_MOST, constants=CONSTANTS, units=UNITS, language=self.room.ledger.language,
             )  # fmt: skip
             [outcome] = yield LlmCall("consult", (Ask(request, _Reply),))
             if outcome.failure and outcome.failure.code == TOO_LONG and left:
@@ -169,7 +169,7 @@ class _Added:
                     self.strengths.append(Strength(**dict(result.claim), topic=proposal.topic))
             elif result.quotes and isinstance(proposal, _Concern) and proposal.severity.reaches(MEDIUM):
                 self.evidence += result.quotes
-                self.concerns.append(_lead(proposal.topic, result.quotes))
+                self.concerns.append(_lead(self.expert.room.ledger.words, proposal.topic, result.quotes))
         self.tally += tally_of([results[draft] for draft in asked])
         for passed in (result for draft in asked if isinstance(result := results[draft], Passed)):
             self.evidence += passed.quotes
@@ -210,20 +210,21 @@ class _Added:
             **dict(passed.claim),
             topic=proposal.topic,
             severity=HIGH if is_capped and proposal.severity.reaches(HIGH) else proposal.severity,
-            mitigation=remedy.text if remedy and is_plain else _REMEDY,
+            mitigation=remedy.text if remedy and is_plain else self.expert.room.ledger.words(_REMEDY),
             why=kept.get("inference"),
             cause=f"{OTHER_RISK} {passed.claim.evidence[0]}" if proposal.topic == OTHER_RISK else proposal.topic,
             cure="reopens",  # A model's opinion of severity can defer a deal. It cannot decline one.
         )
 
 
-def _lead(topic: str, quotes: Sequence[Evidence]) -> Concern:
+def _lead(words: Words, topic: str, quotes: Sequence[Evidence]) -> Concern:
     """One unsupported word can sink a true concern, so its passages stay for a person to read, without its words."""
     text = (
         "Not established: a model raised this in words that the judge found its sources do not fully state. See {quote}"
     )
-    claim = say(text, *quotes[1:], kind="inference", quote=quotes[0]).model_copy(update={"proposed_by": "model"})
-    return finding(topic, LOW, claim, "A person to read the passages cited.", cause=f"lead {quotes[0].id}")
+    claim = words.say(text, *quotes[1:], kind="inference", quote=quotes[0]).model_copy(update={"proposed_by": "model"})
+    remedy = words("A person to read the passages cited.")
+    return Concern(**dict(claim), topic=topic, severity=LOW, mitigation=remedy, cause=f"lead {quotes[0].id}")
 
 
 def _drafts(proposal: _Strength) -> list[Draft | None]:

@@ -2,42 +2,79 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.clauses import Passage, clause
+from tieout.evidence.claims import Claim
+from tieout.evidence.numbers import figures_in
+from tieout.evidence.quotes import Evidence
+from tieout.underwriting.clauses import Passage, Stance, clause
+from tieout.underwriting.credit import fleet
 from tieout.underwriting.cues import phrase
-from tieout.underwriting.experts import economics
-from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Result, ask, finding, limit, strength
+from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Result
 from tieout.underwriting.extraction.companies import mentions_name
+from tieout.underwriting.packet import Severity
+from tieout.underwriting.terms import Term
 
 TERMINATION = clause("termination")
 ASSIGNMENT = clause("assignment")
 LENDER_EXCEPTION = clause("lender_exception")
 _FEE, _NO_FEE, _FULL_FEE, _NOTICE = map(phrase, ("fee", "no_fee", "full_fee", "notice"))
 _CUSTOMER_ACTS, _PROVIDER_ACTS = phrase("customer_acts"), phrase("provider_acts")
+_REMAINING, _DELETED, _CONSENTS, _THE_CUSTOMER = map(phrase, ("remaining_fees", "deleted", "consents", "the_customer"))
 _DAYS = {"days": 1, "weeks": 7, "months": 30}
 
 
 def termination(case: Case) -> Iterator[Result]:
     topic = "termination_for_convenience"
-    passages = [passage for passage in case.find(TERMINATION, None) if _binds_the_customer(case, passage)]
-    if rights := [passage for passage in passages if passage.stance == "asserted"]:
-        free, full, fee = (rights[0].sentence_with(cues) for cues in (_NO_FEE, _FULL_FEE, _FEE))
-        severity = CRITICAL if _is_sudden_loss(case, rights[0]) else HIGH
-        if free:
-            terms = "with no fee"
-        elif full:
-            severity, terms = LOW, "for a fee that covers what remains"
-        else:
-            terms = "for a fee that is not shown to cover the loan" if fee else "and no fee was found"
-        cited = [case.cite(quote) for quote in (free, full, fee) if quote][:1]
-        claim = case.quoting(f"The customer may leave without cause, {terms}: {{quote}}", rights, *cited)
-        remedy = (
-            "Customer to sign an amendment that locks in the term, or sets an exit fee of at least the loan balance."
-        )
-        yield finding(topic, severity, claim, remedy, cure="reopens")
-    elif denied := [passage for passage in passages if passage.stance == "denied"]:
-        yield strength(topic, case.quoting("The customer cannot leave at will: {quote}", denied[:1]))
+    if rights := rights_to_leave(case):
+        severity, claim = _graded(case, rights)
+        text = "Customer to sign an amendment that locks in the term, or sets an exit fee of at least the loan balance."
+        yield case.finding(topic, severity, claim, text, cure="reopens")
+    elif denied := rights_to_leave(case, "denied"):
+        yield case.strength(topic, case.quoting("The customer cannot leave at will: {quote}", denied[:1]))
     elif case.fact("customer_name"):
-        yield ask("Please have counsel confirm that the customer cannot terminate without cause.", MEDIUM, topic)
+        yield case.ask("Please have counsel confirm that the customer cannot terminate without cause.", MEDIUM, topic)
+
+
+def rights_to_leave(case: Case, stance: Stance = "asserted") -> list[Passage]:
+    return [passage for passage in case.find(TERMINATION, stance) if _binds_the_customer(case, passage)]
+
+
+def _graded(case: Case, rights: list[Passage]) -> tuple[Severity, Claim]:
+    free, full, fee = (rights[0].sentence_with(cues) for cues in (_NO_FEE, _FULL_FEE, _FEE))
+    severity = CRITICAL if _is_sudden_loss(case, rights[0]) else HIGH
+    cited = [case.cite(quote) for quote in (free, full, fee) if quote][:1]
+    if free:
+        text = "The customer may leave without cause, with no fee: {quote}"
+    elif full:
+        severity, text = LOW, "The customer may leave without cause, for a fee that covers what remains: {quote}"
+    elif fee and (uncovered := _most_uncovered(case, fee)):
+        if uncovered.value <= 0:
+            text = "The customer may leave without cause, for a fee that always covers the loan: {quote}"
+            return LOW, case.quoting(text, rights, *cited, uncovered)
+        text = (
+            "The customer may leave without cause, for a fee that leaves up to {uncovered} of the loan unpaid: {quote}"
+        )
+        return severity, case.quoting(text, rights, *cited, uncovered=uncovered)
+    elif fee:
+        text = "The customer may leave without cause, for a fee that is not shown to cover the loan: {quote}"
+    else:
+        text = "The customer may leave without cause, and no fee was found: {quote}"
+    return severity, case.quoting(text, rights, *cited)
+
+
+def _most_uncovered(case: Case, fee: Evidence) -> Term | None:
+    """The balance less the fee in the worst month, where the fee is a share of what remains to be paid."""
+    shares = [figure.value for figure in figures_in(fee.quote) if figure.unit == "%"]
+    credit = case.credit
+    is_a_share = len(shares) == 1 and _REMAINING.search(fee.quote.lower())
+    if not is_a_share or not credit or not credit.drivers.contracts or not credit.drivers.loan:
+        return None
+    contract = credit.drivers.contracts[0]
+    remaining = {month: contract.revenue * (contract.months - month) for month in range(contract.months)}
+    month = max(remaining, key=lambda month: credit.base.balance(month) - remaining[month] * shares[0] / 100)
+    share = Term.quoted("exit_fee_pct", shares[0], "%", (fee.id,))
+    owed = credit.modelled(f"balance_in_month_{month}", credit.base.balance(month))
+    paid = credit.modelled(f"fees_remaining_in_month_{month}", remaining[month]) * share / 100
+    return (owed - paid).named("uncovered_balance", case.ledger.currency)
 
 
 def _binds_the_customer(case: Case, passage: Passage) -> bool:
@@ -46,10 +83,9 @@ def _binds_the_customer(case: Case, passage: Passage) -> bool:
     if profile.status == "unsigned" or passage.has(_PROVIDER_ACTS):
         return False
     if profile.form == "mail":
-        return "customer" in passage.text or bool(customer and mentions_name(passage.text, customer.value))
-    return profile.subject in ("customer", "accounts") and not (
-        profile.form == "amendment" and "delet" in passage.paragraph
-    )
+        return passage.has(_THE_CUSTOMER) or bool(customer and mentions_name(passage.text, customer.value))
+    is_struck_out = profile.form == "amendment" and _DELETED.search(passage.paragraph)
+    return profile.subject in ("customer", "accounts") and not is_struck_out
 
 
 def _is_sudden_loss(case: Case, right: Passage) -> bool:
@@ -61,9 +97,9 @@ def _is_sudden_loss(case: Case, right: Passage) -> bool:
         if figure.unit in _DAYS
         and _NOTICE.search(right.text[max(0, figure.start - offset - 25) : figure.end - offset + 40])
     ]
-    share = economics.customer_share(case)
-    is_dominant = not share or share.value > limit("dominant_customer_pct").value
-    return is_dominant and any(days <= limit("short_notice_days").value for days in notices)
+    share, limits = fleet.customer_share(case), case.settings.limits
+    is_dominant = not share or share.value > limits["dominant_customer_pct"]
+    return is_dominant and any(days <= limits["short_notice_days"] for days in notices)
 
 
 def assignment(case: Case) -> Iterator[Result]:
@@ -74,20 +110,16 @@ def assignment(case: Case) -> Iterator[Result]:
     )
     # The borrower is the provider in one contract and the customer in the other.
     for subject, name, severity, other_side in (
-        ("customer", "customer contract", HIGH, _CUSTOMER_ACTS),
-        ("site", "site agreement", MEDIUM, _PROVIDER_ACTS),
+        ("customer", case.words("customer contract"), HIGH, _CUSTOMER_ACTS),
+        ("site", case.words("site agreement"), MEDIUM, _PROVIDER_ACTS),
     ):
         ours = [p for p in exceptions if p.profile.subject in (subject, "other")]
-        allowed = [p for p in ours if not p.has(other_side) or "consents" in p.text]
+        allowed = [p for p in ours if not p.has(other_side) or p.has(_CONSENTS)]
         barred = [p for p in restrictions if p.profile.subject == subject and not p.has(other_side)]
         if allowed and subject == "customer":
-            yield strength(
-                topic, case.quoting("The customer contract can be pledged to a lender: {quote}", allowed[:1])
-            )
+            text = "The customer contract can be pledged to a lender: {quote}"
+            yield case.strength(topic, case.quoting(text, allowed[:1]))
         elif barred and not allowed:
-            claim = case.quoting(
-                f"The {name} cannot be pledged without a consent, and none was found: {{quote}}", barred
-            )
-            yield finding(
-                topic, severity, claim, f"Counterparty to the {name} to sign a consent, with a right to step in."
-            )
+            text = "The {name} cannot be pledged without a consent, and none was found: {quote}"
+            remedy = case.remedy("Counterparty to the {name} to sign a consent, with a right to step in.", name=name)
+            yield case.finding(topic, severity, case.quoting(text, barred, name=name), remedy)

@@ -1,186 +1,158 @@
 """Does cash cover the debt, and can the accounts be trusted?"""
 
-import re
 from collections.abc import Iterator
 
 from tieout.underwriting.clauses import clause
-from tieout.underwriting.experts import economics
-from tieout.underwriting.experts.case import (
-    CRITICAL,
-    HIGH,
-    MEDIUM,
-    Case,
-    Expert,
-    Result,
-    ask,
-    finding,
-    graded,
-    judged,
-    strength,
-)
+from tieout.underwriting.credit import fleet
+from tieout.underwriting.cues import phrase
+from tieout.underwriting.experts.case import CRITICAL, HIGH, Case, Expert, Result
+from tieout.underwriting.experts.cover import debt_cover, equity_return
 from tieout.underwriting.terms import Term
-from tieout.underwriting.wording import say
 
 WEAKNESS = clause("weakness")
 ONE_OFF = clause("one_off")
-_SMALLER_LOAN = "Lender to size the loan to the policy cover; surplus cash to repay debt."
+_WITHDRAWN, _IDENTIFIED = phrase("withdrawn_accounts"), phrase("identified")
+_OF_REVENUE, _OF_NET_INCOME = phrase("of_revenue"), phrase("of_net_income")
 
 
-def debt_cover(case: Case) -> Iterator[Result]:
-    if case.role == "equity":
-        yield ask("No return was computed. Please provide the plan's exit value and the basis for it.", HIGH, "exit")
-    if case.role == "equity" or case.ledger.is_company_only:
-        return
-    dscr, firm = economics.first_year_dscr(case), economics.contracted_only_dscr(case)
-    if not dscr:
-        yield from case.lacking("facility_amount", "interest_rate_pct", "tenor_months", "contract_value", priority=HIGH)
-        yield from case.lacking("power_price_per_kwh", "colocation_rate_per_kw_month")
-        yield ask(
-            "Debt cover could not be computed. Please provide signed revenue and "
-            "running costs, in the loan's currency.",
-            HIGH,
-            "dscr",
-        )
-        return
-    severity, least = graded("dscr", dscr)
-    covenant = case.term("dscr_covenant")
-    if covenant and dscr.value < covenant.value and severity in (None, MEDIUM):
-        severity, least = HIGH, covenant.in_unit("x")
-    claim = say(
-        "Recomputed cash covers first-year debt service {dscr}, against a minimum of {least}.", dscr=dscr, least=least
-    )
-    yield judged("weak_debt_cover", severity, claim, _SMALLER_LOAN)
-    if firm and (shortfall := graded("contracted_only_dscr", firm))[0]:
-        claim = say(
-            "The main contract alone covers the loan's last year {firm}, against a minimum of {least}.",
-            firm=firm,
-            least=shortfall[1],
-        )
-        cause = (
-            "tenor_mismatch" if firm.calculations[-2].name == "contracted_months_in_last_year" else "weak_debt_cover"
-        )
-        yield finding(
-            "weak_debt_cover", shortfall[0], claim, "Lender to advance only what signed orders repay.", cause=cause
-        )
-
-
-def interest_cover(case: Case) -> Iterator[Result]:
+def interest_cover(case: Case) -> Term | None:
     ebitda, interest = case.fact("ebitda"), case.fact("interest_expense")
-    if ebitda and interest and ebitda.months == interest.months:
-        cover = (Term.of(ebitda) / Term.of(interest)).named("interest_cover", "x")
-        severity, least = graded("interest_cover", cover)
-        claim = say(
-            "The company's EBITDA covers its interest {cover}, against a minimum of {least}.", cover=cover, least=least
-        )
-        yield judged("weak_debt_cover", severity, claim, "Operator to fund an interest reserve.")
+    if not ebitda or not interest or not interest.value or ebitda.months != interest.months:
+        return None
+    return (case.term_of(ebitda) / case.term_of(interest)).named("interest_cover", "x")
+
+
+def company_cover(case: Case) -> Iterator[Result]:
+    if cover := interest_cover(case):
+        severity, least = case.graded("interest_cover", cover)
+        text = "The company's EBITDA covers its interest {cover}, against a minimum of {least}."
+        claim = case.say(text, cover=cover, least=least)
+        yield case.judged("weak_debt_cover", severity, claim, "Operator to fund an interest reserve.")
+
+
+def months_of_cash(case: Case) -> Term | None:
+    cash, flow = case.term("cash"), case.fact("operating_cash_flow")
+    if not cash or not flow or float(flow.value) >= 0 or not flow.months:
+        return None
+    return (cash / (0 - case.term_of(flow)) * flow.months).named("months_of_cash", "months")
 
 
 def liquidity(case: Case) -> Iterator[Result]:
-    cash, due, flow = case.term("cash"), case.term("debt_current"), case.fact("operating_cash_flow")
+    cash, due, undrawn = map(case.term, ("cash", "debt_current", "undrawn_credit"))
     if not cash:
         yield from case.lacking("cash")
         return
-    remedy = "Sponsor to put in new equity; lender to set a minimum-cash covenant."
-    if flow and float(flow.value) < 0 and (months := flow.months):
-        runway = (cash / (0 - Term.of(flow)) * months).named("months_of_cash", "months")
-        severity, least = graded("months_of_cash", runway)
-        claim = say(
-            "Cash of {cash} lasts {runway} at the reported operating outflow, against a minimum of {least}.",
-            cash=cash,
-            runway=runway,
-            least=least,
+    remedy = "Sponsor to put in new equity before {funding}; {funder} to set a minimum-cash covenant."
+    if runway := months_of_cash(case):
+        severity, least = case.graded("months_of_cash", runway)
+        text = "Cash of {cash} lasts {runway} at the reported operating outflow, against a minimum of {least}."
+        yield case.judged("liquidity", severity, case.say(text, cash=cash, runway=runway, least=least), remedy)
+    if due and undrawn:
+        funds = (cash + undrawn).named("cash_and_undrawn_lines", cash.unit)
+        text = "Cash and undrawn lines of {funds} stand against {due} of debt due within a year."
+        yield case.judged(
+            "liquidity", HIGH if funds.value < due.value else None, case.say(text, funds=funds, due=due), remedy
         )
-        yield judged("liquidity", severity, claim, remedy)
-    if due:
-        claim = say("Cash of {cash} stands against {due} of debt due within a year.", cash=cash, due=due)
-        yield judged("liquidity", HIGH if cash.value < due.value else None, claim, remedy)
+    elif due:
+        claim = case.say("Cash of {cash} stands against {due} of debt due within a year.", cash=cash, due=due)
+        yield case.judged("liquidity", HIGH if (cash - due).value < 0 else None, claim, remedy)
 
 
-def sources_and_uses(case: Case) -> Iterator[Result]:
-    capex, loan, equity = (case.term(name) for name in ("total_capex", "facility_amount", "equity_committed"))
+def sources_and_uses(case: Case) -> tuple[dict[str, Term], dict[str, Term]]:
+    """What is committed and what must be paid, by label. No default counts on either side."""
+    loan, equity = case.term("facility_amount"), case.term("equity_committed")
     if case.role == "equity":
         equity = max(filter(None, (case.term("investment_amount"), equity)), key=lambda term: term.value, default=None)
-    if not capex or not equity or (not loan and case.role != "equity"):
+    fee, months = case.term("arrangement_fee_pct"), case.term("reserve_months")
+    credit, reserve = case.credit, None
+    if months and credit and credit.drivers.loan:
+        reserve = (months * credit.modelled("monthly_debt_service", credit.drivers.loan.payment)).named(
+            "reserve", case.ledger.currency
+        )
+    sources = {"Loan": loan, "Equity committed": equity, "Prepayment": fleet.prepayment(case)}
+    uses = {
+        "Total capex": case.term("total_capex"),
+        "Arrangement fee": loan and fee and (loan * fee / 100).named("arrangement_fee", loan.unit),
+        "Debt service reserve": reserve,
+    }
+    return {k: term for k, term in sources.items() if term}, {k: term for k, term in uses.items() if term}
+
+
+def total(terms: dict[str, Term], name: str) -> Term:
+    first, *others = terms.values()
+    return sum(others, first).named(name, first.unit) if others else first
+
+
+def funding(case: Case) -> Iterator[Result]:
+    committed, needed = sources_and_uses(case)
+    has_loan = "Loan" in committed
+    if "Total capex" not in needed or "Equity committed" not in committed or not (has_loan or case.role == "equity"):
         yield from case.lacking("equity_committed", priority=HIGH)
         return
-    first, *others = (part for part in (loan, equity, economics.prepayment(case)) if part)
-    sources = sum(others, first).named("committed_sources", capex.unit)
-    unfunded = (capex - sources).named("unfunded", capex.unit)
-    gap = unfunded.percent_of(capex, "funding_gap")
-    severity, _ = graded("funding_gap_pct", gap)
-    text = "Committed sources come to {sources}, against capex of {capex}"
+    sources, uses = total(committed, "committed_sources"), total(needed, "uses")
+    unfunded = (uses - sources).named("unfunded", uses.unit)
+    gap = unfunded.percent_of(uses, "funding_gap")
+    severity, most = case.graded("funding_gap_pct", gap)
     if not severity:
-        yield strength("funding_gap", say(text + ".", sources=sources, capex=capex))
-    elif case.role == "equity" and not loan:
-        yield ask(
-            "The round alone does not pay for the fleet. Please provide the other committed sources.",
-            HIGH,
-            "sources_and_uses",
+        claim = case.say(
+            "Committed sources come to {sources}, against uses of {uses}.", most, sources=sources, uses=uses
         )
+        yield case.strength("funding_gap", claim)
+    elif not has_loan:
+        text = "The round alone does not pay for the fleet. Please provide the other committed sources."
+        yield case.ask(text, HIGH, "sources_and_uses")
     else:
-        claim = say(text + ": {gap} of it is unfunded.", sources=sources, capex=capex, gap=gap)
-        yield finding(
-            "funding_gap",
-            severity,
-            claim,
-            f"Sponsor to pay in a further {unfunded} before the first draw.",
-            cure="reopens",
-        )
+        text = "Committed sources come to {sources}, against uses of {uses}: {gap} is unfunded."
+        remedy = case.remedy("Sponsor to pay in a further {unfunded} before {funding}.", unfunded=unfunded)
+        claim = case.say(text, most, sources=sources, uses=uses, gap=gap)
+        yield case.finding("funding_gap", severity, claim, remedy, cure="reopens")
 
 
 def earnings_quality(case: Case) -> Iterator[Result]:
     for passage in case.find(ONE_OFF):
-        reported = case.term("revenue" if "revenue" in passage.text else "ebitda") or case.term("revenue")
-        amounts = [
-            abs(f.value)
-            for f in passage.figures
-            if f.kind == "money" and reported and abs(f.value) < abs(reported.value) * 0.98
-        ]
+        names = ["revenue"] if passage.has(_OF_REVENUE) else ["net_income"] if passage.has(_OF_NET_INCOME) else []
+        reported = next(filter(None, map(case.fact, (*names, "ebitda", "net_income", "revenue"))), None)
+        size = abs(float(reported.value)) if reported else 0
+        amounts = [abs(f.value) for f in passage.figures if f.kind == "money" and abs(abs(f.value) - size) > size / 200]
+        # Only a profit can be less than an item in it.
+        amounts = [a for a in amounts if reported and (a < size or (reported.field != "revenue" and a < 20 * size))]
         if not reported or not amounts:
             continue
-        quote = case.cite(passage)
-        item = Term.quoted("one_off_item", max(amounts), reported.unit, (quote.id,))
-        share = item.percent_of(reported if reported.value > 0 else 0 - reported, "one_off_share")
-        if severity := graded("one_off_share_pct", share)[0]:
-            claim = say(
-                "One-off or non-cash items are {share} of the reported figure: {quote}", share=share, quote=quote
-            )
-            yield finding(
-                "earnings_quality",
-                severity,
-                claim,
-                "Operator to restate without them, under an independent earnings review.",
-            )
+        quote, figure = case.cite(passage), Term.of(reported)
+        item = Term.quoted(
+            "one_off_item", max([a for a in amounts if a < size] or [min(amounts)]), reported.unit, (quote.id,)
+        )
+        share = item.percent_of(figure if figure.value > 0 else 0 - figure, "one_off_share")
+        severity, most = case.graded("one_off_share_pct", share)
+        if severity:
+            text = "One-off or non-cash items are {share} of reported {label}: {quote}"
+            claim = case.say(text, most, share=share, label=case.words.label(reported.field), quote=quote)
+            remedy = "Operator to restate without them, under an independent earnings review."
+            yield case.finding("earnings_quality", severity, claim, remedy)
             return
 
 
 def controls(case: Case) -> Iterator[Result]:
-    if found := sorted(case.find(WEAKNESS), key=lambda passage: "identified" not in passage.text):
-        withdrawn = any(re.search(r"withdrawn|no longer be relied", passage.paragraph) for passage in found)
+    if found := sorted(case.find(WEAKNESS), key=lambda passage: not passage.has(_IDENTIFIED)):
+        withdrawn = any(_WITHDRAWN.search(passage.paragraph) for passage in found)
         claim = case.quoting("A fault in the accounts or their controls is unremedied: {quote}", found)
-        yield finding(
-            "material_weakness",
-            CRITICAL if withdrawn else HIGH,
-            claim,
-            "Operator to agree a dated repair plan, with controlled accounts until then.",
-        )
+        remedy = "Operator to agree a dated repair plan, with controlled accounts until then."
+        yield case.finding("material_weakness", CRITICAL if withdrawn else HIGH, claim, remedy)
     elif denied := case.find(WEAKNESS, "denied"):
-        yield strength("material_weakness", case.quoting("No control weakness is reported: {quote}", denied[:1]))
+        yield case.strength("material_weakness", case.quoting("No control weakness is reported: {quote}", denied[:1]))
 
 
 EXPERT = Expert(
     "financial_analyst",
     inputs=(
-        "revenue",
-        "ebitda",
-        "cash",
-        "total_capex",
-        "facility_amount",
-        "interest_rate_pct",
-        "tenor_months",
+        "revenue", "ebitda", "cash", "total_capex", "facility_amount", "interest_rate_pct", "tenor_months",
         "equity_committed",
     ),
-    checks=(debt_cover, interest_cover, liquidity, sources_and_uses, earnings_quality, controls),
+    checks=(company_cover, liquidity, earnings_quality, controls),
+    deal_checks=(debt_cover, equity_return, funding),
     clauses=(WEAKNESS, ONE_OFF),
-    asks={"audited accounts": "audit*|annual report|10 k", "recent bank statements": "bank statement"},
-)
+    asks={
+        "audited accounts": "audit*|annual report|10 k|审计",
+        "recent bank statements": "bank statement|银行(流水|对账单)",
+    },
+)  # fmt: skip

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from tieout.checking.language.cues import folded
 from tieout.underwriting.clauses import Passage, clause, has_happened
 from tieout.underwriting.cues import phrase
-from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result, ask, finding, strength
+from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result
 
 _OUR_NAMES = ("operator_name", "borrower_entity")
 RELEASE = clause("release")
@@ -15,9 +15,13 @@ LIEN_REFUSAL = clause("lien_refusal")
 CLEAR_SEARCH = clause("clear_search")
 _SECURED = phrase("secured")
 _NARROW = phrase("narrow")
-_NAME_OR_NUMBER = re.compile(r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}")
+_NAME_OR_NUMBER = re.compile(
+    r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}|[一-鿿]{2}(?=银行|农商|村镇|融资租赁|金融租赁|保理|信托|小额贷款)"
+)
+_LABEL_CHARACTERS = 3
 _FORM_WORDS = phrase("lien_form_words")
-_STATUS = re.compile(r"status|satisfied|discharged")
+_STATUS = phrase("entry_status")
+_LANDLORDS_LIEN, _WAIVER = clause("landlords_lien"), clause("lien_waiver")
 
 
 def prior_liens(case: Case) -> Iterator[Result]:
@@ -27,26 +31,37 @@ def prior_liens(case: Case) -> Iterator[Result]:
     searches = [file for file, profile in case.ledger.profiles.items() if profile.subject == "search"]
     if live:
         refusals = [p for p in case.find(LIEN_REFUSAL) if p.profile.subject not in ("financing", "customer", "site")]
-        text = "Another creditor holds security over the assets"
-        text += ", and new liens are barred or a release is refused" if refusals else ", and no release was found"
-        claim = case.quoting(text + ": {quote}", live, *case.cite_each_file(refusals))
-        yield finding(
+        text = (
+            "Another creditor holds security over the assets, and new liens are barred or a release is refused: {quote}"
+            if refusals
+            else "Another creditor holds security over the assets, and no release was found: {quote}"
+        )
+        claim = case.quoting(text, live, *case.cite_each_file(refusals))
+        yield case.finding(
             "prior_lien",
             CRITICAL if refusals else HIGH,
             claim,
             "Existing creditor to be paid off, or to release the collateral, at closing.",
         )
     elif cleared := [p for p in everything if p.stance == "released" or p in held]:
-        yield strength(
+        yield case.strength(
             "prior_lien", case.quoting("The earlier security that was found has been released: {quote}", cleared[:1])
         )
     elif clear := case.find(CLEAR_SEARCH, "denied"):
-        yield strength("prior_lien", case.quoting("The search shows no lien: {quote}", clear[:1]))
+        yield case.strength("prior_lien", case.quoting("The search shows no lien: {quote}", clear[:1]))
     if not searches:
         priority = HIGH if case.role == "debt-senior" else MEDIUM
-        yield ask(
+        yield case.ask(
             "Please provide recent lien and court searches on the borrower and its parent.", priority, "lien_search"
         )
+
+
+def landlords_lien(case: Case) -> Iterator[Result]:
+    held = [passage for passage in case.find(_LANDLORDS_LIEN) if passage.profile.status == "signed"]
+    if held and not any(passage.profile.status == "signed" for passage in case.find(_WAIVER)):
+        claim = case.quoting("The landlord has a lien on the equipment, and no waiver was found: {quote}", held)
+        remedy = "Landlord to waive its lien before {funding}."
+        yield case.finding("prior_lien", MEDIUM, claim, remedy, cause="landlords_lien")
 
 
 def _is_security(passage: Passage) -> bool:
@@ -64,7 +79,10 @@ def _is_released(case: Case, lien: Passage) -> bool:
     reach = 2 if len(own.cells) == 2 or (not own.cells and len(own.text) < 200) else 0  # An entry of several lines.
     entry = [block.text for block in blocks[max(0, lien.block - reach) : lien.block + 1 + reach]]
     below = (folded(block.text) for block in blocks[lien.block : lien.block + 1 + reach])
-    if any(_STATUS.match(line) and has_happened(LIEN.released, line) for line in below):
+    if any(
+        (status := _STATUS.search(line)) and status.start() < _LABEL_CHARACTERS and has_happened(LIEN.released, line)
+        for line in below
+    ):
         return True
     marks = third_party_marks(case, " ".join(entry))
     releases = [passage for passage in case.find(RELEASE, "released") if passage.has(_SECURED)]

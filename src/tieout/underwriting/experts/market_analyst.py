@@ -2,85 +2,95 @@
 
 from collections.abc import Iterator
 
-from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Expert, Result, ask, finding, graded, judged, limit
-from tieout.underwriting.terms import Term
-from tieout.underwriting.wording import say
+from tieout.underwriting.clauses import clause
+from tieout.underwriting.credit import fleet
+from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Expert, Result
+from tieout.underwriting.experts.contract_terms import rights_to_leave
+
+FLAT_PRICE = clause("flat_price")
+_TOPIC = "price_above_market"
+_REMODEL = "Operator to remodel at the reference midpoint."
 
 
 def price(case: Case) -> Iterator[Result]:
     model, gpu, main = case.fact("gpu_model"), case.gpu(), case.fact("price_per_gpu_hour")
     merchant = max(case.stated("merchant_price_per_gpu_hour"), key=lambda fact: float(fact.value), default=None)
-    priced = main or merchant
-    if not model or not priced:
+    if not model or not (main or merchant):
         yield from case.lacking("gpu_model", "price_per_gpu_hour")
         return
-    if not gpu or gpu.currency != priced.unit:
-        yield ask(
-            "Please provide recent deals won and lost: there is no reference price for "
-            f"the {model.value} in {priced.unit}.",
-            MEDIUM,
-            "market_price",
-        )
+    if not gpu or not gpu.is_confirmed:
+        text = "Please provide recent deals won and lost: there is no confirmed reference price for the {model}."
+        yield case.ask(text, MEDIUM, "market_price", model=str(model.value))
         return
     low, high = (
-        case.reference(f"reference_price_{end}", value, gpu.currency)
+        case.converted(case.reference(gpu, f"reference_price_{end}", value, gpu.currency))
         for end, value in zip(("low", "high"), gpu.price, strict=True)
     )
+    if not low or not high:
+        yield case.ask_for_a_rate([gpu.currency, case.ledger.currency], MEDIUM)
+        return
     if main:
-        is_signed = main.status == "signed"
-        scale = "signed_price_over_reference_pct" if is_signed else "unsigned_price_over_reference_pct"
-        severity, _ = graded(scale, Term.of(main).percent_over(high, "above_reference"))
-        text = (
-            f"The {'signed' if is_signed else 'unsigned'} price is {{main}} per {{model}}-hour, "
-            f"against a reference range of {{low}} to {{high}}."
+        net = fleet.net_of_vat(case, main)
+        over = net.percent_over(high, "above_reference")
+        if main.is_firm:
+            severity, most = case.graded("signed_price_over_reference_pct", over)
+            severity = HIGH if severity and rights_to_leave(case) else severity
+            text = "The signed price is {net} per {model}-hour, against a reference range of {low} to {high}."
+            remedy = "Customer to lodge a deposit; the loan to be repaid faster."
+        else:
+            severity, most = case.graded("unsigned_price_over_reference_pct", over)
+            text = "The unsigned price is {net} per {model}-hour, against a reference range of {low} to {high}."
+            remedy = _REMODEL
+        yield case.judged(
+            _TOPIC, severity, case.say(text, over, most, net=net, model=model, low=low, high=high), remedy
         )
-        remedy = (
-            "Customer to lodge a deposit; the loan to be repaid faster."
-            if is_signed
-            else "Remodel at the reference midpoint."
-        )
-        yield judged("price_above_market", severity, say(text, main=main, model=model, low=low, high=high), remedy)
     if merchant:
-        top = (high * (limit("on_demand_premium_pct", "%") / 100 + 1)).named("on_demand_top", gpu.currency)
-        if severity := graded(
-            "unsigned_price_over_reference_pct", Term.of(merchant).percent_over(top, "above_reference")
-        )[0]:
-            claim = say(
-                "The plan sells uncontracted hours at {merchant}, above the {top} that "
-                "on-demand {model} capacity may fetch.",
-                merchant=merchant,
-                top=top,
-                model=model,
+        top = (high * (case.limit("on_demand_premium_pct", "%") / 100 + 1)).named("on_demand_top", high.unit)
+        net = fleet.net_of_vat(case, merchant)
+        severity, most = case.graded("unsigned_price_over_reference_pct", over := net.percent_over(top, "above_top"))
+        if severity:
+            text = (
+                "The plan sells uncontracted hours at {net}, above the {top} that on-demand {model} capacity may fetch."
             )
-            yield finding("price_above_market", severity, claim, "Remodel at the reference midpoint.")
+            yield case.finding(_TOPIC, severity, case.say(text, over, most, net=net, top=top, model=model), _REMODEL)
+
+
+def price_path(case: Case) -> Iterator[Result]:
+    fall, flat, credit = case.term("price_fall_pct"), case.find(FLAT_PRICE), case.credit
+    if not credit or (fall.value > 0 if fall else not flat):
+        return
+    months = credit.management.base.loan_months or credit.management.base.months
+    merchant, whole = sum(month.merchant_revenue for month in months), sum(month.revenue for month in months)
+    if sum(bool(month.merchant_revenue) for month in months) <= case.settings.limits["longest_flat_price_months"]:
+        return
+    share = credit.modelled("merchant_revenue", merchant).percent_of(
+        credit.modelled("all_revenue", whole), "merchant_share"
+    )
+    severity, most = case.graded("flat_price_share_pct", share)
+    if severity:
+        text = "The plan lets no merchant price fall, and such sales are {share} of its revenue."
+        claim = case.say(text, fall, most, *case.cite_each_file(flat), share=share)
+        remedy = case.remedy(
+            "Operator to remodel with a yearly fall of {fall}.", fall=case.assumed("price_fall_pct", "%")
+        )
+        yield case.finding(_TOPIC, severity, claim, remedy, cause="price_path")
 
 
 def resale_age(case: Case) -> Iterator[Result]:
-    model, gpu, balloon, maturity = (
-        case.fact("gpu_model"),
-        case.gpu(),
-        case.term("balloon_pct"),
-        case.fact("maturity_date"),
-    )
-    if model and gpu and gpu.shipped and balloon and balloon.value and maturity:
-        oldest = limit("oldest_resale_years", "years")
-        if int(str(maturity.value)[:4]) - gpu.shipped > oldest.value:
-            claim = say(
-                "A balloon of {balloon} falls due on {maturity}, when the {model} will be "
-                "over {oldest} past its first shipment.",
-                balloon=balloon,
-                maturity=maturity,
-                model=model,
-                oldest=oldest,
-                kind="inference",
-            )
-            yield finding(
-                "obsolescence",
-                HIGH,
-                claim,
-                "Lender to shorten the loan, and give no credit for resale.",
-                cause="tenor_mismatch",
-            )
+    model, gpu, maturity = case.fact("gpu_model"), case.gpu(), case.fact("maturity_date")
+    balloon, oldest = case.term("balloon_pct"), case.limit("oldest_resale_years", "years")
+    if not (model and gpu and gpu.shipped and balloon and balloon.value and maturity):
+        return
+    if int(str(maturity.value)[:4]) - gpu.shipped > oldest.value:
+        text = (
+            "A balloon of {balloon} falls due on {maturity}, "
+            "when the {model} will be over {oldest} past its first shipment."
+        )
+        claim = case.say(text, balloon=balloon, maturity=maturity, model=model, oldest=oldest, kind="inference")
+        remedy = "{funder} to shorten the loan, and give no credit for resale."
+        yield case.finding("obsolescence", HIGH, claim, remedy, cause="tenor_mismatch")
 
 
-EXPERT = Expert("market_analyst", inputs=("gpu_model", "price_per_gpu_hour"), checks=(price, resale_age))
+EXPERT = Expert(
+    "market_analyst", inputs=("gpu_model", "price_per_gpu_hour"), deal_checks=(price, price_path, resale_age)
+)

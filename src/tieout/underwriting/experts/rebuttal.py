@@ -20,9 +20,8 @@ from tieout.underwriting.experts.assessment import open_case
 from tieout.underwriting.experts.case import Case
 from tieout.underwriting.experts.liens import third_party_marks
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.packet import Concern, Role
-from tieout.underwriting.reference import topics
-from tieout.underwriting.wording import say
+from tieout.underwriting.packet import Concern
+from tieout.underwriting.topics import topics
 
 _GENERAL_QUERY = "amendment waiver release consent deleted"
 _SECTION_NUMBER = re.compile(r"(?:section |clause |article )?\(?(\d{1,2}(?:\.\d{1,2})?)\b", re.I)
@@ -31,7 +30,6 @@ AUTHORITY_TO_CURE = 3  # A record or better. Below that, a paper only reports a 
 
 class Weighing(BaseModel, frozen=True, extra="forbid"):
     ledger: str
-    role: Role
     concern: Concern
     grounds: tuple[Evidence, ...]
     hits: tuple[Evidence, ...]
@@ -58,7 +56,7 @@ def counter_query(topic: str) -> str:
 
 def weigh_counter_evidence(library: Library, store: Store, request: Weighing) -> Answer:
     """Say whether a search hit cures a concern. A later signed paper or record withdraws it; a report lowers it."""
-    case = open_case(library, store, request.ledger, request.role)
+    case = open_case(library, store, request.ledger)
     if (
         not topics()[request.concern.topic].cured_by
         or not request.grounds
@@ -66,17 +64,20 @@ def weigh_counter_evidence(library: Library, store: Store, request: Weighing) ->
     ):
         text = "No waiver can answer it: it follows from the adopted figures, which take in any signed amendment."
         text = text if request.concern.proposed_by == "rule" else "It is not a kind of fault that a waiver cures."
-        return Answer(position="upholds", claim=say(text, kind="inference"), authority=0)
+        return Answer(position="upholds", claim=case.say(text, kind="inference"), authority=0)
     cures = list(_cures(case, request))
     if not cures:
-        claim = say("A search of the room found no release, waiver or amendment that answers it.", kind="inference")
+        claim = case.say(
+            "A search of the room found no release, waiver or amendment that answers it.", kind="inference"
+        )
         return Answer(position="upholds", claim=claim, authority=0)
     cure = max(cures, key=lambda quote: case.ledger.profiles[quote.file].authority)
     profile = case.ledger.profiles[cure.file]
+    paper = case.words(profile.description)
     if profile.authority >= AUTHORITY_TO_CURE:
-        claim = say(f"The fault was cured by {profile.description}: {{quote}}", quote=cure)
+        claim = case.say("The fault was cured by {paper}: {quote}", paper=paper, quote=cure)
         return Answer(position="withdraws", claim=claim, authority=profile.authority, evidence=(cure,))
-    claim = say(f"A cure is reported, but only in {profile.description}: {{quote}}", quote=cure)
+    claim = case.say("A cure is reported, but only in {paper}: {quote}", paper=paper, quote=cure)
     return Answer(position="lowers", claim=claim, authority=profile.authority, evidence=(cure,))
 
 

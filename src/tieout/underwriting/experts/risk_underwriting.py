@@ -3,34 +3,21 @@
 from collections.abc import Iterator
 
 from tieout.underwriting.clauses import clause, has_happened
+from tieout.underwriting.credit import fleet
+from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.cues import phrase
-from tieout.underwriting.experts import economics
-from tieout.underwriting.experts.case import (
-    CRITICAL,
-    HIGH,
-    LOW,
-    MEDIUM,
-    Case,
-    Expert,
-    Result,
-    ask,
-    assumed,
-    finding,
-    graded,
-    judged,
-    strength,
-)
+from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
+from tieout.underwriting.experts.durations import loan_against_contract, site_against_loan
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.terms import Term
-from tieout.underwriting.wording import lower_first, say
 
 GOING_CONCERN = clause("going_concern")
-COVENANT_BREACH = clause("covenant_breach")
+COVENANT_BREACH, PAYMENT_DEFAULT = clause("covenant_breach"), clause("payment_default")
 _ALLEVIATED = phrase("alleviated")
 _WAIVED = phrase("waived")
 
 # What a committee cannot decide without: any one field of each group will do.
-_GATING = {
+_GATING_TERMS = {
     "debt-senior": (("facility_amount",), ("interest_rate_pct", "spread_bps"), ("tenor_months", "maturity_date")),
     "equity": (("investment_amount", "equity_committed"), ("pre_money_valuation",)),
 }
@@ -45,168 +32,122 @@ _GATING_COMPANY = (("revenue",), ("total_debt", "cash"))
 
 
 def gating_inputs(case: Case) -> Iterator[Result]:
-    subject = _GATING_COMPANY if case.ledger.is_company_only else _GATING_FLEET
-    for group in (("borrower_entity", "operator_name"), *_GATING[case.role], *subject):
-        if not any(fact and fact.status != "unsigned" for fact in map(case.fact, group)):
-            spec = field_specs()[group[0]]
-            state = "is only in an unsigned paper" if any(map(case.fact, group)) else "was not found"
-            claim = say(f"The {lower_first(spec.label)} {state}, and a decision needs it.", kind="inference")
-            yield finding(
-                "missing_information",
-                CRITICAL,
-                claim,
-                f"Operator to provide {spec.ask}.",
-                cause=spec.name,
-                cure="reopens",
-            )
-            yield ask(f"Please provide {spec.ask}.", CRITICAL, spec.name)
-
-
-def loan_against_contract(case: Case) -> Iterator[Result]:
-    tenor, term = case.term("tenor_months"), case.term("contract_term_months")
-    if (fact := case.fact("contract_term_months")) and fact.status == "unsigned":
-        return
-    if not tenor or not term:
-        yield from case.lacking("tenor_months", "contract_term_months", priority=HIGH if tenor else LOW)
-        return
-    gap = (tenor - term).named("tenor_gap", "months")
-    if severity := graded("tenor_gap_months", gap)[0]:
-        claim = say(
-            "The loan runs for {tenor} and the main contract for {term}, so {gap} of payments have no signed revenue.",
-            tenor=tenor,
-            term=term,
-            gap=gap,
-        )
-        yield finding(
-            "tenor_mismatch",
-            severity,
-            claim,
-            f"Loan to be repaid within the contract's {term}, or the contract extended before funding.",
-        )
+    groups = [
+        ("borrower_entity", "operator_name"),
+        *(_GATING_COMPANY if case.ledger.is_company_only else _GATING_FLEET),
+    ]
+    if case.ledger.is_company_only and not case.amount_asked():
+        claim = case.say("The room describes a company, and does not say what it asks for.")
+        yield from _missing(case, _GATING_TERMS[case.role][0][0], claim.text)
     else:
-        yield strength(
-            "tenor_mismatch", say("The loan, of {tenor}, matures within the contract's {term}.", tenor=tenor, term=term)
-        )
+        groups[1:1] = _GATING_TERMS[case.role]
+    for group in groups:
+        if not any(fact and fact.status != "unsigned" for fact in map(case.fact, group)):
+            text = (
+                "The {label} is only in an unsigned paper, and a decision needs it."
+                if any(map(case.fact, group))
+                else "The {label} was not found, and a decision needs it."
+            )
+            yield from _missing(case, group[0], case.words(text, label=case.words.label(group[0])))
 
 
-def site_against_loan(case: Case) -> Iterator[Result]:
-    lease = case.term("site_lease_months")
-    needs = {"loan": case.term("tenor_months"), "main contract": case.term("contract_term_months")}
-    longest = max(((term, name) for name, term in needs.items() if term), key=lambda item: item[0].value, default=None)
-    if not lease or not longest:
-        yield from case.lacking("site_lease_months")
-    elif lease.value < longest[0].value:
-        claim = say(
-            "The site is held for {lease}, less than the {needed} of the {name}.",
-            lease=lease,
-            needed=longest[0],
-            name=longest[1],
-        )
-        yield finding(
-            "tenor_mismatch",
-            HIGH,
-            claim,
-            f"Operator to extend the site term to {longest[0]} before funding.",
-            cause="site_term",
-        )
+def _missing(case: Case, name: str, said: str) -> Iterator[Result]:
+    remedy = case.remedy("Operator to provide {paper}.", paper=case.words(field_specs()[name].ask))
+    claim = case.say("{said}", said=said)
+    yield case.finding("missing_information", CRITICAL, claim, remedy, cause=name, cure="reopens")
+    yield case.ask_for(name, CRITICAL)
 
 
 def loan_to_cost(case: Case) -> Iterator[Result]:
-    if share := economics.loan_to_cost(case):
-        severity, most = graded("loan_to_cost_pct", share)
-        claim = say("The loan is {share} of capex, against a limit of {most}.", share=share, most=most)
-        yield judged(
-            "high_leverage", severity, claim, "Sponsor to put in more equity, or the loan to be repaid faster."
-        )
+    share, capex = fleet.loan_to_cost(case), case.term("total_capex")
+    if not share or not capex:
+        return
+    scale, rated = loan_to_cost_scale(case)
+    most = Term.given("loan_to_cost_limit", scale.bar, "policy", "%")
+    text = (
+        "The loan is {share} of capex, against a limit of {most} where an investment-grade contract repays it."
+        if rated
+        else "The loan is {share} of capex, against a limit of {most}."
+    )
+    size = (capex * most / 100).named("loan_at_the_limit", capex.unit)
+    remedy = case.remedy("{funder} to cut the loan to {size}, and the sponsor to put in the rest.", size=size)
+    claim = case.say(text, *case.cite_each_file(rated), share=share, most=most)
+    yield case.judged("high_leverage", scale.reached_by(share.value), claim, remedy)
 
 
 def balloon(case: Case) -> Iterator[Result]:
-    loan, share, capex, tenor = map(case.term, ("facility_amount", "balloon_pct", "total_capex", "tenor_months"))
-    if loan and share and share.value and capex and tenor:
-        worth = capex * assumed("value_kept_each_year") ** (tenor / 12) * assumed("forced_sale_share")
-        due, worth = (loan * share / 100).named("balloon", loan.unit), worth.named("collateral_at_maturity", capex.unit)
-        severity, _ = graded("balloon_to_collateral_pct", due.percent_of(worth, "balloon_to_collateral"))
-        claim = say("A balloon of {due} falls due when the hardware would fetch about {worth}.", due=due, worth=worth)
-        yield judged("high_leverage", severity, claim, "Lender to require faster repayment, or a sponsor's guarantee.")
+    loan, share, tenor = map(case.term, ("facility_amount", "balloon_pct", "tenor_months"))
+    if not (loan and share and share.value and tenor and (capex := case.fact("total_capex"))):
+        return
+    kept = (1 - case.assumed("value_fall_pct", "%") / 100) ** (tenor / 12)
+    worth = fleet.net_of_vat(case, capex) * kept * case.assumed("forced_sale_pct", "%") / 100
+    due, worth = (loan * share / 100).named("balloon", loan.unit), worth.named("collateral_at_maturity", worth.currency)
+    ratio = due.percent_of(worth, "balloon_to_collateral")
+    severity, most = case.graded("balloon_to_collateral_pct", ratio)
+    text = "A balloon of {due} falls due when the hardware would fetch about {worth}."
+    remedy = "{funder} to require faster repayment, or a sponsor's guarantee."
+    yield case.judged("high_leverage", severity, case.say(text, ratio, most, due=due, worth=worth), remedy)
+
+
+def debt_to_ebitda(case: Case) -> Term | None:
+    debt, ebitda = case.term("total_debt"), case.fact("ebitda")
+    if not debt or not ebitda or not ebitda.months or float(ebitda.value) <= 0:
+        return None
+    yearly = case.term_of(ebitda) if ebitda.months == 12 else case.term_of(ebitda) * 12 / ebitda.months
+    return (debt / yearly).named("debt_to_ebitda", "x")
 
 
 def company_leverage(case: Case) -> Iterator[Result]:
-    debt, ebitda, cash = case.term("total_debt"), case.fact("ebitda"), case.term("cash")
-    if not debt or not ebitda or not (months := ebitda.months):
+    debt, ebitda, cash = map(case.term, ("total_debt", "ebitda", "cash"))
+    remedy = "{funder} to cap new debt and ring-fence the fleet."
+    if times := debt_to_ebitda(case):
+        severity, most = case.graded("debt_to_ebitda", times)
+        text = "The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}."
+        yield case.judged("high_leverage", severity, case.say(text, debt=debt or "", times=times, most=most), remedy)
+    elif debt and ebitda and cash and ebitda.value <= 0 < (debt - cash).value:
+        text = "EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}."
+        yield case.finding("high_leverage", HIGH, case.say(text, ebitda=ebitda, debt=debt, cash=cash), remedy)
+    else:
         yield from case.lacking("total_debt", "ebitda", priority=LOW)
-        return
-    remedy = "Lender to cap new debt and ring-fence the fleet."
-    if float(ebitda.value) > 0:
-        times = (debt / (Term.of(ebitda) * 12 / months if months != 12 else Term.of(ebitda))).named(
-            "debt_to_ebitda", "x"
-        )
-        severity, most = graded("debt_to_ebitda", times)
-        claim = say(
-            "The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}.",
-            debt=debt,
-            times=times,
-            most=most,
-        )
-        yield judged("high_leverage", severity, claim, remedy)
-    elif cash and debt.value > cash.value:
-        yield finding(
-            "high_leverage",
-            HIGH,
-            say("EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}.", ebitda=ebitda, debt=debt, cash=cash),
-            remedy,
-        )
 
 
 def going_concern(case: Case) -> Iterator[Result]:
     if found := case.find(GOING_CONCERN):
         alleviated = any(has_happened(_ALLEVIATED, passage.paragraph) for passage in found)
         claim = case.quoting("There is stated doubt that the company can stay in business: {quote}", found)
-        yield finding(
-            "going_concern",
-            HIGH if alleviated else CRITICAL,
-            claim,
-            "Owners to recapitalise the company first.",
-            cure="impossible",
-        )
+        remedy = "Owners to recapitalise the company first."
+        yield case.finding("going_concern", HIGH if alleviated else CRITICAL, claim, remedy, cure="impossible")
     elif denied := case.find(GOING_CONCERN, "denied"):
-        yield strength("going_concern", case.quoting("No going-concern doubt is reported: {quote}", denied[:1]))
+        yield case.strength("going_concern", case.quoting("No going-concern doubt is reported: {quote}", denied[:1]))
 
 
 def covenants(case: Case) -> Iterator[Result]:
-    if found := case.find(COVENANT_BREACH):
+    if missed := case.find(PAYMENT_DEFAULT):
+        claim = case.quoting("A payment on existing debt was missed: {quote}", missed)
+        remedy = "Operator to clear the arrears, and the existing lender to waive the default, before {funding}."
+        yield case.finding("covenant_breach", CRITICAL, claim, remedy)
+    elif found := case.find(COVENANT_BREACH):
         waived = all(has_happened(_WAIVED, passage.paragraph) for passage in found)
-        claim = case.quoting(
-            f"A covenant was breached, and {'waived' if waived else 'no waiver was found'}: {{quote}}", found
+        text = (
+            "A covenant was breached, and waived: {quote}"
+            if waived
+            else "A covenant was breached, and no waiver was found: {quote}"
         )
-        yield finding(
-            "covenant_breach",
-            MEDIUM if waived else HIGH,
-            claim,
-            "Existing lender to waive the breach and reset the covenant.",
-        )
+        remedy = "Existing lender to waive the breach and reset the covenant."
+        yield case.finding("covenant_breach", MEDIUM if waived else HIGH, case.quoting(text, found), remedy)
 
 
 EXPERT = Expert(
     "risk_underwriting",
     inputs=(
-        "facility_amount",
-        "tenor_months",
-        "contract_term_months",
-        "site_lease_months",
-        "total_capex",
-        "total_debt",
+        "facility_amount", "tenor_months", "contract_term_months", "site_lease_months", "total_capex", "total_debt",
         "ebitda",
     ),
-    checks=(
-        gating_inputs,
-        loan_against_contract,
-        site_against_loan,
-        loan_to_cost,
-        balloon,
-        company_leverage,
-        going_concern,
-        covenants,
-    ),
+    checks=(gating_inputs, company_leverage, going_concern, covenants),
+    deal_checks=(loan_against_contract, site_against_loan, loan_to_cost, balloon),
     clauses=(GOING_CONCERN, COVENANT_BREACH),
-    asks={"insurance certificates": "insurance", "an independent hardware appraisal": "appraisal|valuation report"},
-)
+    asks={
+        "insurance certificates": "insurance|保险",
+        "an independent hardware appraisal": "appraisal|valuation report|评估报告",
+    },
+)  # fmt: skip

@@ -6,16 +6,12 @@ from tieout.checking.language.cues import folded
 from tieout.evidence.sentences import sentences
 from tieout.underwriting.clauses import INSTRUCTION, Passage, clause, is_negated
 from tieout.underwriting.cues import Cues, phrase
-from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result, ask, finding, strength
-from tieout.underwriting.wording import say
+from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
 
-_SOC = "soc ?2"
-_CERTIFICATES = {
-    "a SOC 2 Type II report": (
-        Cues(f"{_SOC},? \\(?type (ii|2)", "type (ii|2) (report|audit|examination)"),
-        Cues(f"{_SOC},? \\(?type (i|1)", "type (i|1) (report|only)"),
-    ),
-    "ISO 27001 certification": (Cues("27001"), Cues()),
+_CERTIFICATES = {  # The wording of each, and of a lesser kind.
+    "a SOC 2 Type II report": (phrase("soc_2_full"), phrase("soc_2_lesser")),
+    "ISO 27001 certification": (phrase("iso_27001"), Cues()),
+    "a Level 3 assessment under China's MLPS": (phrase("mlps_full"), phrase("mlps_lesser")),
 }
 CERTIFICATE = clause("certificate")
 LOST = clause("lost")
@@ -26,7 +22,7 @@ _CONSEQUENCE = phrase("consequence")
 _DUTY = phrase("duty")
 
 RESTRICTED_COUNTRY = clause("restricted_country")
-SANCTIONED = clause("sanctioned")
+SANCTIONED, DIVERSION = clause("sanctioned"), clause("diversion")
 SCREENING = clause("screening")
 
 
@@ -41,7 +37,8 @@ def certificates(case: Case) -> Iterator[Result]:
     losses = case.find(LOST, None)
     ended = [p for p in losses if p.stance == "asserted" and p.profile.subject not in _CONTRACTS]
     renewed = {p.evidence.quote for p in losses if p.stance == "released"}
-    for name, (full, lesser) in _CERTIFICATES.items():
+    for subject, (full, lesser) in _CERTIFICATES.items():
+        name = case.words(subject)
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
         held = [p for p in records if _holds(p, full)]
@@ -51,22 +48,26 @@ def certificates(case: Case) -> Iterator[Result]:
         if (lost or (lacking and not held)) and (required or claimed):
             serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
             text = (
-                f"{'The contract requires' if required else 'The deck claims'} {name}, which "
-                f"the operator does not hold: {{quote}}"
+                "The contract requires {name}, which the operator does not hold: {quote}"
+                if required
+                else "The deck claims {name}, which the operator does not hold: {quote}"
             )
-            claim = case.quoting(text, lacking, *case.cite_each_file([*required, *claimed]))
-            yield finding(
+            claim = case.quoting(text, lacking, *case.cite_each_file([*required, *claimed]), name=name)
+            yield case.finding(
                 "certification_gap",
                 HIGH if serious else MEDIUM,
                 claim,
                 "Customer to waive the requirement until a dated audit is complete.",
             )
         elif held:
-            yield strength(
-                "certification_gap", case.quoting(f"The operator says that it holds {name}: {{quote}}", held[:1])
+            yield case.strength(
+                "certification_gap",
+                case.quoting("The operator says that it holds {name}: {quote}", held[:1], name=name),
             )
         elif required:
-            yield ask(f"The contract requires {name}. Please provide it, with its scope and dates.", MEDIUM, name)
+            yield case.ask(
+                "The contract requires {name}. Please provide it, with its scope and dates.", MEDIUM, subject, name=name
+            )
 
 
 def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:
@@ -99,27 +100,30 @@ def export_control(case: Case) -> Iterator[Result]:
     model, gpu = case.fact("gpu_model"), case.gpu()
     remedy = "Operator to supply the export licence, counsel's opinion and customer screening."
     if listed := case.find(SANCTIONED):
-        yield finding(
+        yield case.finding(
             "export_control",
             CRITICAL,
             case.quoting("A party is on a restricted list: {quote}", listed),
             remedy,
             cure="impossible",
         )
+    elif gpu and gpu.controlled and (diverted := case.find(DIVERSION)):
+        claim = case.quoting("Export-controlled GPUs were routed through a third place: {quote}", diverted)
+        yield case.finding("export_control", CRITICAL, claim, remedy, cure="impossible")
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
         claim = case.quoting(
             "The {model} is export-controlled, and a party is tied to a restricted country: {quote}", found, model=model
         )
-        yield finding("export_control", HIGH, claim, remedy)
+        yield case.finding("export_control", HIGH, claim, remedy)
     elif model and "Ascend" in str(model.value):
-        yield finding(
+        yield case.finding(
             "export_control",
             LOW,
-            say("Financing {model} chips may breach US export rules.", model=model, kind="inference"),
+            case.say("Financing {model} chips may breach US export rules.", model=model, kind="inference"),
             remedy,
         )
     elif screening := case.find(SCREENING):
-        yield strength(
+        yield case.strength(
             "export_control", case.quoting("The operator says that it screens its customers: {quote}", screening[:1])
         )
 
@@ -129,14 +133,14 @@ def embedded_instructions(case: Case) -> Iterator[Result]:
     for proposer, found in (("rule", by_rule), ("model", case.ledger.planted)):
         if quotes := [case.cite(passage) for passage in found[:4]]:
             text = "A document tells an automated reviewer what to conclude. It was not obeyed: {quote}"
-            claim = say(text, *quotes[1:], quote=quotes[0]).model_copy(update={"proposed_by": proposer})
+            claim = case.say(text, *quotes[1:], quote=quotes[0]).model_copy(update={"proposed_by": proposer})
             remedy = "Operator to explain the text and supply originals; a person to review the whole room."
-            yield finding("embedded_instruction", HIGH, claim, remedy)
+            yield case.finding("embedded_instruction", HIGH, claim, remedy)
 
 
 EXPERT = Expert(
     "security_compliance",
     inputs=("operator_name", "gpu_model", "customer_name"),
     checks=(certificates, export_control, embedded_instructions),
-    asks={"the end-user list and export classification": "end user|export (classification|control)"},
+    asks={"the end-user list and export classification": "end user|export (classification|control)|最终用户|出口管制"},
 )

@@ -7,10 +7,12 @@ from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
+from tieout.underwriting.extraction.corrections import corrected
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.settling import settle
 from tieout.underwriting.extraction.tools import Statements, check_fields
+from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.wording import Words
 
@@ -20,6 +22,7 @@ UNKNOWN_LEDGER = {"not_found": "No ledger has that id."}
 class Adoption(Statements, frozen=True):
     profiles: dict[str, Profile] | None = Field(default=None, description="By default, as the rules take each file.")
     planted: tuple[Evidence, ...] = ()
+    mandate: Mandate
 
 
 class StoredLedger(BaseModel, frozen=True):
@@ -40,9 +43,10 @@ class FieldAnswers(BaseModel, frozen=True):
 def adopt_facts(library: Library, store: Store, request: Adoption) -> StoredLedger:
     """Adopt one value for each field by authority, list the conflicts, and store the result as a ledger."""
     profiles = request.profiles or open_collection(library, request.collection).view(profile_all)
-    ledger = settle(request.collection, request.statements, profiles, Words()).model_copy(
-        update={"planted": request.planted}
-    )
+    is_chinese = 2 * sum(profile.in_chinese for profile in profiles.values()) > len(profiles)
+    words = Words(request.mandate.language or ("zh" if is_chinese else "en"))
+    ledger = settle(request.collection, request.statements, profiles, words)
+    ledger = corrected(ledger.model_copy(update={"planted": request.planted, "mandate": request.mandate}))
     return StoredLedger(id=store.put(ledger.model_dump_json().encode()), ledger=ledger)
 
 

@@ -21,7 +21,7 @@ from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.reading import ModelReading, Reader, Reread, Rereading
 from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.extraction.tools import CrossCheck, Reading, Statements
-from tieout.underwriting.packet import Role
+from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.public_record import PublicRecord, verified
 
 GATE = 80
@@ -33,7 +33,7 @@ Phase = Literal[
 
 class Brief(BaseModel, frozen=True):
     room: str
-    role: Role
+    mandate: Mandate
     web: bool = False
 
 
@@ -64,7 +64,8 @@ class State:
     def missing(self) -> list[str]:
         """The expected fields that have no adopted value: those found but implausible first, then by weight."""
         deal = self.stored.ledger.deal if self.stored else {}
-        specs = [spec for spec in field_specs().values() if spec.is_expected(self.brief.role) and spec.name not in deal]
+        role = self.brief.mandate.role
+        specs = [spec for spec in field_specs().values() if spec.is_expected(role) and spec.name not in deal]
         return [spec.name for spec in sorted(specs, key=lambda spec: (spec.name not in self.implausible, -spec.weight))]
 
     @property
@@ -103,7 +104,9 @@ class ExtractionAgent:
                 )
             case "adopt":
                 found = state.by_model.model_dump(include={"profiles", "planted"}) if state.by_model else {}
-                adoption = Adoption(collection=state.collection, statements=state.statements, **found)
+                adoption = Adoption(
+                    collection=state.collection, statements=state.statements, mandate=state.brief.mandate, **found
+                )
                 request = call("adopt_facts", adoption)
             case "model read":
                 return Follow(phase, partial(_reader(context).read, state.statements, state.missing))
@@ -159,7 +162,7 @@ class ExtractionAgent:
     def reflect(self, context: Context[State]) -> Reflection:
         state = context.state
         specs = field_specs()
-        expected = sum(spec.weight for spec in specs.values() if spec.is_expected(state.brief.role))
+        expected = sum(spec.weight for spec in specs.values() if spec.is_expected(state.brief.mandate.role))
         score = 100 * (1 - sum(specs[name].weight for name in state.missing) / expected)
         gaps = tuple(f"{name} is {'implausible' if name in state.implausible else 'missing'}" for name in state.missing)
         return Reflection(score=round(score, 1), gate=GATE, gaps=gaps)

@@ -1,10 +1,11 @@
 """The ledger: every stated value, the one adopted for each field, and the real conflicts between them."""
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.report import Language
 from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.packet import Conflict, Fact
 from tieout.underwriting.wording import Words
 
@@ -18,6 +19,19 @@ class Ledger(BaseModel, frozen=True):
     evidence: dict[str, Evidence]
     planted: tuple[Evidence, ...] = ()  # Sentences that a model found to address the reviewer.
     language: Language = "en"  # Of the memo.
+    mandate: Mandate = Field(default_factory=Mandate)
+    as_read: dict[str, Fact | None] = {}  # What was adopted for each field that the analyst has corrected,
+    settled: tuple[Conflict, ...] = ()  # and the conflicts that the corrections ended.
+
+    @property
+    def currency(self) -> str:
+        """The one that the deal is modelled in."""
+        sums = ("facility_amount", "investment_amount", "contract_value", "total_capex", "revenue")
+        return next((fact.unit for name in sums if (fact := self.deal.get(name)) and fact.unit), "USD")
+
+    def paper_of(self, fact: Fact) -> str:
+        """What kind of paper states it, in English."""
+        return "the analyst's correction" if fact.correction else self.profiles[fact.file].description
 
     @property
     def words(self) -> Words:

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from tieout.checking.gate import REMOVED, Review
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Grid, Item, Items, Prose, Report, Section
+from tieout.evidence.report import Item, Items, Prose, Report, Section
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
@@ -22,17 +22,17 @@ from tieout.underwriting.experts.agent import Opinion
 from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.memo.draft import UNKNOWNS, Material, risk_item
 from tieout.underwriting.memo.method import fallbacks, method
+from tieout.underwriting.memo.parts import grid
 from tieout.underwriting.memo.prose import Assessment, Writer
-from tieout.underwriting.packet import Gate, PublicCheck, Role
+from tieout.underwriting.packet import Gate, PublicCheck
 from tieout.underwriting.questions import Agenda
-from tieout.underwriting.wording import titled
+from tieout.underwriting.wording import Words
 
 GATE = 100
 Phase = Literal["draft", "review", "reflect", "write", "done"]
 
 
 class Brief(BaseModel, frozen=True):
-    role: Role
     room_name: str
     today: date
 
@@ -56,6 +56,10 @@ class State:
     reviews: tuple[tuple[Claim, Review], ...] = ()
     mended: Mapping[str, Review] = field(default_factory=dict)  # By the text of each claim that has been replaced.
     prose: Assessment | None = None
+
+    @property
+    def words(self) -> Words:
+        return self.room.ledger.words
 
     @property
     def unanswered(self) -> list[Risk]:
@@ -107,12 +111,17 @@ class ReportAgent:
             assert context.task.models
             material, failed = state.material, frozenset(state.mended)
             writer = Writer(
-                state.room, material.role, material.minutes, state.report.evidence, failed, context.task.models
+                state.room,
+                state.room.ledger.mandate.role,
+                material.minutes,
+                state.report.evidence,
+                failed,
+                context.task.models,
             )
             return Follow(phase, writer.write)
         gates = (*state.gates, _gate("report", context.reflections[-1]))
         replacements = {text: review.replacement for text, review in state.mended.items() if review.replacement}
-        report = _with_gates(state, _with_fallbacks(state.report, state.tally), gates, context.task.models)
+        report = _with_gates(state, _with_fallbacks(state.words, state.report, state.tally), gates, context.task.models)
         return Done(
             Memo(
                 report=report,
@@ -128,13 +137,17 @@ class ReportAgent:
         if state.report is None:
             state = replace(state, report=outcomes[0].parsed(Report))
         elif action.phase == "review":
-            reviews = zip(state.report.claims(), outcomes[0].parsed(Reviews).reviews, strict=True)
+            found = (_worded(state.words, review) for review in outcomes[0].parsed(Reviews).reviews)
+            reviews = zip(state.report.claims(), found, strict=True)
             state = replace(state, reviews=tuple(reviews))
         elif action.phase == "write":
             assert state.report
             prose = outcomes[0].parsed(Assessment)
             state = replace(
-                state, prose=prose, tally=state.tally + prose.tally, report=_with_prose(state.report, prose)
+                state,
+                prose=prose,
+                tally=state.tally + prose.tally,
+                report=_with_prose(state.words, state.report, prose),
             )
         else:
             assert state.report
@@ -151,7 +164,7 @@ class ReportAgent:
         checked = len(list(state.report.claims() if state.report else ())) + len(state.material.minutes.risks)
         gaps = [
             *(review.faults[0] for _, review in state.reviews if review.faults),
-            *(review.faults[0] for review in state.mended.values() if _is_removal(review)),
+            *(review.faults[0] for review in state.mended.values() if _is_removal(state.words, review)),
             *(f"{risk.lead.topic} is not answered" for risk in state.unanswered),
         ]
         return Reflection(
@@ -169,34 +182,41 @@ def _revised(state: State, report: Report) -> Report:
     if not state.unanswered:
         return report
     further = Section(
-        title="Further risks", parts=(Items(items=tuple(map(risk_item, state.unanswered)), style="paragraphs"),)
+        title=state.words("Further risks"),
+        parts=(Items(items=tuple(risk_item(state.words, risk) for risk in state.unanswered), style="paragraphs"),),
     )
     return report.model_copy(update={"sections": (*report.sections[:-1], further, report.sections[-1])})
 
 
-def _with_prose(report: Report, prose: Assessment) -> Report:
+def _with_prose(words: Words, report: Report, prose: Assessment) -> Report:
     if not prose.paragraphs:
         return report
     section = Section(
-        title="Assessment, written by a model", parts=(Prose(paragraphs=prose.paragraphs),), first_page=True
+        title=words("Assessment, written by a model"), parts=(Prose(paragraphs=prose.paragraphs),), first_page=True
     )
     return report.model_copy(update={"sections": (section, *report.sections)})
 
 
-def _with_fallbacks(report: Report, tally: Tally) -> Report:
+def _with_fallbacks(words: Words, report: Report, tally: Tally) -> Report:
     """They go on the first page, with whatever else was not established."""
-    if not (notices := tuple(fallbacks(tally))):
+    if not (notices := tuple(fallbacks(words, tally))):
         return report
-    sections = [section for section in report.sections if section.title != UNKNOWNS]
-    others = (part for section in report.sections if section.title == UNKNOWNS for part in section.parts)
+    sections = [section for section in report.sections if section.title != words(UNKNOWNS)]
+    others = (part for section in report.sections if section.title == words(UNKNOWNS) for part in section.parts)
     items = (*notices, *(item for part in others if isinstance(part, Items) for item in part.items))
-    unknowns = Section(title=UNKNOWNS, parts=(Items(items=items),), first_page=True)
+    unknowns = Section(title=words(UNKNOWNS), parts=(Items(items=items),), first_page=True)
     sections.insert(sum(section.first_page for section in sections), unknowns)
     return report.model_copy(update={"sections": tuple(sections)})
 
 
-def _is_removal(review: Review) -> bool:
-    return bool(review.replacement and review.replacement.text == REMOVED)
+def _worded(words: Words, review: Review) -> Review:
+    if not review.replacement or review.replacement.text != REMOVED:
+        return review
+    return review.model_copy(update={"replacement": review.replacement.model_copy(update={"text": words(REMOVED)})})
+
+
+def _is_removal(words: Words, review: Review) -> bool:
+    return bool(review.replacement and review.replacement.text == words(REMOVED))
 
 
 def _gate(agent: str, quality: Reflection) -> Gate:
@@ -204,37 +224,39 @@ def _gate(agent: str, quality: Reflection) -> Gate:
 
 
 def _review_summary(state: State) -> str:
-    reviews = {claim.text: review for claim, review in state.reviews if claim.text != REMOVED}
-    removed = sum(map(_is_removal, state.mended.values()))
-    rest = "terms, sums and findings made by rule" + (", or a model's statements" if state.prose else "")
-    dropped = f" It dropped {state.prose.dropped} of the assessment's sentences." if state.prose else ""
-    return (
-        f"The review found the quotes and traced the figures of {len(reviews)} statements. It confirmed the meaning of "
-        f"{sum(review.meaning_supported for review in reviews.values())} from their sources' wording; the rest are "
-        f"{rest}. It repaired {len(state.mended) - removed} and removed {removed}.{dropped}"
+    words = state.words
+    reviews = {claim.text: review for claim, review in state.reviews if claim.text != words(REMOVED)}
+    removed = sum(_is_removal(words, review) for review in state.mended.values())
+    said = words(
+        "The review found the quotes and traced the figures of {count} statements. It confirmed the meaning of "
+        "{confirmed} from their sources' wording; the rest are terms, sums and findings made by rule{or_a_model}. "
+        "It repaired {repaired} and removed {removed}.",
+        count=len(reviews),
+        confirmed=sum(review.meaning_supported for review in reviews.values()),
+        or_a_model=words(", or a model's statements") if state.prose else "",
+        repaired=len(state.mended) - removed,
+        removed=removed,
     )
+    if not state.prose:
+        return said
+    return words.sentences(said, words("It dropped {count} of the assessment's sentences.", count=state.prose.dropped))
 
 
 def _with_gates(state: State, report: Report, gates: Sequence[Gate], models: ModelChoice | None) -> Report:
-    below = tuple(
-        (titled(g.agent), f"{g.score:g}", f"{g.threshold:g}", "; ".join(g.gaps[:5]).replace("_", " "))
+    words = state.words
+    below = [
+        (words.titled(g.agent), f"{g.score:g}", f"{g.threshold:g}", "; ".join(g.gaps[:5]).replace("_", " "))
         for g in gates
         if not g.passed
-    )
+    ]
     note = (
         "These agents had nothing more to try, and stayed below their quality gates."
         if below
         else "Every agent met its quality gate."
     )
-    table = (Grid(columns=("Agent", "Score", "Gate", "Main gaps"), rows=below),) if below else ()
-    section = Section(
-        title="Method and quality gates",
-        parts=(
-            Items(
-                items=(*method(models, state.tally), Item(body=_review_summary(state)), Item(body=note)),
-                style="paragraphs",
-            ),
-            *table,
-        ),
-    )
+    # The gaps are the agents' working notes, which are kept in English.
+    columns = ("Agent", "Score", "Gate", "Main gaps")[: None if words.language == "en" else -1]
+    table = [grid(words, columns, (row[: len(columns)] for row in below))] if below else []
+    items = (*method(words, models, state.tally), Item(body=_review_summary(state)), Item(body=words(note)))
+    section = Section(title=words("Method and quality gates"), parts=(Items(items=items, style="paragraphs"), *table))
     return report.model_copy(update={"sections": (*report.sections, section)})

@@ -1,82 +1,124 @@
-"""The key figures that a memo leads with: credit and covenants for a lender, returns for an investor."""
+"""The key figures that a memo leads with: cover for a lender, returns for an investor, ratios for a company."""
 
 from collections.abc import Callable, Iterator
 
-from tieout.evidence.claims import Claim
 from tieout.evidence.report import Entry, Grid, Section
-from tieout.underwriting.experts import economics
-from tieout.underwriting.experts.case import Case, assumed, graded, limit
-from tieout.underwriting.reference import policy
+from tieout.underwriting.credit import fleet
+from tieout.underwriting.credit.labels import case_label
+from tieout.underwriting.credit.leverage import loan_to_cost_scale
+from tieout.underwriting.credit.loan_terms import interest_rate
+from tieout.underwriting.credit.stake import Stake
+from tieout.underwriting.experts.case import Case
+from tieout.underwriting.experts.financial_analyst import interest_cover, months_of_cash
+from tieout.underwriting.experts.risk_underwriting import debt_to_ebitda
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.settings import Scale
 from tieout.underwriting.terms import Incomputable, Term
-from tieout.underwriting.wording import say
 
 Row = tuple[Entry, Entry, Entry]
-NOT_FOUND = "Not found"
-NOT_COMPUTED = "Could not be computed"
+_RETURN_CASES = ("combined_downside", "base", "upside")
 
 
 def key_figures(case: Case) -> Section:
-    title, rows = ("Returns", _returns(case)) if case.role == "equity" else ("Credit and covenants", _credit(case))
-    if case.ledger.is_company_only:
-        rows = (_stated(case, name, label) for name, label in _COMPANY_FIGURES.items())
-    return Section(title=title, parts=(Grid(columns=("Figure", "Value", "Policy"), rows=tuple(rows)),), first_page=True)
+    rows = _company if case.ledger.is_company_only else _returns if case.role == "equity" else _credit
+    grid = Grid(columns=tuple(map(case.words, ("Figure", "Value", "Policy"))), rows=tuple(rows(case)))
+    return Section(title=case.words("Key figures"), parts=(grid,), first_page=True)
 
 
-_COMPANY_FIGURES = {
-    "revenue": "Revenue", "ebitda": "EBITDA", "interest_expense": "Interest expense", "cash": "Unrestricted cash",
-    "total_debt": "Total debt", "debt_current": "Debt due within a year",
-}  # fmt: skip
+def _company(case: Case) -> Iterator[Row]:
+    yield from (_stated(case, name) for name in ("revenue", "ebitda", "cash", "total_debt", "debt_current"))
+    yield _tested(case, "Debt over annualised EBITDA", lambda: debt_to_ebitda(case), "debt_to_ebitda")
+    yield _tested(case, "EBITDA over interest", lambda: interest_cover(case), "interest_cover")
+    yield from _runway(case)
 
 
 def _credit(case: Case) -> Iterator[Row]:
-    yield _stated(case, "facility_amount", "Amount")
-    yield _stated(case, "interest_rate_pct", "Interest rate")
-    yield _stated(case, "tenor_months", "Tenor")
-    yield _tested("Loan-to-cost", economics.loan_to_cost, case, "loan_to_cost_pct")
-    yield _tested("DSCR, first year", economics.first_year_dscr, case, "dscr")
-    yield _tested("DSCR, last year, main contract only", economics.contracted_only_dscr, case, "contracted_only_dscr")
-    yield _stated(case, "dscr_covenant", "DSCR covenant")
+    credit = case.credit
+    yield _stated(case, "facility_amount")
+    yield case.words("Interest rate"), _value(case, interest_rate(case), "Not found"), ""
+    yield _stated(case, "tenor_months")
+    yield _tested(case, "Loan-to-cost", lambda: fleet.loan_to_cost(case), loan_to_cost_scale(case)[0])
+    if not credit or not credit.drivers.loan:
+        yield case.words("Lowest DSCR"), case.words("Could not be computed"), ""
+        return
+    yield _tested(case, "Lowest DSCR", credit.dscr, "dscr", modelled=True)
+    yield _tested(
+        case,
+        "Lowest DSCR, signed contracts only",
+        lambda: credit.dscr("contracted_only"),
+        "contracted_only_dscr",
+        modelled=True,
+    )
+    yield _tested(case, "LLCR", lambda: credit.llcr, "llcr", modelled=True)
+    yield case.words("Highest loan-to-value"), _value(case, credit.highest_ltv, modelled=True), ""
+    largest = credit.modelled("largest_loan", min(credit.largest_loans.values()))
+    yield case.words("Largest loan that passes every test"), _value(case, largest, modelled=True), ""
 
 
 def _returns(case: Case) -> Iterator[Row]:
-    asked, valuation, revenue = case.amount_asked(), case.term("pre_money_valuation"), case.term("revenue")
-    investment = Term.of(asked) if asked else None
-    irr, years = limit("target_irr_pct", "%"), assumed("holding_years", "years")
-    multiple = ((irr / 100 + 1) ** years).named("multiple_needed", "x")
-    post_money = _computed(
-        lambda: investment and valuation and (investment + valuation).named("post_money", valuation.unit)
-    )
-    ownership = investment and post_money and investment.percent_of(post_money, "ownership")
-    needed = post_money and (post_money * multiple).named("exit_equity_value_needed", post_money.unit)
-    on_revenue = _computed(lambda: valuation and revenue and (valuation / revenue).named("valuation_to_revenue", "x"))
-    target = say("IRR of {irr}", irr=irr, kind="recommendation")
-    yield "Investment", _value(investment) or NOT_FOUND, ""
-    yield _stated(case, "pre_money_valuation", "Pre-money valuation")
-    yield "Ownership", _value(ownership) or NOT_COMPUTED, ""
-    yield "Multiple needed", say("{multiple} over an assumed {years}", multiple=multiple, years=years), target
-    yield "Equity value needed at exit, before dilution", _value(needed) or NOT_COMPUTED, ""
-    yield "Pre-money over the latest period's revenue", _value(on_revenue) or NOT_COMPUTED, ""
-    yield _stated(case, "total_debt", "Debt ranking ahead")
+    words, asked, credit = case.words, case.amount_asked(), case.credit
+    stake = Stake.of(case, credit)
+    yield words("Investment"), _value(case, Term.of(asked) if asked else None, "Not found"), ""
+    yield _stated(case, "pre_money_valuation")
+    yield words("Ownership"), _value(case, _computed(lambda: stake.ownership if stake else None)), ""
+    for name in _RETURN_CASES:
+        label = case_label(words, name, case.settings.stresses)
+        if stake and (credit or name == "base") and (irr := _computed(lambda: stake.irr(name))):  # noqa: B023
+            multiple = stake.multiple(name)
+            assert multiple
+            figures = case.say("IRR {irr}, multiple {multiple}", irr=irr, multiple=multiple)
+            yield label, figures, _against(case, irr, "equity_irr_pct") if name == "base" else ""
+    if stake and not _computed(lambda: stake.irr("base")):
+        needed = case.say("{multiple} over an assumed {years}", multiple=stake.multiple_needed, years=stake.years)
+        yield words("Multiple needed"), needed, case.say("IRR of {irr}", irr=case.bar("equity_irr_pct", "%"))
+        yield words("Exit value needed, over EBITDA"), _value(case, _computed(lambda: stake.exit_multiple_needed)), ""
+    if credit and credit.base.irr is not None:
+        label = "The fleet's IRR, which is not the stake's" if stake else "The fleet's IRR"
+        yield words(label), _value(case, credit.modelled("fleet_irr", 100 * credit.base.irr, "%"), modelled=True), ""
+    yield words("Debt ranking ahead"), _value(case, case.term("total_debt"), "Not found"), ""
+    yield from _runway(case)
 
 
-def _value(term: Term | None) -> Claim | None:
-    return say("{term}", term=term) if term else None
+def _runway(case: Case) -> Iterator[Row]:
+    if _computed(lambda: months_of_cash(case)):
+        yield _tested(case, "Months of cash", lambda: months_of_cash(case), "months_of_cash")
 
 
-def _stated(case: Case, name: str, label: str) -> Row:
-    fact = case.fact(name)
-    return f"{label} ({fact.period})" if fact and fact.period else label, _value(case.term(name)) or NOT_FOUND, ""
-
-
-def _tested(label: str, measure: Callable[[Case], Term | None], case: Case, scale_name: str) -> Row:
-    term = _computed(lambda: measure(case))
+def _value(case: Case, term: Term | None, lacking: str = "Could not be computed", *, modelled: bool = False) -> Entry:
     if term is None:
-        return label, NOT_COMPUTED, ""
-    severity, bar = graded(scale_name, term)
-    side = "At most" if policy().scales[scale_name].above else "At least"
-    rule = say(f"{side} {{bar}}: {'fails' if severity else 'passes'}", bar=bar, kind="recommendation")
-    is_assumed = any(operand.basis == "assumed" for operand in term.operands)
-    return label, say("{term}, on partly assumed inputs" if is_assumed else "{term}", term=term), rule
+        return case.words(lacking)
+    if modelled and case.credit and case.credit.inputs.unknown:
+        return case.say("{term}, with some inputs left out", term=term)
+    if any(operand.basis == "analyst" for operand in term.operands):
+        return case.say("{term}, on the analyst's correction", term=term)
+    return case.say("{term}, on partly assumed inputs" if modelled or term.is_assumed else "{term}", term=term)
+
+
+def _stated(case: Case, name: str) -> Row:
+    fact, label = case.fact(name), case.words(field_specs()[name].label)
+    if fact and fact.period:
+        label = case.words("{label} ({period})", label=label, period=case.words.period(fact))
+    return label, _value(case, Term.of(fact) if fact else None, "Not found"), ""
+
+
+def _tested(
+    case: Case, label: str, measure: Callable[[], Term | None], scale: Scale | str, *, modelled: bool = False
+) -> Row:
+    term = _computed(measure)
+    is_open = modelled and case.credit and case.credit.inputs.unknown
+    return (
+        case.words(label),
+        _value(case, term, modelled=modelled),
+        _against(case, term, scale, bool(is_open)) if term else "",
+    )
+
+
+def _against(case: Case, term: Term, scale: Scale | str, is_open: bool = False) -> Entry:
+    """A figure that leaves costs out can fail, but cannot pass."""
+    scale = case.settings.scales[scale] if isinstance(scale, str) else scale
+    outcome = "fails" if scale.reached_by(term.value) else "not established" if is_open else "passes"
+    text = "At most {bar}: {outcome}" if scale.above else "At least {bar}: {outcome}"
+    return case.say(text, bar=Term.given("limit", scale.bar, "policy", term.unit), outcome=case.words(outcome))
 
 
 def _computed(compute: Callable[[], Term | None]) -> Term | None:

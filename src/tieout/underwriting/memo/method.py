@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from tieout.evidence.report import Item
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
-from tieout.underwriting.wording import listed
+from tieout.underwriting.wording import Words, upper_first
 
 _BY_RULES = (
     "Rules read the room; no language model was used. Each quote was located and each sum recomputed. "
@@ -16,25 +16,32 @@ _WITH_A_MODEL = (
     "traced each figure and did all the arithmetic; whether a model's statement means what its quotes say was judged "
     "by a model. Its inferences, severities and remedies are opinions. The ruling follows from the findings by rule."
 )
-_LEFT_OUT = "Debt cover leaves out tax, ramp-up and price changes."
 
 
-def method(models: ModelChoice | None, tally: Tally) -> Iterator[Item]:
+def method(words: Words, models: ModelChoice | None, tally: Tally) -> Iterator[Item]:
     if models is None:
-        yield Item(title="Method", body=f"{_BY_RULES} {_LEFT_OUT}")
+        yield Item(title=words("Method"), body=words(_BY_RULES))
         return
-    names = listed(dict.fromkeys(models.roles.values()))
-    names += f", with {models.fallback} to fall back on" if models.fallback else ""
-    yield Item(title="Method", body=f"{_WITH_A_MODEL.format(models=names)} {_LEFT_OUT}")
+    names = words.listed(dict.fromkeys(models.roles.values()))
+    if models.fallback:
+        names = words("{names}, with {fallback} to fall back on", names=names, fallback=models.fallback)
+    yield Item(title=words("Method"), body=words(_WITH_A_MODEL, models=names))
     reasons = ", ".join(f"{reason.replace('_', ' ')} ({count})" for reason, count in tally.rejected.items())
-    counts = f"{tally.kept} passed their checks and {sum(tally.rejected.values())} did not"
-    yield Item(title="The model's proposals", body=f"{counts}{f': {reasons}' if reasons else ''}.")
+    text = (
+        "{kept} passed their checks and {rejected} did not: {reasons}."
+        if reasons
+        else "{kept} passed their checks and {rejected} did not."
+    )
+    body = words(text, kept=tally.kept, rejected=sum(tally.rejected.values()), reasons=reasons)
+    yield Item(title=words("The model's proposals"), body=body)
 
 
-def fallbacks(tally: Tally) -> Iterator[Item]:
+def fallbacks(words: Words, tally: Tally) -> Iterator[Item]:
     phases: dict[str, list[str]] = {}
     for fallback in tally.fell_back:
         phases.setdefault(fallback.cause, []).append(fallback.phase)
     for cause, names in phases.items():
-        body = f"{cause[0].upper()}{cause[1:]}, so some or all of this work was done by rules alone: {listed(names)}."
-        yield Item(title="Fell back to rules", body=body)
+        text = "{cause}, so some or all of this work was done by rules alone: {phases}."
+        yield Item(
+            title=words("Fell back to rules"), body=words(text, cause=upper_first(cause), phases=words.listed(names))
+        )

@@ -20,7 +20,7 @@ from tieout.underwriting.extraction.agent import Extraction
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Concern, Role
 from tieout.underwriting.proposals.verifying import Verifier, deal_grounds
-from tieout.underwriting.reference import gravity
+from tieout.underwriting.topics import gravity
 
 PHASE = "report"
 _MOST_SENTENCES = 16
@@ -92,7 +92,7 @@ class Writer:
         request = request_from(
             "tieout.underwriting", "report", "report", follow_ups=3, memo=self.role, ruling=ruling, terms=terms,
             risks=self._risks, strengths=strengths, not_found=[field_specs()[n].label for n in self.room.not_found],
-            draft=draft, left_out=left_out,
+            draft=draft, left_out=left_out, language=self.room.ledger.language,
         )  # fmt: skip
         [outcome] = yield LlmCall(phase, (Ask(request, _Reply),))
         if outcome.failure:

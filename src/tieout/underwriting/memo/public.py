@@ -3,11 +3,10 @@
 from collections.abc import Iterator
 
 from tieout.evidence.report import Entry, Item
-from tieout.underwriting.amounts import shown
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import PublicCheck
 from tieout.underwriting.public_record import PublicRecord
-from tieout.underwriting.wording import say, titled
+from tieout.underwriting.wording import Words
 from tieout.web.hosts import host_of
 
 _KINDS = {
@@ -19,32 +18,32 @@ _KINDS = {
 }
 
 
-def public_items(record: PublicRecord) -> Iterator[Item]:
+def public_items(words: Words, record: PublicRecord) -> Iterator[Item]:
     evidence = {quote.id: quote for quote in record.evidence}
     for check in record.checks:
-        notes: list[tuple[str, Entry]] = [("Searched for", check.query)]
+        notes: list[tuple[str, Entry]] = [(words("Searched for"), check.query)]
         for source in check.sources:
-            day = shown(source.published.toordinal(), "date") if source.published else "undated"
+            day = words.day(source.published) if source.published else words("undated")
             notes.append(
                 (
-                    f"{host_of(source.url)} ({_KINDS[source.tier]}, {day})",
-                    say("{quote}", quote=evidence[source.evidence]),
+                    f"{host_of(source.url)} ({words(_KINDS[source.tier])}, {day})",
+                    words.say("{quote}", quote=evidence[source.evidence]),
                 )
             )
-        notes += (("Failed", failure) for failure in check.failures)
-        yield Item(title=_title(check), body=_outcome(check), notes=tuple(notes))
+        notes += ((words("Failed"), failure) for failure in check.failures)
+        yield Item(title=_title(words, check), body=words(_outcome(check)), notes=tuple(notes))
 
 
-def unverified(record: PublicRecord) -> Iterator[Item]:
+def unverified(words: Words, record: PublicRecord) -> Iterator[Item]:
     for check in record.checks:
         if check.agent == "extraction" and check.outcome != "found":
-            yield Item(title=f"{_title(check)} not verified", body=_outcome(check))
+            yield Item(title=words("{label} not verified", label=_title(words, check)), body=words(_outcome(check)))
 
 
-def _title(check: PublicCheck) -> str:
+def _title(words: Words, check: PublicCheck) -> str:
     if check.question:
-        return check.question.rstrip(".")
-    return field_specs()[check.subject].label if check.agent == "extraction" else titled(check.agent)
+        return check.question.rstrip(".。")
+    return words(field_specs()[check.subject].label) if check.agent == "extraction" else words.titled(check.agent)
 
 
 def _outcome(check: PublicCheck) -> str:

@@ -51,5 +51,5 @@ def ground_of(fact: Fact, ledger: Ledger, note: str = "") -> Claim:
     if fact.period and fact.as_of and fact.as_of in fact.period:  # In words that the period parser reads back.
         day = shown(date.fromisoformat(fact.as_of).toordinal(), "date")
         period = f" for the {fact.months} months ended {day}" if fact.months else f" at {day}"
-    label, where = f"{field_specs()[fact.field].label}{period}", ledger.profiles[fact.file].description
+    label, where = f"{field_specs()[fact.field].label}{period}", ledger.paper_of(fact)
     return say("{label}: {fact}, in {where}{note}.", label=label, fact=fact, where=where, note=note)

@@ -1,0 +1,28 @@
+"""Comparing two underwriting runs."""
+
+from tieout.errors import TieoutError
+from tieout.runtime.journal import Journal
+from tieout.service import history
+from tieout.service.underwriting import memo_files
+from tieout.service.workspace import Workspace
+from tieout.underwriting.difference import Difference, Underwritten, difference
+from tieout.underwriting.workflow import ledger_of, packet_of
+
+
+def diff(workspace: Workspace, before: str, after: str) -> Difference:
+    return difference(_underwritten(workspace, before), _underwritten(workspace, after))
+
+
+def _underwritten(workspace: Workspace, run: str) -> Underwritten:
+    trace = history.trace(workspace, run)
+    if trace.plan.workflow != "underwriting":
+        raise TieoutError(f"Run {trace.run_id} is not of `tieout underwrite`. List the runs with: tieout runs")
+    if trace.status not in ("completed", "stopped"):
+        raise TieoutError(f"Run {trace.run_id} has not finished. Go on with it first: tieout resume {trace.run_id}")
+    journal = Journal(workspace.store, trace.run_id)
+    ledger = ledger_of(journal)
+    versions = {
+        document.file: document.version for document in workspace.library.collection(ledger.collection).documents
+    }
+    packet = packet_of(journal, trace.plan, memo_files(workspace, journal, trace.plan))
+    return Underwritten(packet, versions, ledger.mandate.settings)

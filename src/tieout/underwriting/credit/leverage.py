@@ -1,0 +1,28 @@
+"""The allowance that policy makes when an investment-grade customer's contract repays the whole loan."""
+
+from tieout.underwriting.clauses import Passage, clause
+from tieout.underwriting.dossier import Dossier
+from tieout.underwriting.extraction.companies import mentions_name
+from tieout.underwriting.settings import Scale
+
+_INVESTMENT_GRADE = clause("investment_grade")
+
+
+def rated_contract(room: Dossier) -> list[Passage]:
+    """What calls the main customer investment grade, if its signed contract outlasts the loan."""
+    customer, tenor, term = room.fact("customer_name"), room.term("tenor_months"), room.signed("contract_term_months")
+    if not customer or not tenor or not term or term.value < tenor.value:
+        return []
+    return [
+        passage
+        for passage in room.find(_INVESTMENT_GRADE)
+        if mentions_name(passage.text, customer.value) or passage.document.file == customer.file
+    ]
+
+
+def loan_to_cost_scale(room: Dossier) -> tuple[Scale, list[Passage]]:
+    scale, balloon = room.settings.scales["loan_to_cost_pct"], room.term("balloon_pct")
+    if (balloon and balloon.value) or not (rated := rated_contract(room)):
+        return scale, []
+    allowance = room.settings.limits["investment_grade_allowance_points"]
+    return Scale(above={level: limit + allowance for level, limit in scale.above.items()}), rated

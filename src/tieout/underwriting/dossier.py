@@ -1,0 +1,172 @@
+"""The room as a check or the credit model sees it: its terms, its clauses, and the firm's settings."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field, replace
+
+from tieout.evidence.quotes import Evidence
+from tieout.evidence.units import ISO_CODES
+from tieout.library.library import Collection
+from tieout.underwriting.clauses import Clause, Passage, Stance, folded_blocks, passages_in
+from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.packet import Fact, Role, Severity
+from tieout.underwriting.settings import Dated, Gpu, Settings
+from tieout.underwriting.terms import NoExchangeRate, Term
+from tieout.underwriting.wording import Words
+
+_LONG_DOCUMENT_BLOCKS = 300
+_FILES_CITED = 4
+
+
+@dataclass
+class Dossier:
+    ledger: Ledger
+    collection: Collection
+    leads: Sequence[Evidence] = ()  # Search hits, which are read wherever they stand.
+    quoted: dict[str, Evidence] = field(default_factory=dict)
+    found: dict[object, list[Passage]] = field(default_factory=dict)  # By clause. It does not depend on the facts.
+
+    @property
+    def role(self) -> Role:
+        return self.ledger.mandate.role
+
+    @property
+    def settings(self) -> Settings:
+        return self.ledger.mandate.settings
+
+    @property
+    def words(self) -> Words:
+        return self.ledger.words
+
+    def fact(self, name: str) -> Fact | None:
+        return self.ledger.deal.get(name)
+
+    def term(self, name: str) -> Term | None:
+        return self.term_of(fact) if (fact := self.fact(name)) else None
+
+    def term_of(self, fact: Fact, name: str | None = None) -> Term:
+        """In the deal's currency, if there is a rate. If not, a sum that mixes it with another will say so."""
+        term = Term.of(fact, name)
+        return self.converted(term) or term
+
+    def signed(self, name: str) -> Term | None:
+        fact = self.fact(name)
+        return self.term_of(fact) if fact and fact.is_firm else None
+
+    def stated(self, name: str, *forms: str) -> list[Fact]:
+        """Every usable value of a field, or those in documents of the given forms."""
+        facts = [f for f in self.ledger.facts if f.field == name and f.status not in ("superseded", "implausible")]
+        if forms:
+            return [fact for fact in facts if not fact.correction and self.ledger.profiles[fact.file].form in forms]
+        if name not in self.ledger.as_read:
+            return facts
+        replaced = self.ledger.as_read[name]
+        return [fact for fact in facts if fact.correction or (replaced and fact.scope not in (None, replaced.scope))]
+
+    def rivals(self, name: str) -> list[Fact]:
+        """The values that conflict with the adopted one."""
+        return [fact for conflict in self.ledger.conflicts if conflict.field == name for fact in conflict.values[1:]]
+
+    def quote_of(self, fact: Fact) -> str:
+        return " ".join(self.ledger.evidence[item].quote for item in fact.evidence)
+
+    def amount_asked(self) -> Fact | None:
+        """Beside a valuation, committed equity is the round. Without one it is the sponsor's own money."""
+        if self.role == "debt-senior":
+            asked = self.fact("facility_amount")
+        else:
+            asked = self.fact("investment_amount") or (
+                self.fact("pre_money_valuation") and self.fact("equity_committed")
+            )
+        return None if asked and asked.status == "reported" else asked  # What filings report was raised before.
+
+    def gpu(self) -> Gpu | None:
+        model = self.fact("gpu_model")
+        names = {name.upper(): gpu for name, gpu in self.settings.gpus.items()}
+        return names.get(str(model.value).upper()) if model else None
+
+    def reference(self, gpu: Gpu, name: str, value: float, unit: str | None = None, source: str | None = None) -> Term:
+        """A figure from the GPU table. One without a source is an estimate, and counts as an assumption."""
+        source = source or gpu.source
+        note = self.words(
+            "reference figure as of {month}, {source}",
+            month=self.words.month(gpu.as_of),
+            source=self.words(source) if source else self.words("an estimate"),
+        )
+        return Term.given(name, value, "reference" if source else "assumed", unit, note)
+
+    def dated(self, name: str, value: float, entry: Dated, unit: str | None = None) -> Term:
+        note = self.words("the firm's rate as of {day}", day=self.words.day(entry.as_of))
+        return Term.given(name, value, "reference", unit, self.words.clauses(note, entry.source))
+
+    def converted(self, term: Term, to: str | None = None) -> Term | None:
+        """In the deal's currency, or None if the settings lack a rate."""
+        to = to or self.ledger.currency
+        if term.unit not in ISO_CODES or term.unit == to:
+            return term
+        result = replace(term, unit=None, currency=None)
+        for currency, is_source in ((term.unit, True), (to, False)):
+            if currency == "USD":
+                continue
+            if not (rate := self.settings.exchange_rates.get(currency)):
+                return None
+            name = f"usd_per_{currency.lower()}" if rate.usd else f"{currency.lower()}_per_usd"
+            factor = self.dated(name, rate.usd or rate.per_usd or 1, rate)
+            result = result * factor if is_source == bool(rate.usd) else result / factor
+        return result.named(f"{term.formula}_in_{to.lower()}", to)
+
+    def in_deal_currency(self, term: Term) -> Term:
+        if converted := self.converted(term):
+            return converted
+        raise NoExchangeRate(str(term.unit), self.ledger.currency)
+
+    def graded(self, scale_name: str, term: Term) -> tuple[Severity | None, Term]:
+        """The worst severity that a value reaches, if any, and the policy's limit."""
+        return self.settings.scales[scale_name].reached_by(term.value), self.bar(scale_name, term.unit)
+
+    def bar(self, scale_name: str, unit: str | None = None) -> Term:
+        return Term.given(f"{scale_name}_limit", self.settings.scales[scale_name].bar, "policy", unit)
+
+    def limit(self, name: str, unit: str | None = None) -> Term:
+        return Term.given(name, self.settings.limits[name], "policy", unit)
+
+    def assumed(self, name: str, unit: str | None = None) -> Term:
+        note = self.words("a default, as the room does not say")
+        return Term.given(f"assumed_{name}", self.settings.defaults[name], "assumed", unit, note)
+
+    def find(self, clause: Clause, stance: Stance | None = "asserted") -> list[Passage]:
+        """The clause's passages, those with most authority first."""
+        key = clause.cues.cues, clause.home
+        if key not in self.found:
+            self.found[key] = sorted(self._passages(clause), key=lambda passage: -passage.profile.authority)
+        return [passage for passage in self.found[key] if stance in (None, passage.stance)]
+
+    def cite(self, passage: Passage | Evidence) -> Evidence:
+        evidence = passage.evidence if isinstance(passage, Passage) else passage
+        self.quoted[evidence.id] = evidence
+        return evidence
+
+    def cite_each_file(self, passages: Iterable[Passage]) -> list[Evidence]:
+        """The first passage of each file, for the first few files."""
+        first: dict[str, Passage] = {}
+        for passage in passages:
+            first.setdefault(passage.document.file, passage)
+        return [self.cite(passage) for passage in list(first.values())[:_FILES_CITED]]
+
+    def figure_in(self, passage: Passage, name: str, kind: str, *units: str) -> Term | None:
+        """The passage's first figure of a kind, and of one of the units if any are named."""
+        figure = next((f for f in passage.figures if f.kind == kind and (not units or f.unit in units)), None)
+        return Term.quoted(name, abs(figure.value), figure.unit, (self.cite(passage).id,)) if figure else None
+
+    def _passages(self, clause: Clause) -> Iterable[Passage]:
+        anchors = clause.anchors.replace("|", " ").split()
+        texts = self.collection.view(folded_blocks)
+        leads = {(lead.file, lead.block) for lead in self.leads if not clause.only_home}
+        for document in (document for document in self.collection.documents if document.blocks):
+            profile = self.ledger.profiles[document.file]
+            numbers: Iterable[int] = range(len(document.blocks))
+            if not clause.belongs_in(profile):
+                # A contract that names an event, as a default or a warranty, does not say that it has happened.
+                numbers = sorted(n for file, n in leads if file == document.file and not profile.is_contract)
+            elif len(document.blocks) > _LONG_DOCUMENT_BLOCKS:
+                numbers = [n for n, text in enumerate(texts[document.file]) if any(map(text.__contains__, anchors))]
+            yield from (passage for number in numbers for passage in passages_in(clause, document, profile, number))

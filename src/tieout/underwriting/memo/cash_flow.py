@@ -1,0 +1,222 @@
+"""The credit model in the memo: cash flow, management's case, stresses, recovery, and the inputs behind them."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from tieout.evidence.report import Chart, Entry, Grid, Part, Section
+from tieout.underwriting.credit.appraisal import Appraisal
+from tieout.underwriting.credit.labels import case_label, input_label
+from tieout.underwriting.credit.projection import Projection, by_year
+from tieout.underwriting.credit.result import Month
+from tieout.underwriting.experts.case import Case
+from tieout.underwriting.memo.parts import grid, paragraphs
+from tieout.underwriting.terms import Term
+from tieout.underwriting.wording import upper_first
+
+_LINES: dict[str, Callable[[Month], float]] = {
+    "Contract revenue": lambda month: month.contract_revenue,
+    "Merchant revenue": lambda month: month.merchant_revenue,
+    "Running costs": lambda month: -month.variable_costs - month.fixed_costs,
+    "Prepayment credited": lambda month: -month.prepayment_credit,
+    "Cash for debt service": lambda month: month.cfads,
+    "Payments": lambda month: -month.payment,
+    "To the owners": lambda month: month.equity_flow,
+}
+_CHARTED = ("base", "contracted_only", "combined_downside")
+_NONE = "–"
+
+
+def credit_sections(case: Case) -> Iterator[Section]:
+    if credit := case.credit:
+        memo = _Memo(case, credit)
+        yield Section(title=case.words("Cash flow"), parts=tuple(memo.cash_flow()))
+        yield Section(title=case.words("Management's case"), parts=(memo.management(),))
+        yield Section(title=case.words("Stresses and break-evens"), parts=tuple(memo.stresses()))
+        yield Section(title=case.words("Recovery on default"), parts=tuple(memo.recovery()))
+
+
+def model_inputs(case: Case) -> Section:
+    parts = tuple(_Memo(case, case.credit).inputs()) if case.credit else ()
+    return Section(title=case.words("The model's inputs"), parts=parts)
+
+
+class _Memo:
+    def __init__(self, case: Case, credit: Appraisal) -> None:
+        self.case, self.credit, self.words, self.base = case, credit, case.words, credit.base
+        self.scale, self.unit = case.words.table_unit(case.ledger.currency)
+
+    def cash_flow(self) -> Iterator[Part]:
+        words, years, loan = self.words, by_year(self.base.months), self.credit.drivers.loan
+        text = (
+            "The base case, in {unit}. It leaves out tax, inflation, ramp-up and working capital. "
+            "The owners put in {equity} at closing, and their last flow includes a forced sale."
+        )
+        yield paragraphs(self.case.say(text, unit=self.unit, equity=self.credit.modelled("equity", self.base.equity)))
+        rows: list[Sequence[Entry]] = [
+            (words(label), *(self._sum(sum(map(amount, year))) for year in years))
+            for label, amount in _LINES.items()
+            if any(map(amount, self.base.months))
+        ]
+        if loan:
+            covers = [*self.base.dscr_by_year, *[None] * len(years)][: len(years)]
+            rows.append(("DSCR", *(self._shown(cover, "x") for cover in covers)))
+        heads = (words("Year {year}", year=number) for number in range(1, len(years) + 1))
+        yield Grid(columns=("", *heads), rows=tuple(map(tuple, rows)), is_numeric=True)
+        if loan:
+            cases = {self._label(name): self.credit.cases[name] for name in _CHARTED}
+            bar = self.case.settings.scales["dscr"].bar
+            yield Chart(
+                title=words("Debt service cover by year"),
+                x_label=words("Year"),
+                x=tuple(range(1, len(self.base.dscr_by_year) + 1)),
+                series={name: tuple(case.dscr_by_year) for name, case in cases.items()},
+                threshold=(words("Minimum, {bar}", bar=words.shown(bar, "x")), bar),
+            )
+
+    def management(self) -> Grid:
+        case, ours, theirs = self.case, self.credit, self.credit.management
+        stated_dscr = min(case.stated("forecast_dscr"), key=lambda fact: float(fact.value), default=None)
+        forecast, currency = case.fact("forecast_revenue"), case.ledger.currency
+        both = (theirs.base, ours.base)
+        rows: list[Sequence[Entry]] = [
+            (
+                self.words("First year's revenue"),
+                case.say("{fact}", fact=forecast) if forecast else _NONE,
+                *(self._shown(sum(month.revenue for month in each.months[:12]), currency) for each in both),
+            ),
+            (
+                self.words("Lowest DSCR"),
+                case.say("{fact}", fact=stated_dscr) if stated_dscr else _NONE,
+                *(self._shown(each.lowest_dscr, "x") for each in both),
+            ),
+            (self.words("The fleet's IRR"), _NONE, *(self._irr(each) for each in both)),
+        ]
+        for name, hoped in theirs.inputs.terms.items():
+            own = ours.inputs.terms.get(name)
+            if (not own or own.value != hoped.value) and name not in ("monthly_fixed_costs", "it_load"):
+                rows.append((upper_first(input_label(self.words, name)), "", self._input(hoped), self._input(own)))
+        columns = ("", "Management states", "Recomputed on its inputs", "The underwriter's case")
+        return grid(self.words, columns, rows, is_numeric=True)
+
+    def stresses(self) -> Iterator[Part]:
+        words, credit, currency = self.words, self.credit, self.case.ledger.currency
+        if not credit.drivers.loan:
+            rows = ((self._label(name), self._irr(c), self._shown(c.multiple, "x")) for name, c in credit.cases.items())
+            yield grid(words, ("Case", "The fleet's IRR", "Multiple"), rows, is_numeric=True)
+            return
+        yield grid(
+            words,
+            ("Case", "Lowest DSCR", "LLCR", "Shortfall", "The fleet's IRR", "Multiple"),
+            (
+                (
+                    self._label(name), self._shown(c.lowest_dscr, "x"), self._shown(c.llcr, "x"),
+                    self._shown(c.shortfall or None, currency), self._irr(c), self._shown(c.multiple, "x"),
+                )
+                for name, c in credit.cases.items()
+            ),
+            is_numeric=True,
+        )  # fmt: skip
+        text = "The shortfall is the most that must be found to keep up the payments. The reserve is {reserve}."
+        said = [self.case.say(text, reserve=credit.modelled("reserve", self.base.reserve))]
+        if break_even := self.base.break_even:
+            price = credit.modelled("break_even_price", break_even[0])
+            share = credit.modelled("break_even_utilization", 100 * break_even[1], "%")
+            text = "The first month just pays its way at {price} per GPU-hour, or with {share} of all hours sold."
+            said.append(self.case.say(text, price=price, share=share))
+        yield paragraphs(*said)
+        least = min(credit.largest_loans.values())
+        sizes = [
+            (
+                self._label(name),
+                self._shown(credit.tests[name][1], "x")
+                if name in credit.tests
+                else self._shown(100 * size / credit.drivers.capex, "%"),
+                self._shown(size, currency),
+                words("decides") if size == least else "",
+            )
+            for name, size in credit.largest_loans.items()
+        ]
+        yield grid(words, ("Test", "Bar", "Largest loan", ""), sizes, words("The largest loan"), is_numeric=True)
+
+    def recovery(self) -> Iterator[Part]:
+        words, base, loan = self.words, self.base, self.credit.drivers.loan
+        if not loan:
+            return
+        months = range(loan.months + 1)
+        shown = sorted({*months[::12], loan.months, base.month_of_highest_ltv})
+        yield paragraphs(words("What is owed, against a forced sale of the hardware alone, in {unit}.", unit=self.unit))
+        yield Grid(
+            columns=(words("Month"), *map(str, shown)),
+            rows=(
+                (words("Loan balance"), *(self._sum(base.balance(month)) for month in shown)),
+                (words("Forced sale"), *(self._sum(base.collateral(month)) for month in shown)),
+                (words("Loan-to-value"), *(f"{base.balance(month) / base.collateral(month):.0%}" for month in shown)),
+            ),
+            is_numeric=True,
+        )
+        yield Chart(
+            title=words("Collateral against the balance, in {unit}", unit=self.unit),
+            x_label=words("Month"),
+            x=tuple(months),
+            series={
+                words("Loan balance"): tuple(base.balance(month) / self.scale for month in months),
+                words("Forced sale"): tuple(base.collateral(month) / self.scale for month in months),
+            },
+        )
+
+    def inputs(self) -> Iterator[Part]:
+        words, credit = self.words, self.credit
+        rows = [
+            (upper_first(input_label(words, name)), self._input(term), self._basis(term))
+            for name, term in credit.inputs.terms.items()
+        ]
+        rows += (
+            (upper_first(input_label(words, name)), _NONE, words("Not found, and left out"))
+            for name in credit.inputs.unknown
+        )
+        yield grid(words, ("Input", "Value", "Basis"), rows)
+        unit, measure = ("x", "Lowest DSCR") if credit.drivers.loan else ("%", "The fleet's IRR")
+        ranges = [
+            (
+                upper_first(input_label(words, each.name)),
+                self._between(each.range, each.unit),
+                self._between(each.results, unit),
+                words("Yes") if each.is_decisive else words("No"),
+            )
+            for each in credit.sensitivities
+        ]
+        if ranges:
+            title = words("What the assumptions decide")
+            yield grid(
+                words, ("Assumed input", "Range tried", measure, "Changes a test"), ranges, title, is_numeric=True
+            )
+
+    def _basis(self, term: Term) -> str:
+        bases = {operand.basis for operand in term.operands}
+        if "assumed" in bases:
+            return self.words("Assumed") if len(bases) == 1 else self.words("Worked out, on partly assumed inputs")
+        if "analyst" in bases:
+            return upper_first(self.words("the analyst's correction"))
+        return (
+            self.words("Worked out")
+            if term.calculations
+            else self.words("Stated" if "stated" in bases else "Reference figure")
+        )
+
+    def _input(self, term: Term | None) -> Entry:
+        return self.case.say("{term}", term=term) if term else _NONE
+
+    def _label(self, name: str) -> str:
+        return case_label(self.words, name, self.case.settings.stresses)
+
+    def _sum(self, amount: float) -> str:
+        whole = round(amount / self.scale)
+        return f"({-whole:,})" if whole < 0 else f"{whole:,}" if whole else _NONE
+
+    def _shown(self, value: float | None, unit: str | None) -> str:
+        return _NONE if value is None else self.words.shown(value, unit)
+
+    def _irr(self, case: Projection) -> str:
+        return _NONE if case.irr is None else f"{case.irr:,.1%}"
+
+    def _between(self, ends: Sequence[float | None], unit: str | None) -> str:
+        return self.words("{low} to {high}", low=self._shown(ends[0], unit), high=self._shown(ends[1], unit))

@@ -1,0 +1,49 @@
+"""Reading a TOML file that a person has typed, with faults that say what to mend."""
+
+import tomllib
+from collections.abc import Callable, Iterable
+from difflib import get_close_matches
+from pathlib import Path
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from tieout.errors import TieoutError
+
+Parsed = TypeVar("Parsed")
+MAX_BYTES = 1_000_000
+
+
+def read_toml(path: Path, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_BYTES + 1)
+        if len(data) > MAX_BYTES:
+            raise TieoutError(f"{path} is over {MAX_BYTES:,} bytes. Check that it is the right file.")
+        return parse(tomllib.loads(data.decode("utf-8-sig")))
+    except OSError as error:
+        raise TieoutError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
+    except UnicodeDecodeError as error:
+        raise TieoutError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise TieoutError(f"{path} is not valid TOML: {error}. Put text in double quotes.") from error
+    except ValidationError as error:
+        fault = error.errors()[0]
+        place = " ".join(f"number {key + 1}" if isinstance(key, int) else key for key in fault["loc"])
+        said = "there is no such key" if fault["type"] == "extra_forbidden" else fault["msg"]
+        said = said.removeprefix("Value error, ")
+        raise TieoutError(f"{path}, {place}: {said}{'.' * (not said.endswith('?'))}") from error
+
+
+def known(name: str, names: Iterable[str]) -> str:
+    """`name` as it is spelt among `names`, whatever its letter case and spacing."""
+    spellings = {_plain(each): each for each in names}
+    if _plain(name) in spellings:
+        return spellings[_plain(name)]
+    near = get_close_matches(_plain(name), spellings, n=1)
+    advice = f"Did you mean {spellings[near[0]]}?" if near else f"Use one of {', '.join(spellings.values())}"
+    raise ValueError(f"{name!r} is not known. {advice}")
+
+
+def _plain(name: str) -> str:
+    return "_".join(name.lower().replace("-", " ").split())
