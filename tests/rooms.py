@@ -114,8 +114,8 @@ def build(folder, *changes, add=(), without=()):
     return room
 
 
-def underwrite(folder, *changes, role="debt-senior", **options):
-    return tieout.underwrite(build(folder, *changes, **options), role=role)
+def underwrite(folder, *changes, add=(), without=(), **options):
+    return tieout.underwrite(build(folder, *changes, add=add, without=without), **options)
 
 
 def findings(packet):

@@ -18,7 +18,7 @@ def shown(value: float, unit: str | None) -> str:
         return f"{value:,.2f}x"
     decimals = 0 if abs(value) >= 1000 else 3 if (unit == "%" and 99 < value < 100) or unit == "MW" else 2
     digits = _trimmed(
-        value, 1 if len(f"{value:.6g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals
+        value, 1 if len(f"{value:.9g}".partition(".")[2]) > 3 and abs(value) >= 3 and decimals == 2 else decimals
     )
     if digits == "1" and unit in ("months", "years", "days"):
         unit = unit[:-1]

@@ -106,6 +106,15 @@ class Appraisal:
         return sizes | {"loan_to_cost": self.drivers.capex * loan_to_cost_scale(self.room)[0].bar / 100}
 
     @cached_property
+    def largest_within_the_contract(self) -> float | None:
+        """For a loan that outlasts the main contract: the largest that passes, if it is repaid in full by then."""
+        loan, contracts = self.drivers.loan, self.drivers.contracts
+        if not loan or not contracts or contracts[0].months >= loan.months:
+            return None
+        shorter = replace(loan, months=contracts[0].months, balloon=0, stated_payment=None)
+        return min(replace(self, drivers=replace(self.drivers, loan=shorter)).largest_loans.values())
+
+    @cached_property
     def sensitivities(self) -> tuple[Sensitivity, ...]:
         found = []
         for name, (low, high) in self.inputs.ranges.items():
@@ -143,6 +152,7 @@ class Appraisal:
             break_even_utilization_pct=break_even and 100 * break_even[1],
             largest_loans=self.largest_loans,
             largest_loan=min(self.largest_loans.values(), default=None),
+            largest_loan_within_contract=self.largest_within_the_contract,
             sensitivities=self.sensitivities,
         )
 

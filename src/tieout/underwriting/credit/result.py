@@ -60,4 +60,5 @@ class Credit(BaseModel, frozen=True):
     break_even_utilization_pct: float | None = None
     largest_loans: dict[str, float] = Field(description="That each test allows.")
     largest_loan: float | None = Field(default=None, description="That passes them all.")
+    largest_loan_within_contract: float | None = Field(default=None, description="If the one asked for outlasts it.")
     sensitivities: tuple[Sensitivity, ...]

@@ -65,6 +65,8 @@ def _weak(case: Case, credit: Appraisal, severity: Severity, claim: Claim) -> Re
 
 def _cause(case: Case, credit: Appraisal, name: str = "base") -> str:
     """Cover that is weak only once the contract has ended is the mismatch of terms over again."""
+    if name not in credit.cases:
+        return _TOPIC
     contracts, bar = credit.drivers.contracts, credit.tests[name][1]
     years = credit.cases[name].dscr_by_year[: contracts[0].months // 12] if contracts else []
     is_tail = years and all(dscr is None or dscr >= bar for dscr in years)
@@ -72,10 +74,14 @@ def _cause(case: Case, credit: Appraisal, name: str = "base") -> str:
 
 
 def _smaller_loan(case: Case, credit: Appraisal, test: str) -> Claim:
-    if not (size := credit.largest_loans[test]):
+    if _cause(case, credit, test) != _TOPIC and (within := credit.largest_within_the_contract):
+        text = "{funder} to cut the loan to {size}, repaid in full within the contract's {term}."
+        size = credit.modelled("largest_loan_within_the_contract", within)
+        return case.remedy(text, size=size, term=credit.inputs.terms["contract_term_months"])
+    if not credit.largest_loans[test]:
         return case.remedy("{funder} to advance only what signed orders repay, and only for as long as they run.")
     text = "{funder} to cut the loan to {size} before {funding}, with surplus cash repaying debt."
-    return case.remedy(text, size=credit.modelled(f"largest_loan_for_{test}", size))
+    return case.remedy(text, size=credit.modelled(f"largest_loan_for_{test}", credit.largest_loans[test]))
 
 
 def _stresses(case: Case, credit: Appraisal, *, is_weak: bool) -> Iterator[Result]:
@@ -97,8 +103,10 @@ def _stresses(case: Case, credit: Appraisal, *, is_weak: bool) -> Iterator[Resul
         assert value
         severity, least = case.graded(scale, value)
         if severity:
+            if name == "contracted_only" and value.value <= 0:
+                text = "Signed contracts alone leave no cash for debt service in the weakest year."
             claim = case.say(text, *credit.inputs.terms.values(), value=value, least=least)
-            cause = _TOPIC if name == "llcr" else _cause(case, credit, name)
+            cause = _cause(case, credit, name)
             yield case.finding(_TOPIC, severity, claim, _smaller_loan(case, credit, name), cause=cause)
             return
 

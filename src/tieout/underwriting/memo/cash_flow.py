@@ -130,7 +130,7 @@ class _Memo:
                 self._shown(credit.tests[name][1], "x")
                 if name in credit.tests
                 else self._shown(100 * size / credit.drivers.capex, "%"),
-                self._shown(size, currency),
+                self._shown(size or None, currency),
                 words("decides") if size == least else "",
             )
             for name, size in credit.largest_loans.items()

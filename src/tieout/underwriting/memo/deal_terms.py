@@ -70,11 +70,14 @@ def trend(case: Case) -> Section:
 
 
 def _over_periods(case: Case, adopted: Sequence[Fact]) -> Grid | None:
+    def row_of(fact: Fact) -> list[tuple[str, int]]:
+        return [(quote.file, quote.block) for quote in map(case.ledger.evidence.__getitem__, fact.evidence)]
+
     rows = {
         fact.field: {
             case.words.period(other): other
             for other in reversed([fact, *case.stated(fact.field)])
-            if other.period and other.evidence == fact.evidence and other.months == fact.months
+            if other.period and row_of(other) == row_of(fact) and other.months == fact.months
         }
         for fact in adopted
     }

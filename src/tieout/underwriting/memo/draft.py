@@ -51,13 +51,13 @@ def draft_memo(library: Library, store: Store, material: Material) -> Report:
     strengths = (Item(title=words(topics()[s.topic].matter), body=s) for e in minutes.evaluations for s in e.strengths)
     sections = [
         listing(words("Reasons"), _reasons(words, minutes), first_page=True, style="numbers"),
+        key_figures(case),
         listing(
             words(conditions),
             (Item(body=_remedy(text, minutes.risks)) for text in decision.conditions),
             first_page=True,
             style="numbers",
         ),
-        key_figures(case),
         disputes.analysts_changes(case, minutes),
         listing(words(UNKNOWNS), open_matters, first_page=True),
         listing(

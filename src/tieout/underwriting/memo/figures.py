@@ -51,8 +51,16 @@ def _credit(case: Case) -> Iterator[Row]:
     )
     yield _tested(case, "LLCR", lambda: credit.llcr, "llcr", modelled=True)
     yield case.words("Highest loan-to-value"), _value(case, credit.highest_ltv, modelled=True), ""
-    largest = credit.modelled("largest_loan", min(credit.largest_loans.values()))
-    yield case.words("Largest loan that passes every test"), _value(case, largest, modelled=True), ""
+    size, within = min(credit.largest_loans.values()), credit.largest_within_the_contract
+    largest = credit.modelled("largest_loan", size) if size else None
+    yield (
+        case.words("Largest loan that passes every test"),
+        _value(case, largest, "None, at this tenor", modelled=True),
+        "",
+    )
+    if within and within > size:
+        shorter = credit.modelled("largest_loan_within_the_contract", within)
+        yield case.words("The same, if repaid within the contract"), _value(case, shorter, modelled=True), ""
 
 
 def _returns(case: Case) -> Iterator[Row]:
