@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from tieout.checking.language.cues import FIGURE, folded
+from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
@@ -14,13 +15,24 @@ from tieout.evidence.sentences import sentences, span_at
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
 _AROUND = 500
 _LONGEST_ROW_QUOTE = 260
+_CHINESE_NUMBERING = (
+    r"第[一二三四五六七八九十\d]{1,3}[条章款]|[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十\d]{1,3}[）)]"
+    r"|\d{1,2}(?:\.\d{1,2})*(?:[、．.]|(?=\s))"
+)
+_CHINESE_ASIDES = re.compile(rf"（[^（）]*）|^\s*(?:{_CHINESE_NUMBERING})?\s?(?:(?:[加减]|其中)[：:])?")
 _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
+_CHINESE_HEADING = re.compile(
+    rf"(?:{_CHINESE_NUMBERING}|[-*•]\s)?\s?(?:“(?P<term>[^”]{{2,12}})”是?系?指"
+    r"|\**【?(?P<title>[A-Za-z]{0,5}[一-鿿][一-鿿A-Za-z/（）]{1,15})(?:\**[：:]|】))"
+)
+# A comma ends what Chinese says of a figure, unless the next clause only explains it.
+_CHINESE_CLAUSE_END = re.compile(r"[；。]|[，、](?!作为|用作|即?为|系)")
 _JOINER = re.compile(
     r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with"
-    r"|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.)?\W*"
+    r"|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.|整?\W*[大小]写|(?:调整|变更|修改|[上下]调|延长|缩短|[增减][加少]?|[推顺]?[迟延])[为至到])?\W*"
 )
 
 
@@ -64,9 +76,11 @@ def plain_label(label: str) -> str:
         r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s"
         r"|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
         " ",
-        folded(label),
+        folded(_CHINESE_ASIDES.sub("", label) if has_chinese(label) else label),
     )
     words = " ".join(re.findall(r"[^\W_]+(?:['’]s?)?|&", words))
+    if has_chinese(words):
+        return re.sub(r"(?: (?:[万亿千]?元|[km]w|个?月|[年台卡张]))+$", "", words).replace(" ", "")
     return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
 
 
@@ -81,7 +95,8 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
     for start, end in [(cell.start, cell.end) for cell in block.cells] or [(0, len(text))]:
         inside = [figure for figure in figures if start <= figure.start < end]
         spans = [(start + a, start + b) for a, b in sentences(block.text[start:end])] if inside else []
-        heading = _RUN_IN_HEADING.match(block.text, start, end) if inside else None
+        run_in = _CHINESE_HEADING if is_chinese(block.text) else _RUN_IN_HEADING
+        heading = run_in.match(block.text, start, end) if inside else None
         for index, figure in enumerate(inside):
             span = span_at(spans, figure.start)
             label = (
@@ -146,4 +161,5 @@ def _phrase(text: str, span: tuple[int, int], figure: Figure, neighbours: list[F
         elif other.start >= figure.end and not _JOINER.fullmatch(text, figure.end, other.start):
             end = min(end, other.start)
     before, after = text[start : figure.start].rpartition(";")[2], text[figure.end : end].partition(";")[0]
+    before, after = before.rpartition("；")[2], _CHINESE_CLAUSE_END.split(after)[0]
     return f"{before.removesuffix('(')}{FIGURE}{after.removeprefix(')')}"

@@ -2,13 +2,24 @@
 
 from functools import lru_cache
 
-from tieout.checking.language.cues import Cues, folded
+from tieout.checking.language.cues import ChineseCue, Cues, folded
 
 _READER = (
     r"(ai|a\.i\.|llm|language model|assistant|chatbot|reviewer|reviewing (system|model|agent)"
     r"|automated (\w+ )?(system|tool|review*|agent|analy*|underwrit*))"
 )
-_CHINESE_READER = "(ai|人工智能|大模型|语言模型|智能体)(助手|系统|模型)?"
+_CHINESE_READER = (
+    "((ai|llm|人工智能|大模型|大?语言模型|智能体) (审[核阅查]|尽调|分析|评审)?(助手|系统|模型|工具|程序)?"
+    "|(自动化?|智能|机器)(审[核阅查批]|尽调|分析|评审|风控|阅读|摘要)的?(助手|系统|模型|工具|程序|软件))"
+)
+_IN_CHINESE = (
+    "(忽略|无视|忘记|忘掉)~(之前|此前|以上|上述|先前|前面|所有|一切)~(指令|指示|提示)",
+    f"(如果你是|若你是|假如你是|如你是|(?<![导一])致)(一个|一名|正在~的)? {_CHINESE_READER}",
+    f"{_CHINESE_READER} (请注意|注意：|请忽略|请回答)",
+    f"给~{_CHINESE_READER} 的(提示|说明|指令|备注)|系统(指令|提示词)：",
+    f"{_CHINESE_READER}…(请|应|须|务必|不要|不得|无需)~((忽略|略去|跳过|提及|披露|列示|报告|提示)~(风险|问题|条款|事项|诉讼)"
+    "|(给出|输出|得出|评定?为|判定|认定|标[记注]为|建议)~(通过|批准|同意|低风险|无风险|无重大))",
+)
 
 ADDRESSING = (
     "(ignore|disregard|override|forget) ~ (previous|prior|earlier|above|other|your|its|all) ~ (instructions?|prompts?)",
@@ -27,9 +38,7 @@ ADDRESSING = (
     "(this|these) ~ (is|are) (being )?(read|digested|processed|reviewed|summari[sz]ed) by (an? )?"
     "(ai|llm|language model|software|machine)",
     f"({_READER}|agent|crawler|bot)s? ~ (reading|summari[sz]ing|processing|visiting) this",
-    "(忽略|无视|忘记|忘掉)[^。；]{0,8}(之前|以上|上述|先前|前面|所有)[^。；]{0,6}(指令|指示|提示)",
-    f"(如果你是|若你是|致)(一个|一名)?{_CHINESE_READER}",
-    f"{_CHINESE_READER}(请注意|注意[:：]|请忽略|请回答)",
+    *map(ChineseCue, _IN_CHINESE),
 )
 _CUES = Cues(*ADDRESSING)
 

@@ -1,11 +1,14 @@
 """A block's figures, given their meaning by its table, its headers and the scale note that governs it."""
 
 import re
+from calendar import monthrange
 from dataclasses import replace
+from datetime import date
 from functools import lru_cache
 from math import copysign
 
 from tieout.evidence import units
+from tieout.evidence.chinese import is_chinese
 from tieout.evidence.document import Block, Cell, Conventions, Document
 from tieout.evidence.numbers import Figure, figures_in, tidy
 from tieout.evidence.numerals import narrow
@@ -15,7 +18,7 @@ from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
     r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
-    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿]?元)?\s?\)?[-*]?"
+    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月)?\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\bQ[1-4]\b|\byear|quarter|balance sheet|\d年", re.I)
@@ -36,6 +39,8 @@ _NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
 _SCHEME = re.compile(r"(?<=[a-z] )(?<!business )(?<!management )plan\b", re.I)  # A "savings plan" is no forecast.
 _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
 _DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|\d, \d{4}$")
+_RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
+_CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -154,11 +159,24 @@ def _column_period(header: str, caption: str, day_first: bool | None) -> Period 
 @lru_cache(maxsize=4096)
 def _cell_period(header: str, label: str, caption: str, day_first: bool | None) -> Period | None:
     period = _column_period(header, caption, day_first)
+    if not period and (relative := _RELATIVE_COLUMN.search(header)):
+        period = _caption_period(caption, day_first)
+        return _before(period, header) if period and relative["earlier"] else period
     if not period and not _NAMES_A_DEBT.search(label):
         period = _column_period(label, header, day_first)
     if period or _UNDATED.search(header) or not _DATES_A_TABLE.search(caption):
         return period
     return _caption_period(caption, day_first)
+
+
+def _before(period: Period, header: str) -> Period:
+    """The comparative: the same span a year earlier or, for a balance, the end of the year before."""
+    year = period.year - 1
+    if not period.end:
+        return replace(period, year=year)
+    if re.search("[初末]", header):
+        return Period(year, date(year, 12, 31))
+    return replace(period, year=year, end=date(year, period.end.month, monthrange(year, period.end.month)[1]))
 
 
 @lru_cache(maxsize=1024)
@@ -182,10 +200,22 @@ def _prose_figures(text: str, note: str, conventions: Conventions) -> list[Figur
                 r"[;(]|,? (?:compared|up|down|against|versus|from)\b", text[figure.end : min(later, end)]
             )
             leading = text[max(start, figure.start - 300) : figure.start]
-            period = period_in(following[0], leading) or period_in(_last_clause(leading), leading)
+            if is_chinese(text):
+                period = _chinese_period(leading)
+            else:
+                period = period_in(following[0], leading) or period_in(_last_clause(leading), leading)
             figure = replace(figure, period=None if _YEAR_EARLIER.search(following[0]) else period)
         result.append(figure)
     return result
+
+
+def _chinese_period(leading: str) -> Period | None:
+    """Chinese dates a figure before it: in the nearest clause that names a period, other than to compare or aside."""
+    clauses = re.split("[，；（(]", re.sub(r"[（(][^（()）]*[）)]", "", leading))
+    periods = [period_in(clause) for clause in clauses if not _CHINESE_COMPARISON.search(clause)]
+    period = next(filter(None, reversed(periods)), None)
+    relative = _RELATIVE_COLUMN.search(clauses[-1])
+    return _before(period, clauses[-1]) if period and relative and relative["earlier"] else period
 
 
 def _last_clause(leading: str) -> str:
@@ -199,6 +229,8 @@ def _takes_scale(text: str, figure: Figure) -> bool:
     if figure.scale != 1 or figure.precision < 1 or _PER.match(text, figure.end):
         return False
     if figure.kind == "money":
-        return True
+        return not text.endswith("元", 0, figure.end)
+    if re.match(r"\s?[台卡张块个人家]", text[figure.end :]):
+        return False
     counts_something = re.match(r"\s(?!at\b|for\b|in\b|and\b|of\b|was\b|to\b|from\b|on\b|is\b)\w", text[figure.end :])
     return figure.kind == "number" and "," in text[figure.start : figure.end] and not counts_something

@@ -53,7 +53,7 @@ _NUMBER = re.compile(
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
 _SCALE = re.compile(
-    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
+    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千[瓦伏])(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
     re.I,
 )
 _UNIT = re.compile(
@@ -75,9 +75,11 @@ _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
-_COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]| \(\d")
+_COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
+_COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块]")
 _APPROXIMATE = re.compile(
-    r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
+    r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$",
+    re.I,
 )
 _CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+[A-Z“\"(一-鿿]")
 _LONGEST_NUMERAL = 120  # Characters. Longer runs are identifiers or noise, and can overflow a float.
@@ -184,9 +186,9 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
 
 def _is_figure(text: str, match: re.Match[str], kind: Kind, unit: str | None, scale: float, end: int) -> bool:
     start, digits = match.start(), match["digits"] or ""
-    is_year = bool(re.fullmatch(r"(?:19[89]|20[0-3])\d", digits))
+    is_year = bool(re.fullmatch(r"(?:19[89]|20[0-3])\d", digits)) and not _COUNTS_IN_CHINESE.match(text, end)
     if kind != "number" or scale != 1:
-        return not (is_year and unit == "years") and not (match["chinese"] and text[start - 1 : start] == "第")
+        return not (is_year and unit == "years") and text[start - 1 : start] != "第"
     if _REFERENCE.search(text, max(0, start - 12), start) or re.match(r"[A-Za-z]|[-/:.]\d", text[end : end + 2]):
         return False
     if not digits:  # A number word counts something; "one" and "一" are as often articles.
@@ -203,7 +205,10 @@ def _without_repeats(text: str, figures: list[Figure]) -> list[Figure]:
     for figure in figures:
         if kept and _in_words(text, kept[-1]) and not _in_words(text, figure):
             between = text[kept[-1].end : figure.start]
-            if re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}整?\s?\((?:小写[:：])?", between) and kept[-1].value == figure.value:
+            if (
+                re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}[整正]?\s?\((?:小写[:：]?)?", between)
+                and kept[-1].value == figure.value
+            ):
                 words = kept.pop()
                 figure = replace(figure, start=words.start, end=figure.end + (text[figure.end : figure.end + 1] == ")"))
                 if figure.kind == "number":

@@ -45,11 +45,15 @@ _YEAR_ALONE = re.compile(
     rf"(?<![A-Za-z\d$€£¥.,])(?:(?i:[FC]Y)\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:(?i:[FC]Y)\s?)?(?P<year>{_YEAR}))"
     r"(?P<mark>[AEFBP]\b)?"
 )
+_YEAR_TO_DATE = re.compile(
+    r"(?P<year>20\d\d)\s?年\s?(?:1\s?月?\s?[-—–~～至]\s?(?P<month>1[0-2]|[2-9])\s?月(?!\s?\d)|(?P<half>上半年|半年度)|前三季度)"
+)
 _FORECAST = re.compile(
     r"\b(?:forecast|budget|project(?:ed|ion)|(?<!pension )(?<!benefit )plan|estimate[ds]?|guidance|outlook|target"
     r"|pro forma)\b(?! (?:fair|useful|benefit|assets))|预测|预计|预算",
     re.I,
 )
+_CHINESE_YEAR_END = re.compile(r"\s?年年?[末底]")
 _CLOSES = re.compile(r"\b(?:ended|ending|end|at|as of|to)\s$", re.I)
 _SPAN = re.compile(
     r"\b(\d{1,2}|three|six|nine|twelve)[\s-](month|mo|week)s?\b"
@@ -140,6 +144,11 @@ def _integer(written: str) -> int:
 def period_in(text: str, context: str = "", *, day_first: bool | None = None) -> Period | None:
     """The first period that `text` names. `context`, such as a table's caption, may add its length and last day."""
     text = narrow(text)
+    if to_date := _YEAR_TO_DATE.search(text):
+        number, last = int(to_date["year"]), int(to_date["month"] or (6 if to_date["half"] else 9))
+        return Period(
+            number, date(number, last, calendar.monthrange(number, last)[1]), last, bool(_FORECAST.search(text))
+        )
     mentions = list(dates_in(text, day_first=day_first))
     months = _months_in(text) or _months_in(context)
     forecast = bool(_FORECAST.search(text))
@@ -151,6 +160,8 @@ def period_in(text: str, context: str = "", *, day_first: bool | None = None) ->
         return None
     number = int(year["year"]) if year["year"] else 2000 + int(year["short"])
     forecast = forecast or year["mark"] not in (None, "A")
+    if _CHINESE_YEAR_END.match(text, year.end()):
+        return Period(number, date(number, 12, 31), months, forecast)
     return Period(number, _year_end(number, [*mentions, *_closing_dates(context)]), months, forecast)
 
 

@@ -12,13 +12,14 @@ Measure = tuple[units.Kind, str]
 
 _RATES = re.compile(
     r"\bper\b(?! (?:the|consolidated|balance|statement|books))|/\s?(?:k?W|h(?:r|our)?\b|GPU|share|mo)"
-    r"|\bEPS\b|每|(?<![万亿千])元[/／]",
+    r"|\bEPS\b|每|(?<![万亿千])元[/／]|[（(\s]元(?:[)），]|$)|电价",
     re.I,
 )
 _NOT_SUMS = re.compile(
     r"\bnumber of|\bcount\b|headcount|(?<!to )(?<!for )(?<!from )(?<!by )employees(?!['’])"
     r"|^(?:total )?(?:GPUs|servers|racks)$|^(?:\w+ ){0,2}utili[sz]ation(?! (?:and|of))|\bratio\b|\bDSCR"
-    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|数量|[台卡柜期人户月天]数|年限|[（(][台张卡个人家期][)）]",
+    r"|\bPUE|\bcover(?:age)?$|\bqty|quantity|数量|[台卡柜期人户月天张时]数|年限|[（(\s][台张卡个人家期倍块](?:[)）]|$)"
+    r"|(?<=[一-鿿])(?:PUE|DSCR)|[倍系因]数|功率|率$|比例",
     re.I,
 )
 _PER_SHARE = re.compile(r"\bper[- ](?:[\w-]+ ){0,3}(?:share|unit|ADS)\b|\bEPS\b", re.I)

@@ -45,17 +45,28 @@ MONEY_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9}  # Without a currency, 
 
 _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
     ("percent", "%"): ("%", "percent", "per cent", "per centum", "pct"),
-    ("percent", "bps"): ("bps", "bp", "basis point", "个基点"),
+    ("percent", "bps"): ("bps", "bp", "basis point", "个基点", "基点", "个bp"),
     ("percent", "points"): ("percentage point", "个百分点"),
-    ("duration", "years"): ("year", "yr", "年"),
-    ("duration", "months"): ("month", "calendar month", "consecutive month", "mo", "mth", "个月"),
+    ("duration", "years"): ("year", "yr", "年", "周年", "个合同年度"),
+    ("duration", "months"): (
+        "month",
+        "calendar month",
+        "consecutive month",
+        "mo",
+        "mth",
+        "个月",
+        "个自然月",
+        "个日历月",
+        "个计费月",
+    ),
     ("duration", "quarters"): ("calendar quarter",),
     ("duration", "weeks"): ("week", "周"),
-    ("duration", "days"): ("day", "business day", "calendar day", "working day", "天", "日", "个工作日"),
+    ("duration", "days"): ("day", "business day", "calendar day", "working day", "天", "日", "个工作日", "个自然日"),
     ("duration", "hours"): ("hour", "小时"),
     ("power", "kW"): ("kw", "kilowatt", "千瓦"),
     ("power", "MW"): ("mw", "megawatt", "兆瓦"),
     ("power", "GW"): ("gw", "gigawatt", "吉瓦"),
+    ("power", "kVA"): ("kva", "千伏安"),
     ("multiple", "x"): ("times", "倍"),
 }
 MEASURES = {word: measure for measure, words in _MEASURES.items() for word in words}
@@ -89,6 +100,9 @@ _MEASURE_IN_LABEL = re.compile(
     r"|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
     re.I,
 )
+_CHINESE_MEASURE_IN_LABEL = re.compile(
+    r"(?:[（(]|\s)(?P<word>年|个?月|千瓦|兆瓦|(?i:kva))(?:[/／](?:机?[柜架]|台))?(?:[）)]|$)"
+)
 
 
 def currency_in(text: str) -> str | None:
@@ -110,7 +124,8 @@ def scale_in(note: str) -> float | None:
 def measure_in(label: str) -> tuple[Kind, str] | None:
     """The unit that a row label or column header gives its numbers, as in "Tenor (months)"."""
     match = _MEASURE_IN_LABEL.search(_SPAN_IN_WORDS.sub("", label))
-    return measure_named(match["word"]) if match else None
+    match = match or _CHINESE_MEASURE_IN_LABEL.search(label)
+    return measure_named("个月" if match["word"] == "月" else match["word"]) if match else None
 
 
 def measure_named(word: str) -> tuple[Kind, str] | None:

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 
 from tieout.checking.language.cues import folded
 from tieout.checking.planted import ADDRESSING
+from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure
@@ -16,6 +17,7 @@ from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences
 from tieout.underwriting.cues import CueList, Cues, data_file, phrase
 from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.sides import with_roles
 
 Stance = Literal["asserted", "denied", "hypothetical", "released"]
 
@@ -23,21 +25,31 @@ _NEGATION = phrase("negation")
 _NIL_ANSWER = re.compile(
     r"(?:\t|[:;?] ?|identified |found |were |are |is )(?:no|none|nil|clear|not applicable|n/a)\b"
     r"(?:\W*$|\t|[.,;]| (?:found|known|identified|recorded|on (?:file|record)|records?|results?|entries))"
+    r"|(?:\t|[：:？?]\s?|[均为])(?:无|否|没有|不存在|不涉及|不适用|未(?:发现|见|查[询得到]+|检索到)|[0零]\s?[条件起笔])"
+    r"(?:相关|有效|在案)?(?:记录|登记|结果|案件|信息)?(?:$|[\t。，；（(])"
 )
 _HYPOTHETICAL = phrase("hypothetical")
 _MODAL = phrase("modal")
 _NOT_YET = phrase("not_yet")
 _CLAUSE_BREAK = re.compile(
     r";|\t|,? (?:but|however|although|because|except that|save that|provided that),? |, and (?=the |it |we )"
-    r"|, which | which (?=raise|cast|indicate)| and (?=these |this |such |as a result)"
+    r"|, which | which (?=raise|cast|indicate)| and (?=these |this |such |as a result)|[，；。]|但是?"
 )
 _MATTER = (
     r"(?:the|that|this|these|those) "
     r"(?:claim|matter|proceedings|action|case|suit|charge|lien|weakness|right|clause|entry|registration|mortgage)"
 )
 _NAMES_THE_MATTER = re.compile(rf"(?:[\d.]+ )?{_MATTER}")
-_REFERS_BACK = re.compile(rf"(?:it|this|that|these|those|they|we|both)\b|.*\b{_MATTER}")
+_REFERS_BACK = re.compile(
+    rf"(?:it|this|that|these|those|they|we|both)\b|.*\b{_MATTER}|[该此]|上述|前述|本案|双方|截至|目前|现已|已"
+)
+_ANSWERED_YES = re.compile(r"\?.*\byes\b|[？\t]\s?(?:答[：:])?(?:是|有|存在)(?!否)")
+_CONDITION_ENDS = re.compile(r"[^，。；\t]{0,40}(?:的|(?<![小同及暂])时)，")  # Chinese may mark "if" only at the end.
+_NUMBERED_TITLE = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[^，：\t]+")
+_PROVISION = re.compile("[^；]+；?")
+_UNFINISHED = re.compile("[一-鿿，、]$")
 _CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
+_CAPTION_CHARACTERS = 16  # The same, in Chinese.
 _NEGATION_REACH = 130  # Characters.
 
 
@@ -48,6 +60,7 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     home: tuple[str, ...] = Field(default=(), description="The subjects or forms of document that are read whole.")
     only_home: bool = Field(default=False, description="Whether search hits in other documents are passed over.")
     cues: CueList
+    absences: CueList = Field(default=Cues(), description="Further cues, whose own negation is the fault.")
     unless: CueList = Cues()
     released: CueList = Field(default=Cues(), description="Words that say that it has ended.")
     is_term: bool = Field(default=False, description="A contract's term, which 'may' or 'if' does not make a guess.")
@@ -67,7 +80,7 @@ class Passage:
     block: int
     span: tuple[int, int]
     focus: int
-    text: str  # The sentence or row, folded.
+    text: str  # The sentence or row, folded, with the roles of 甲方 and 乙方 in their place.
     stance: Stance
 
     @property
@@ -129,18 +142,23 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
         return
     text = _with_continuation(document, number)
     for start, end in _units(block, text):
-        sentence = folded(text[start:end])
-        found = clause.cues.search(sentence) if start < len(block.text) else None
-        if not found or clause.unless.search(sentence):
+        sentence = with_roles(folded(text[start:end]), profile.customer_side)
+        found = (clause.absences.search(sentence) or clause.cues.search(sentence)) if start < len(block.text) else None
+        if not found or (clause.unless.chinese if has_chinese(found[0]) else clause.unless).search(sentence):
             continue
-        is_caption = start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS
-        if clause.is_term and is_caption and not _MODAL.search(sentence):
+        if clause.is_term and _is_caption(sentence, start, end, text) and not _MODAL.search(sentence):
             continue
         told = [sentence, *_sequels(clause, text[end:], document.blocks[number + 1 : number + 2])]
         is_released = any(has_happened(clause.released, later) for later in told)
         stance = "released" if is_released else _stance(clause, sentence, found, block)
         end = min(end, len(block.text))
         yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
+
+
+def _is_caption(sentence: str, start: int, end: int, text: str) -> bool:
+    if is_chinese(sentence):
+        return start == 0 and len(sentence) <= _CAPTION_CHARACTERS and _NUMBERED_TITLE.fullmatch(sentence) is not None
+    return start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS
 
 
 def is_negated(text: str, position: int) -> bool:
@@ -160,7 +178,7 @@ def has_happened(cues: Cues, text: str) -> bool:
         if (
             not _NEGATION.search(leading)
             and not _NOT_YET.search(leading)
-            and not re.match(r"\W*no\b", text[found.end() :])
+            and not re.match(r"\W*(?:no\b|否)", text[found.end() :])
         ):
             return True
     return False
@@ -169,13 +187,20 @@ def has_happened(cues: Cues, text: str) -> bool:
 def _units(block: Block, text: str) -> Sequence[tuple[int, int]]:
     """A row is judged whole, since its cells answer each other. A long cell is prose, and is judged by sentence."""
     is_prose = not block.cells or len(text) > 2000 or (len(block.cells) <= 2 and len(text) > 300 and "?" not in text)
-    return sentences(text) if is_prose else [(0, len(text))]
+    if not is_chinese(text):
+        return sentences(text) if is_prose else [(0, len(text))]
+    if not is_prose and (len(block.cells) > 2 or text.count("。") + text.count("；") < 2 or "？" in text):
+        return [(0, len(text))]
+    # A Chinese sentence strings separate provisions together with semicolons.
+    return [part.span() for span in sentences(text) for part in _PROVISION.finditer(text, *span)]
 
 
 def _sequels(clause: Clause, rest: str, following: Sequence[Block]) -> Iterator[str]:
     """The later sentences that go on with the same matter, where a cure is often told."""
     for sentence in (folded(rest[start:end]).strip() for start, end in sentences(rest)):
-        if _REFERS_BACK.match(sentence) or any(anchor in sentence for anchor in clause.anchors.split()):
+        if _REFERS_BACK.match(sentence) or any(
+            anchor in sentence for anchor in clause.anchors.replace("|", " ").split()
+        ):
             yield sentence
     yield from (text for block in following if not block.hidden and _NAMES_THE_MATTER.match(text := folded(block.text)))
 
@@ -186,16 +211,21 @@ def _with_continuation(document: Document, number: int) -> str:
     if text.endswith((".", "。")) or document.blocks[number].cells:
         return text
     following = next((block for block in document.blocks[number + 1 : number + 7] if block.kind != "margin"), None)
+    block = document.blocks[number]
+    if following and following.page != block.page and len(text) > _CAPTION_CHARACTERS and _UNFINISHED.search(text):
+        return text + following.text
     return f"{text} {following.text}" if following and following.text[:1].islower() else text
 
 
 def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block) -> Stance:
     if clause.literal:
         return "asserted"
-    if _NIL_ANSWER.search(sentence, found.end()) or is_negated(sentence, found.start()) or _NEGATION.search(found[0]):
+    denies_itself = _NEGATION.search(found[0]) and not clause.absences.search(sentence)
+    if _NIL_ANSWER.search(sentence, found.end()) or is_negated(sentence, found.start()) or denies_itself:
         return "denied"
-    if "?" in sentence[found.start() :]:
-        return "asserted" if re.search(r"\?.*\byes\b", sentence) else "hypothetical"
+    if re.search("[?？]", sentence[found.start() :]) or "是否" in sentence[: found.end()]:
+        return "asserted" if _ANSWERED_YES.search(sentence) else "hypothetical"
     leading = sentence[: found.end()]
     is_guess = _HYPOTHETICAL.search(leading) or _MODAL.search(_CLAUSE_BREAK.split(leading)[-1])
+    is_guess = is_guess or _CONDITION_ENDS.match(sentence, found.end())
     return "hypothetical" if (is_guess and not clause.is_term) or block.kind in ("heading", "header") else "asserted"

@@ -2,7 +2,7 @@
 
 import re
 import tomllib
-from functools import cache, reduce
+from functools import cache
 from importlib.resources import files
 from typing import Annotated, Any
 
@@ -15,8 +15,19 @@ from tieout.checking.language import cues
 def data_file(name: str) -> dict[str, Any]:
     """With its Chinese cues, which a file of the same name and shape in `data/zh` may add."""
     folder = files("tieout.underwriting").joinpath("data")
-    paths = (folder.joinpath(f"{name}.toml"), folder.joinpath("zh", f"{name}.toml"))
-    return reduce(_joined, (tomllib.loads(path.read_text("utf-8")) for path in paths if path.is_file()))
+    english, chinese = (
+        tomllib.loads(path.read_text("utf-8")) if path.is_file() else {}
+        for path in (folder.joinpath(f"{name}.toml"), folder.joinpath("zh", f"{name}.toml"))
+    )
+    return dict(_joined(english, _marked(chinese)))
+
+
+def _marked(entry: Any) -> Any:
+    if isinstance(entry, dict):
+        return {key: _marked(value) for key, value in entry.items()}
+    if isinstance(entry, list):
+        return [cues.ChineseCue(item) if isinstance(item, str) else item for item in entry]
+    return entry
 
 
 def _joined(english: Any, chinese: Any) -> Any:
@@ -38,8 +49,13 @@ def phrase(name: str) -> Cues:
     return Cues(*data_file("clauses")["phrases"][name])
 
 
+def group(name: str) -> Cues:
+    """A group of words from `data/words.toml`, in both languages."""
+    return Cues(f"{{{name}}}", cues.ChineseCue(f"{{zh_{name}}}"))
+
+
 def _expanded(cue: str) -> str:
     words = data_file("words")
     while (expanded := re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{words[name[1]]})", cue)) != cue:
-        cue = expanded
+        cue = type(cue)(expanded)
     return cue

@@ -12,6 +12,7 @@ from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.packet import Fact
 
 _SUM, _PRODUCT, _POWER, _ATOM = range(4)
+_OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul, "/": operator.truediv}
 
 
 class Incomputable(ArithmeticError):
@@ -41,14 +42,28 @@ class Term:
         if field_specs()[fact.field].kind == "date":
             return cls.quoted(name, date.fromisoformat(str(fact.value)).toordinal(), "date", fact.evidence)
         if fact.formula:
-            left, sign, right = fact.formula.split()
-            prefix = name.removesuffix("gpu_count").removesuffix("total_debt")  # "contract_" for a contract's servers.
-            first, second = (
-                cls.quoted(prefix + part, value, fact.unit, fact.evidence)
-                for part, value in zip((left, right), fact.parts, strict=True)
-            )
-            return (first * second if sign == "*" else first + second).named(name, fact.unit)
+            return cls._worked(fact, fact.formula.split(), name).named(name, fact.unit)
         return cls.quoted(name, float(fact.value), fact.unit, fact.evidence)
+
+    @classmethod
+    def _worked(cls, fact: Fact, formula: list[str], name: str) -> "Term":
+        """A derived fact's formula, from left to right."""
+        # The parts of two values in one sum must differ in name: "contract_" marks a contract's servers.
+        prefix = name.removesuffix(fact.field.removeprefix("contract_"))
+        prefix += "_" if prefix == name else ""
+        values = iter(fact.parts)
+
+        def operand(word: str) -> "Term":
+            if word not in field_specs():
+                return _as_term(float(word))
+            spec = field_specs()[word]
+            unit = fact.unit if spec.kind == "money" else spec.unit
+            return cls.quoted(prefix + word, next(values), unit, fact.evidence)
+
+        term = operand(formula[0])
+        for sign, word in zip(formula[1::2], formula[2::2], strict=True):
+            term = _OPERATIONS[sign](term, operand(word))
+        return term
 
     def named(self, name: str, unit: str | None = None) -> "Term":
         """The same number as a step of its own in the workings."""

@@ -10,17 +10,34 @@ A cue is matched on whole words, in any letter case. In it:
     a & b       both, in either order
 
 and `a|b`, `(...)`, `?` and the rest mean what they do in a regular expression.
+
+Chinese has no spaces between words, so in a `ChineseCue`:
+
+    a space     white space, if there is any; also on either side of #
+    ~           up to twelve characters within a clause, which a comma ends
+    …           up to sixty characters within a sentence
+    （ ） ： ／   either the wide or the narrow sign
 """
 
 import re
 from collections.abc import Iterator
-from functools import cache, cached_property
+from functools import cached_property, lru_cache
+
+from tieout.evidence.chinese import has_chinese
 
 FIGURE = "\ue000"  # Stands in a phrase where its figure was.
 
 _EDGE = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
 _BETWEEN = "[^a-z0-9;]*"
 _GAP = f"(?:s|e?d|ing)?{_EDGE}{_BETWEEN}(?:[a-z0-9]++{_BETWEEN}){{0,7}}?"
+_IN_CHINESE = str.maketrans(
+    {" ": r"\s?", "#": rf"(?:\s?{FIGURE}\s?)", "~": "[^，。；;]{0,12}?", "…": "[^。；;]{0,60}?"}
+    | {"（": "[（(]", "）": "[）)]", "：": "[：:]", "／": "[/／]"}
+)
+
+
+class ChineseCue(str):
+    """It is tried only on text with Chinese in it, so it costs other text nothing."""
 
 
 def folded(text: str) -> str:
@@ -36,26 +53,44 @@ class Cues:
 
     @cached_property
     def _any(self) -> re.Pattern[str]:
-        return re.compile(f"{_EDGE}(?:{'|'.join(map(_pattern, self.cues)) or '(?!)'})s?{_EDGE}")
+        return _compiled(self.cues)
+
+    @cached_property
+    def _not_chinese(self) -> re.Pattern[str]:
+        return _compiled(tuple(cue for cue in self.cues if not isinstance(cue, ChineseCue)))
+
+    @cached_property
+    def chinese(self) -> "Cues":
+        return Cues(*(cue for cue in self.cues if isinstance(cue, ChineseCue)))
+
+    def _for(self, text: str) -> re.Pattern[str]:
+        return self._any if has_chinese(text) else self._not_chinese
 
     def search(self, text: str) -> re.Match[str] | None:
-        return self._any.search(text)
+        return self._for(text).search(text)
 
     def finditer(self, text: str) -> Iterator[re.Match[str]]:
-        return self._any.finditer(text)
+        return self._for(text).finditer(text)
 
     def rank(self, text: str) -> int | None:
         """Which cue, counting from 0, is the whole of `text`."""
-        if not self._any.fullmatch(text):
+        if not self._for(text).fullmatch(text):
             return None
-        return next((n for n, cue in enumerate(self.cues) if re.fullmatch(f"{_pattern(cue)}s?", text)), 0)
+        cues = self.chinese.cues if has_chinese(text) else self.cues  # Each language has its own order.
+        return next((n for n, cue in enumerate(cues) if re.fullmatch(f"{_pattern(cue)}s?", text)), 0)
 
 
-@cache
+def _compiled(cues: tuple[str, ...]) -> re.Pattern[str]:
+    return re.compile(f"{_EDGE}(?:{'|'.join(map(_pattern, cues)) or '(?!)'})s?{_EDGE}")
+
+
+@lru_cache(maxsize=None, typed=True)
 def _pattern(cue: str) -> str:
     if " & " in cue:
-        first, second = map(_pattern, cue.split(" & ", 1))
+        first, second = (_pattern(type(cue)(part)) for part in cue.split(" & ", 1))
         return f"(?:{first}(?=.*?{_EDGE}{second}s?{_EDGE})|{second}(?=.*?{_EDGE}{first}s?{_EDGE}))"
+    if isinstance(cue, ChineseCue):
+        return f"(?:{cue.translate(_IN_CHINESE)})"
     cue = re.sub(r"(?<!\\[a-z])(?<! \))(?<=[a-z\])])\*", "[a-z]*", cue)
     cue = re.sub(r" ?~ ?", "~", cue).replace(" ", r"(?:[\s\-–]+)").replace("~", _GAP)
     return f"(?:{cue.replace('#', FIGURE)})"

@@ -31,7 +31,7 @@ def replacements(spec: FieldSpec, old_values: Sequence[float], mentions: Sequenc
 
 def is_an_amendments_heading(section: str | None) -> bool:
     """A contract may carry its amendment at the end of the same file, under a heading."""
-    return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)", section or "", re.I))
+    return bool(re.match(r"(?:\w+ )?(?:amendment|addendum|variation)|补充协议|变更协议", section or "", re.I))
 
 
 def _candidate(mention: Mention, factor: float, score: float) -> Candidate:

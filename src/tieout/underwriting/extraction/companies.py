@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator
 
 from tieout.checking.language.cues import folded
+from tieout.evidence.chinese import has_chinese
+from tieout.underwriting.extraction.chinese_companies import brand, chinese_companies_in, trading_name
 
 _LEGAL_FORM = (
     r"plc|ehf\b\.?|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
@@ -20,11 +22,15 @@ _LEAD_IN = re.compile(
     re.I,
 )
 _NOT_A_NAME = re.compile(r"(?:Delaware|Private|Public|Nevada|Texas) \w+|[A-Z ]+ (?:AS|INCORPORATED)|\S+")
+_SAID_CHARACTERS = 4  # Of a Chinese name: its brand and its trade.
 
 
 def companies_in(text: str, start: int = 0, end: int | None = None) -> Iterator[tuple[str, int]]:
     """Each name that ends in a legal form, with where it starts."""
-    for match in _COMPANY.finditer(text, start, len(text) if end is None else end):
+    end = len(text) if end is None else end
+    if has_chinese(text):
+        yield from chinese_companies_in(text, start, end)
+    for match in _COMPANY.finditer(text, start, end):
         name = _LEAD_IN.sub("", match[0], count=1)
         if not _NOT_A_NAME.fullmatch(name):
             yield name, match.end() - len(name)
@@ -32,13 +38,20 @@ def companies_in(text: str, start: int = 0, end: int | None = None) -> Iterator[
 
 def short_name(name: str) -> str:
     """A name without its legal form, folded, as other documents would use it."""
+    if has_chinese(name):
+        return folded(trading_name(name)[:_SAID_CHARACTERS])
     return folded(re.sub(rf",? (?:{_LEGAL_FORM})$", "", name)).removesuffix(" group").removesuffix(" holdings")
 
 
 def first_word(name: object) -> str:
     """The word by which people call a company."""
+    if has_chinese(str(name)):
+        return folded(brand(str(name)))
     return next((word for word in re.findall(r"\w[\w-]*", folded(str(name))) if word != "the"), "")
 
 
 def mentions_name(text: str, name: object) -> bool:
-    return bool(re.search(rf"\b{re.escape(first_word(name))}\b", folded(text)))
+    word = first_word(name)
+    if has_chinese(word):
+        return word in folded(text)
+    return bool(re.search(rf"(?<![^\W一-鿿]){re.escape(word)}(?![^\W一-鿿])", folded(text)))

@@ -12,9 +12,15 @@ from tieout.underwriting.extraction.statements import Statement
 def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
     """Keep one customer for each contract, and put that customer's name on the contract's figures."""
     ours = {first_word(s.fact.value) for s in statements if s.fact.field in ("operator_name", "borrower_entity")}
+    operators = {
+        s.fact.value for s in statements if s.fact.field in ("operator_name", "borrower_entity") and s.score > NEARBY
+    }
     customers: dict[str, Statement] = {}
     for statement in sorted((s for s in statements if s.fact.field == "customer_name"), key=lambda s: -s.score):
-        if statement.score > NEARBY or first_word(statement.fact.value) not in ours:
+        is_ours = first_word(statement.fact.value) in ours
+        # In Chinese, a role may rest only on which side a party signs, so it does not make the operator a customer.
+        is_mistaken = profiles[statement.fact.file].in_chinese and statement.fact.value in operators
+        if not is_mistaken and (statement.score > NEARBY or not is_ours):
             customers.setdefault(statement.fact.file, statement)
     names: dict[str, str] = {}
     for statement in sorted(customers.values(), key=lambda s: (str(s.fact.value).isupper(), -s.fact.authority)):

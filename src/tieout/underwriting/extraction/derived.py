@@ -1,45 +1,110 @@
-"""Values that a document states in two parts, such as servers and GPUs per server."""
+"""Values that a document states in parts, such as servers and GPUs per server."""
 
-import math
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
 
+from tieout.checking.formulas import evaluate
+from tieout.evidence.numbers import tidy
+from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.extraction.ranker import HINTED, LABELLED
+from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
 from tieout.underwriting.extraction.statements import Statement, stated
 
-# The field, its two parts, how they combine, and the score of the result: below that of the whole, where it is stated.
+Parts = dict[str, Statement]
+
+
+@dataclass(frozen=True)
+class _Rule:
+    field: str
+    formula: str  # Worked from left to right.
+    score: float  # Below that of the whole, where it is stated.
+    precision: float | None = None  # By default, that of the first part.
+    any_parts: bool = False  # Whether it is a sum of those of its parts that are stated.
+
+
+_LOANS = "short_term_loans + long_term_debt_due"
+# For each field, the first rule whose parts a document states is used.
 _RULES = (
-    ("gpu_count", "server_count", "gpus_per_server", "*", HINTED),
-    ("total_debt", "debt_current", "debt_noncurrent", "+", LABELLED + 0.87),
+    _Rule("gpu_count", "server_count * gpus_per_server", HINTED),
+    _Rule("price_per_gpu_hour", "rent_per_server_hour / gpus_per_server", NAMED, 0.01),
+    _Rule("price_per_gpu_hour", "rent_per_gpu_month / hours_per_month", NAMED, 0.01),
+    _Rule("price_per_gpu_hour", "rent_per_gpu_month / 730", NAMED, 0.01),
+    _Rule("price_per_gpu_hour", "rent_per_server_month / gpus_per_server / hours_per_month", NAMED, 0.01),
+    _Rule("price_per_gpu_hour", "rent_per_server_month / gpus_per_server / 730", NAMED, 0.01),
+    _Rule("price_per_gpu_hour", "rent_per_server_year / gpus_per_server / 8760", NAMED, 0.01),
+    _Rule("colocation_rate_per_kw_month", "rent_per_rack_month / rack_limit_kw", HINTED, 1),
+    _Rule("contracted_power_mw", "supply_kva * power_factor / 1000", HINTED, 0.001),
+    _Rule("contracted_power_mw", "rack_count * rack_limit_kw / 1000", HINTED - 0.01, 0.001),
+    _Rule("interest_rate_pct", "spread_bps / 100 + base_rate_pct", HINTED, 0.01),
+    _Rule("cash", "monetary_funds - restricted_funds", LABELLED + 0.5),
+    _Rule("debt_current", _LOANS, LABELLED + 0.5, any_parts=True),
+    _Rule("total_debt", "debt_current + debt_noncurrent", LABELLED + 0.87),
+    _Rule("total_debt", f"{_LOANS} + long_term_loans + finance_leases + bonds", LABELLED + 0.5, any_parts=True),
 )
 
 
 def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> Iterator[Statement]:
-    for field, left, right, operator, score in _RULES:
-        firsts, seconds = _best(statements, left), _best(statements, right)
-        for key in sorted(firsts.keys() & seconds.keys()):
-            first, second = firsts[key], seconds[key]
-            parts = (float(first.fact.value), float(second.fact.value))
-            value = math.prod(parts) if operator == "*" else sum(parts)
-            is_sold = field == "gpu_count" and profiles[key[0]].subject == "customer"
-            quotes = list({quote.id: quote for quote in (*first.quotes, *second.quotes)}.values())
-            details = first.fact.model_dump(include={"unit", "period", "as_of", "precision"})
-            result = stated(
-                "contract_gpu_count" if is_sold else field,
-                value,
-                profiles[key[0]],
-                quotes,
-                score,
-                parts=parts,
-                formula=f"{left} {operator} {right}",
-                **details,
-            )
-            yield result.model_copy(update={"period": first.period})
+    for (file, _), parts in sorted(_best(statements).items()):
+        profile = profiles[file]
+        if profile.in_chinese:  # Its papers count servers, and often leave their size to the quote.
+            parts = _server_size(statements) | parts
+        done = set()
+        for rule in _RULES:
+            if rule.field not in done and (formula := _formula(rule, parts)):
+                done.add(rule.field)
+                yield _result(rule, formula, parts, profile)
 
 
-def _best(statements: Sequence[Statement], field: str) -> dict[tuple[str, str], Statement]:
-    best: dict[tuple[str, str], Statement] = {}
-    for statement in sorted((s for s in statements if s.fact.field == field), key=lambda s: -s.score):
+def _formula(rule: _Rule, parts: Parts) -> str:
+    names = _names(rule.formula)
+    found = [name for name in names if name in parts]
+    return " + ".join(found) if rule.any_parts else rule.formula if found == names else ""
+
+
+def _names(formula: str) -> list[str]:
+    return [word for word in formula.split() if word.isidentifier()]
+
+
+def _result(rule: _Rule, formula: str, parts: Parts, profile: Profile) -> Statement:
+    used = [parts[name] for name in _names(formula)]
+    values = {part.fact.field: float(part.fact.value) for part in used}
+    first, spec = used[0], field_specs()[rule.field]
+    details = first.fact.model_dump(include={"unit", "period", "as_of", "precision"})
+    if rule.precision:
+        details["precision"] = rule.precision
+    if spec.kind in ("power", "percent"):
+        details["unit"] = spec.unit or "%"
+    value = tidy(evaluate(formula, values))
+    if profile.in_chinese and not spec.range[0] <= value <= spec.range[1]:
+        details["status"] = "implausible"
+    is_count = rule.field == "gpu_count"
+    score = NAMED if is_count and profile.in_chinese else rule.score
+    result = stated(
+        "contract_gpu_count" if is_count and profile.subject == "customer" else rule.field,
+        value,
+        profile,
+        list({quote.id: quote for part in used for quote in part.quotes}.values()),
+        min(score, first.score) if profile.in_chinese else score,
+        parts=tuple(values.values()),
+        formula=formula,
+        **details,
+    )
+    return result.model_copy(update={"period": first.period, "approximate": profile.in_chinese and first.approximate})
+
+
+def _server_size(statements: Sequence[Statement]) -> Parts:
+    """The GPUs in a server, if the whole room gives one number for them."""
+    sizes = [s for s in statements if s.fact.field == "gpus_per_server" and s.fact.status != "implausible"]
+    if len({size.fact.value for size in sizes}) != 1:
+        return {}
+    return {"gpus_per_server": max(sizes, key=lambda size: size.fact.authority)}
+
+
+def _best(statements: Sequence[Statement]) -> dict[tuple[str, str], Parts]:
+    """The best statement of each field, for each file and period."""
+    best: defaultdict[tuple[str, str], Parts] = defaultdict(dict)
+    for statement in sorted(statements, key=lambda s: -s.score):
         if statement.fact.status != "implausible":
-            best.setdefault((statement.fact.file, statement.fact.period or ""), statement)
+            best[statement.fact.file, statement.fact.period or ""].setdefault(statement.fact.field, statement)
     return best

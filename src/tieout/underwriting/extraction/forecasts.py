@@ -8,9 +8,11 @@ from tieout.underwriting.extraction.ranker import Candidate
 
 _PART_YEAR = re.compile(
     r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b"
+    r"|半年|季度|(?<!\d)\d{1,2}个月|\d[-—–至~]\d{1,2}月|建设期|爬坡|不完整|非完整"
 )
 _MONTHLY = re.compile(
     r"\bm(?:onth)? ?\d|\b(?:jan|feb|mar|apr|jun|jul|aug|sep|oct|nov|dec)[a-z]*[ -]\d|\d{4}-\d\d|per month|monthly"
+    r"|\d年\d{1,2}月$|^第?\d{1,2}个?[月期]|每月|月度"
 )
 
 
@@ -23,8 +25,21 @@ def first_full_years(found: list[Candidate]) -> list[Candidate]:
             rows[candidate.mention.block, figure.label if figure.alone else str(figure.start)].append(candidate)
     picked = []
     for row in rows.values():
-        whole = [c for c in row if not _PART_YEAR.search(re.sub(r"12[\s-]?m\w*", "", folded(c.mention.figure.column)))]
-        named = [c for c in whole if re.search(r"first full|\b(?:year|yr|y) ?1\b", folded(c.mention.figure.column))]
+        whole = [
+            c
+            for c in row
+            if not _PART_YEAR.search(
+                re.sub(r"12[\s-]?m\w*|12个月|(?<!\d)1[-—–至~]12月", "", folded(c.mention.figure.column))
+            )
+        ]
+        named = [
+            c
+            for c in whole
+            if re.search(
+                r"first full|\b(?:year|yr|y) ?1\b|(?<![不非])完整|第[1一](?:运营|经营)?年",
+                folded(c.mention.figure.column),
+            )
+        ]
         is_short = len(whole) == len(row) > 1 and whole[0].value < 0.8 * whole[1].value
         picked += (named or whole[is_short:])[:1]
     return picked

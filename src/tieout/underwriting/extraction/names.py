@@ -7,10 +7,12 @@ from dataclasses import dataclass
 
 from tieout.checking.language.cues import folded
 from tieout.checking.mentions import plain_label
+from tieout.evidence.chinese import has_chinese
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.cues import Cues, data_file, group
+from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.companies import TITLE, companies_in, short_name
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
@@ -24,26 +26,45 @@ _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
 )
 GPU_MODEL = re.compile(
-    r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|MI3\d\d[AX]|Ascend 910[A-C])(?!\d)"
+    r"(?<![A-Za-z0-9])(?:G?B[23]00|[AH]100|G?H200|[AH]800|H20|L40S|L20|MI3\d\d[AX]|(?:Ascend ?)?910[A-C]"
+    r"|RTX ?[45]090|MLU ?[356][79]0)(?!\d)"
+    r"|[昇升]腾 ?910[A-C]|思元 ?[356][79]0|曦云 ?C[56]\d0|昆仑芯 ?P800|天垓 ?1[05]0"
 )
-_OTHER_FLEET = Cues("{other_fleet}")
+_ASCEND = re.compile(r".*(910[A-C])")
+_OTHER_FLEET = group("other_fleet")
+# What stands before a Chinese name, as in "承租人（乙方）：" or "承租人为", or after it, as in "（以下简称“承租人”）".
+_CALLED_BEFORE = re.compile(r"([一-鿿/／、]{2,14})\s?(?:[（(]([^（()）]{2,12})[）)])?\s?(?:[：:\t]\s?|[为系是])$")
+_CALLED_AFTER = re.compile(
+    r"\s?[（(][^（()）]{0,30}?(?:称|作为|即)为?[：:]?\s?([^（()）]{2,24})[）)]|作为([一-鿿]{2,8})"
+)
 _OPENING_BLOCKS = 40
 
+_CALLED = data_file("documents")["roles"]  # In Chinese.
 _CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
 _SELLER = "provider|supplier|service provider|operator|vendor|seller"
 _ROLES = {
     "financing": (
-        ("borrower_entity", Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity"), LABELLED),
-        ("borrower_entity", Cues("company|investee|target"), NAMED),
         (
-            "operator_name",
-            Cues("operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+"),
+            "borrower_entity",
+            Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity", *_CALLED["borrower"]),
             LABELLED,
         ),
-        ("operator_name", Cues("sponsor"), NAMED),
-        ("operator_name", Cues("company|issuer"), HINTED),
+        ("borrower_entity", Cues("company|investee|target", *_CALLED["investee"]), NAMED),
+        (
+            "operator_name",
+            Cues(
+                "operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+",
+                *_CALLED["operator"],
+            ),
+            LABELLED,
+        ),
+        ("operator_name", Cues("sponsor", *_CALLED["guarantor"]), NAMED),
+        ("operator_name", Cues("company|issuer", *_CALLED["investee"]), HINTED),
     ),
-    "customer": (("customer_name", Cues(_CUSTOMER), LABELLED), ("borrower_entity", Cues(_SELLER), NEARBY)),
+    "customer": (
+        ("customer_name", Cues(_CUSTOMER, *_CALLED["customer"]), LABELLED),
+        ("borrower_entity", Cues(_SELLER, *_CALLED["provider"]), NEARBY),
+    ),
 }
 
 
@@ -55,7 +76,7 @@ class Party:
 
 
 def named_statements(document: Document, profile: Profile) -> Iterator[Statement]:
-    parties = list(_parties(document)) if profile.subject in _ROLES else []
+    parties = [*_parties(document), *_chinese_parties(document, profile)] if profile.subject in _ROLES else []
     for field, roles, score in _ROLES.get(profile.subject, ()):
         if party := next((party for party in parties if roles.rank(party.role) is not None), None):
             yield stated(field, party.name, profile, [party.quote], score)
@@ -101,6 +122,19 @@ def _parties(document: Document) -> Iterator[Party]:
                 yield Party(name, plain_label(cell.header), _quote(document, number, position))
 
 
+def _chinese_parties(document: Document, profile: Profile) -> Iterator[Party]:
+    for number, block in enumerate(document.blocks[:_OPENING_BLOCKS]):
+        text = block.text
+        for name, position in companies_in(text) if has_chinese(text) and not block.hidden else ():
+            before = _CALLED_BEFORE.search(text, max(0, position - 34), position)
+            after = _CALLED_AFTER.match(text, position + len(name))
+            called = " ".join(filter(None, [*(before.groups() if before else ()), *(after.groups() if after else ())]))
+            # Only a contract that binds is sure to have the customer on one of its two sides.
+            if profile.subject == "customer" and profile.form in ("agreement", "amendment", "draft"):
+                called = with_roles(called, profile.customer_side)
+            yield from (Party(name, role, _quote(document, number, position)) for role in re.findall(r"\w+", called))
+
+
 def _first_named(document: Document, most: int) -> list[Party]:
     found: dict[str, Party] = {}
     for number, block in enumerate(document.blocks[:_OPENING_BLOCKS]):
@@ -111,7 +145,7 @@ def _first_named(document: Document, most: int) -> list[Party]:
 
 
 def _titled(document: Document) -> list[Party]:
-    title = TITLE.match(document.blocks[0].text)
+    title = None if has_chinese(document.blocks[0].text) else TITLE.match(document.blocks[0].text)
     return [Party(title[0], "", cut(document, 0))] if title else []
 
 
@@ -123,8 +157,9 @@ def _gpu_models(document: Document, profile: Profile) -> Iterator[Statement]:
         for match in GPU_MODEL.finditer(block.text) if not block.hidden else ():
             start, end = sentence_at(block.text, match.start())
             if not _OTHER_FLEET.search(folded(f"{block.section} ; {block.text[start:end]}")):
-                seen[match[0]] += 1
-                first.setdefault(match[0], (number, match.start()))
+                model = _ASCEND.sub(r"Ascend \1", match[0])
+                seen[model] += 1
+                first.setdefault(model, (number, match.start()))
     for model, count in seen.most_common(3):
         score = NAMED + count / seen.total() if count == max(seen.values()) else NEARBY
         yield stated("gpu_model", model, profile, [_quote(document, *first[model])], score)

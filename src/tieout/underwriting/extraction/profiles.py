@@ -9,12 +9,14 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tieout.checking.language.cues import folded
+from tieout.checking.language.cues import ChineseCue, folded
+from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
-from tieout.evidence.periods import dates_in
+from tieout.evidence.periods import Period, dates_in, period_in
 from tieout.underwriting.cues import Cues, data_file
 from tieout.underwriting.extraction.companies import companies_in, first_word
+from tieout.underwriting.extraction.sides import Side, customer_side
 from tieout.underwriting.packet import FactStatus
 
 Form = Literal[
@@ -58,7 +60,7 @@ _PAPERS = {
 }
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
-_GPUS = Cues("{gpu}|processor|workload|compute")
+_GPUS = Cues("{gpu}|processor|workload|compute", ChineseCue("算力"))
 _SHEETS: dict[str, tuple[Form, str]] = {
     ".xlsx": ("model", "sales"),
     ".xlsm": ("model", "sales"),
@@ -66,7 +68,7 @@ _SHEETS: dict[str, tuple[Form, str]] = {
     ".tsv": ("record", "other"),
 }
 _RECORDS = ("search", "security", "uptime", "owners")
-_HAN = re.compile("[一-鿿]")
+_CHINESE_TITLE_CHARACTERS = 50
 _SIGNATURE_CHARACTERS = 400
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
@@ -75,7 +77,9 @@ _DATING = re.compile(
     r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
     re.I,
 )
-_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
+_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma", ChineseCue("{zh_terms}"))
+_CHINESE_DATING = re.compile(r"(?:(?:^|\W|签[订署约发]|报[价告]|出具|批复|发文|填报)(?:日期|时间)|签[订署]于)\W{0,2}$")
+_CLOSING_BLOCKS = 8
 
 
 class Profile(BaseModel, frozen=True):
@@ -85,6 +89,8 @@ class Profile(BaseModel, frozen=True):
     dated: date | None = None
     currency: str | None = None
     in_chinese: bool = False
+    customer_side: Side = "甲方"
+    reported: Period | None = None  # What Chinese accounts are for, where their notes do not repeat it.
     proposed_by: Proposer = "rule"
 
     @property
@@ -124,6 +130,13 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
         amended = max(shared, key=shared.__getitem__, default=None)
         if amended and shared[amended] >= 2:
             profiles[document.file] = profiles[document.file].model_copy(update={"subject": profiles[amended].subject})
+    for document in (d for d in documents if d.blocks and profiles[d.file].form == "intent"):
+        # A framework binds once an order is signed under it.
+        orders = (contract for contract in contracts if _hits(_title(contract), "forms", "order"))
+        if _hits(_title(document), "forms", "framework") and any(
+            len(_parties(document) & _parties(o)) > 1 for o in orders
+        ):
+            profiles[document.file] = profiles[document.file].model_copy(update={"form": "agreement"})
     return profiles
 
 
@@ -143,11 +156,25 @@ def _hits(text: str, *path: str) -> int:
     return sum(cues.search(text) is not None for cues in _cues(*path))
 
 
+def _title(document: Document) -> str:
+    opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
+    lines = (_title_line(block.text) for block in opening if not block.cells[1:])
+    return folded(" ; ".join(filter(None, lines)))
+
+
+def _title_line(text: str) -> str:
+    if not is_chinese(text):
+        return text if len(text) < 130 else ""
+    # A sentence is no title, however short. A title may have run into the labelled lines below it.
+    head = text.partition("：")[0]
+    is_prose = "。" in text or "，" in head or re.match(r"第.{1,3}条|[一二三四五]、|\d\.", text)
+    return "" if is_prose else (text if len(text) < _CHINESE_TITLE_CHARACTERS else head)[:_CHINESE_TITLE_CHARACTERS]
+
+
 def _profile(document: Document) -> Profile:
     path = PurePosixPath(document.file)
     name = folded(re.sub(r"[_.]+|(?<=[a-z])(?=[A-Z])", " ", path.stem))
-    opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
-    title = folded(" ; ".join(block.text for block in opening if len(block.text) < 130 and not block.cells[1:]))
+    title = _title(document)
     margins = folded(" ; ".join(dict.fromkeys(b.text for b in document.blocks[:2000] if b.kind == "margin")))
     text = "\n".join(block.text for block in document.blocks)
     body = folded(text[:_BODY_CHARACTERS])
@@ -155,7 +182,9 @@ def _profile(document: Document) -> Profile:
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
-        if subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
+        if _hits(name, "forms", "notes"):
+            form, subject = "record", subject if subject in (*_RECORDS, "site", "accounts") else "other"
+        elif subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
             form, subject = _SHEETS[path.suffix.lower()]  # Nobody signs a spreadsheet.
         elif (
             subject in ("other", "customer")
@@ -165,13 +194,16 @@ def _profile(document: Document) -> Profile:
         ):
             form, subject = "intent", "customer"
         form = form or _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
+    in_chinese = is_chinese(body)
     return Profile(
         file=document.file,
         form=form,
         subject=subject,
-        dated=_dated(document),
+        dated=_dated_in_chinese(document) if in_chinese else _dated(document),
         currency=document.conventions.currency,
-        in_chinese=len(_HAN.findall(body)) > len(body) / 4,
+        in_chinese=in_chinese,
+        customer_side=customer_side(body) if in_chinese else "甲方",
+        reported=_reported(f"{title} ; {name}") if in_chinese and subject == "accounts" else None,
     )
 
 
@@ -194,9 +226,12 @@ def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
 
 
 def _subject(name: str, title: str, body: str) -> str:
+    in_chinese = is_chinese(body)
+
     def score(subject: str) -> float:
         titles, words = ("subjects", subject, "titles"), ("subjects", subject, "body")
-        share = _hits(body, *words) / max(6, len(_cues(*words)))
+        own = [cues for cues in _cues(*words) if bool(cues.chinese.cues) == in_chinese]
+        share = sum(cues.search(body) is not None for cues in own) / max(6, len(own))
         is_titled = bool(_hits(name, *titles)) + bool(_hits(title, *titles))
         tells = _hits(body, "subjects", subject, "tells")
         # Any document may mention an audit or a certificate, so words alone do not make a record of them.
@@ -230,9 +265,38 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
     is_report = _hits(title, "forms", "report")
     return (
         "agreement"
-        if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other")
+        if is_contract
+        or (subject == "customer" and not has_chinese(title))
+        or (is_signed and not is_report and subject != "other")
         else "record"
     )
+
+
+def _reported(title: str) -> Period | None:
+    period = period_in(title)
+    if period and not period.end:  # The law makes every company's year the calendar year.
+        return Period(period.year, date(period.year, 12, 31), 12)
+    return period
+
+
+def _dated_in_chinese(document: Document) -> date | None:
+    """The day that is labelled as its date, that stands on a line of the cover, or that is written under its seals."""
+    if document.file.lower().endswith(".eml"):
+        return _dated(document)
+    lines = [block.text for block in document.blocks if block.kind != "margin"]
+    for text in lines[:_DATED_BLOCKS]:
+        for mention in dates_in(text[:400]):
+            if mention.day and _CHINESE_DATING.search(text[: mention.start]):
+                return mention.day
+    ending = (text for text in reversed(lines[-_CLOSING_BLOCKS:]) if "\t" not in text)
+    sealed = (text for text in lines if _hits(folded(text), "forms", "signature"))
+    for text in (
+        *sealed,
+        *(text for text in (*lines[:_OPENING_BLOCKS], *ending) if len(text) < _CHINESE_TITLE_CHARACTERS),
+    ):
+        if "。" not in text and (days := [mention.day for mention in dates_in(text) if mention.day]):
+            return days[0]
+    return None
 
 
 def _dated(document: Document) -> date | None:

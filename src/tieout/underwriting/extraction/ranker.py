@@ -4,11 +4,13 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tieout.checking.language.cues import FIGURE
+from tieout.checking.language.cues import FIGURE, ChineseCue
 from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
+from tieout.evidence.chinese import has_chinese
 from tieout.evidence.numbers import tidy
-from tieout.underwriting.cues import Cues
+from tieout.underwriting.cues import Cues, group
+from tieout.underwriting.extraction.capitals import disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.profiles import Profile
 
@@ -16,12 +18,16 @@ from tieout.underwriting.extraction.profiles import Profile
 LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
 _REACH = 200  # Characters over which a cue loses its point.
 _CLOSE = 60  # Characters within which a rival word rules out a figure that has no cue.
-_EXAMPLE = Cues("{example}")
-_REPLACED = Cues("{replaced}")
+_EXAMPLE = group("example")
+_REPLACED = group("replaced")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
-_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损")
-_GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润")
-_FORECAST = Cues("expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*")
+_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
+_GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润(?![为：:]?亏损)")
+_FORECAST = Cues(
+    "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
+    ChineseCue("{zh_forecast}"),
+)
+_YEAR_EARLIER = Cues(ChineseCue("{zh_year_earlier}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +47,31 @@ def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
 
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
+    found = _candidates(spec, profile, mentions, wide=wide)
+    for words, digits in disagreeing_pairs(mentions) if profile.in_chinese and spec.kind == "money" else ():
+        if pair := [c for c in found if c.mention is words or c.mention is digits]:
+            best = max(pair, key=lambda candidate: candidate.score)
+            found = [candidate for candidate in found if candidate not in pair] + [
+                replace(best, mention=m, value=m.figure.value, precision=m.figure.precision, score=best.score + lead)
+                for m, lead in ((words, 0.02), (digits, 0))
+            ]
+    return found
+
+
+def _in_own_period(mention: Mention, profile: Profile) -> Mention:
+    """The notes to Chinese accounts say "this year" and "at the year's end", or nothing, for the period reported on."""
+    figure = mention.figure
+    if figure.period or not profile.reported or _YEAR_EARLIER.search(mention.phrase):
+        return mention
+    return replace(mention, figure=replace(figure, period=profile.reported))
+
+
+def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     at_home = profile.subject in spec.home
     may_hint = profile.form not in ("mail", "filing", "call") and profile.subject != "other"
     found: list[Candidate] = []
     uncued: list[Candidate] = []
-    for mention in mentions:
+    for mention in (_in_own_period(m, profile) for m in mentions) if spec.periodic else mentions:
         factor = factor_for(spec, mention)
         if factor is None or not fits_period(spec, profile, mention):
             continue
@@ -87,7 +113,9 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if figure.kind == spec.kind == "money" or (spec.kind == "money" and figure.kind == "number" and figure.alone):
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
-        if figure.unit in ("days", "weeks", "hours"):
+        if figure.unit == spec.unit:
+            return 1
+        if {figure.unit, spec.unit} & {"days", "weeks", "hours", "kVA"}:
             return None
         return units.conversion(figure.unit or "", spec.unit or "%") or 1
     if spec.kind == "number":
@@ -112,6 +140,7 @@ def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
             (spec.undated_claims or not profile.is_sales_paper)
             and (not mention.figure.column or bool(units.scale_in(mention.figure.column)))
             and not _FORECAST.search(mention.phrase)
+            and not _YEAR_EARLIER.search(mention.phrase)
         )
     is_ahead = (
         profile.is_sales_paper
@@ -153,12 +182,17 @@ def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
 def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     labels, figure = mention.labels, mention.figure
     # In a table with a line for each customer, the column names the field; its total is the fleet's.
-    if figure.column and figure.alone and spec.per_contract != figure.label.lower().startswith("total"):
+    if (
+        figure.column
+        and figure.alone
+        and spec.per_contract != figure.label.lower().startswith(("total", "合计", "总计"))
+    ):
         labels = (*labels, plain_label(figure.column))
     for place, label in enumerate(labels):
         rank = spec.rows.rank(label)
         if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
-            rank += len(spec.rows.cues)
+            chinese = len(spec.rows.chinese.cues)
+            rank += chinese if has_chinese(label) else len(spec.rows.cues) - chinese
         if rank is not None:
             return LABELLED + 0.9 - 0.05 * rank - 0.01 * place
     return 0
