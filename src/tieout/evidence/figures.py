@@ -41,6 +41,7 @@ _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fis
 _DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|\d, \d{4}$")
 _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
+_COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -226,11 +227,12 @@ def _last_clause(leading: str) -> str:
 
 def _takes_scale(text: str, figure: Figure) -> bool:
     """Under "amounts in thousands", a plain sum is scaled; a rate, a count or "$5 million" is not."""
+    if is_chinese(text):  # Sums in 万元 keep two decimals.
+        is_sum = figure.precision == 0.01 or "," in text[figure.start : figure.end]
+        return figure.kind == "number" and figure.scale == 1 and is_sum and not _COUNTER.match(text, figure.end)
     if figure.scale != 1 or figure.precision < 1 or _PER.match(text, figure.end):
         return False
     if figure.kind == "money":
-        return not text.endswith("元", 0, figure.end)
-    if re.match(r"\s?[台卡张块个人家]", text[figure.end :]):
-        return False
+        return True
     counts_something = re.match(r"\s(?!at\b|for\b|in\b|and\b|of\b|was\b|to\b|from\b|on\b|is\b)\w", text[figure.end :])
     return figure.kind == "number" and "," in text[figure.start : figure.end] and not counts_something

@@ -12,10 +12,10 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
 from tieout.underwriting.cues import Cues, data_file, group
-from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.companies import TITLE, companies_in, short_name
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
+from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(

@@ -10,11 +10,12 @@ from typing import Literal
 from pydantic import BaseModel
 
 from tieout.checking.language.cues import ChineseCue, folded
-from tieout.evidence.chinese import has_chinese, is_chinese
+from tieout.evidence.chinese import is_chinese
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
-from tieout.evidence.periods import Period, dates_in, period_in
+from tieout.evidence.periods import Period, dates_in
 from tieout.underwriting.cues import Cues, data_file
+from tieout.underwriting.extraction.chinese_dating import day_made, period_reported
 from tieout.underwriting.extraction.companies import companies_in, first_word
 from tieout.underwriting.extraction.sides import Side, customer_side
 from tieout.underwriting.packet import FactStatus
@@ -78,8 +79,6 @@ _DATING = re.compile(
     re.I,
 )
 _TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma", ChineseCue("{zh_terms}"))
-_CHINESE_DATING = re.compile(r"(?:(?:^|\W|签[订署约发]|报[价告]|出具|批复|发文|填报)(?:日期|时间)|签[订署]于)\W{0,2}$")
-_CLOSING_BLOCKS = 8
 
 
 class Profile(BaseModel, frozen=True):
@@ -129,7 +128,8 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
         shared = {contract.file: len(_parties(document) & _parties(contract)) for contract in contracts}
         amended = max(shared, key=shared.__getitem__, default=None)
         if amended and shared[amended] >= 2:
-            profiles[document.file] = profiles[document.file].model_copy(update={"subject": profiles[amended].subject})
+            inherited = profiles[amended].model_dump(include={"subject", "customer_side"})
+            profiles[document.file] = profiles[document.file].model_copy(update=inherited)
     for document in (d for d in documents if d.blocks and profiles[d.file].form == "intent"):
         # A framework binds once an order is signed under it.
         orders = (contract for contract in contracts if _hits(_title(contract), "forms", "order"))
@@ -167,7 +167,9 @@ def _title_line(text: str) -> str:
         return text if len(text) < 130 else ""
     # A sentence is no title, however short. A title may have run into the labelled lines below it.
     head = text.partition("：")[0]
-    is_prose = "。" in text or "，" in head or re.match(r"第.{1,3}条|[一二三四五]、|\d\.", text)
+    is_prose = (
+        "。" in text or ("，" in head and text[0] not in "【（[(") or re.match(r"第.{1,3}条|[一二三四五]、|\d\.", text)
+    )
     return "" if is_prose else (text if len(text) < _CHINESE_TITLE_CHARACTERS else head)[:_CHINESE_TITLE_CHARACTERS]
 
 
@@ -199,11 +201,11 @@ def _profile(document: Document) -> Profile:
         file=document.file,
         form=form,
         subject=subject,
-        dated=_dated_in_chinese(document) if in_chinese else _dated(document),
+        dated=day_made(document) if in_chinese and form != "mail" else _dated(document),
         currency=document.conventions.currency,
         in_chinese=in_chinese,
         customer_side=customer_side(body) if in_chinese else "甲方",
-        reported=_reported(f"{title} ; {name}") if in_chinese and subject == "accounts" else None,
+        reported=period_reported(document, f"{title} ; {name}") if in_chinese and subject == "accounts" else None,
     )
 
 
@@ -248,6 +250,8 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "record" if _hits(title, "forms", "unaudited") else "accounts"
     if subject in _RECORDS:
         return "record"
+    if is_chinese(ending):
+        return _chinese_form(subject, name, title, margins, ending)
     is_signed = _hits(f"{title} ; {margins} ; {ending}", "forms", "signature") or re.search(
         r"(?<!un)signed|executed", name
     )
@@ -265,38 +269,31 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
     is_report = _hits(title, "forms", "report")
     return (
         "agreement"
-        if is_contract
-        or (subject == "customer" and not has_chinese(title))
-        or (is_signed and not is_report and subject != "other")
+        if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other")
         else "record"
     )
 
 
-def _reported(title: str) -> Period | None:
-    period = period_in(title)
-    if period and not period.end:  # The law makes every company's year the calendar year.
-        return Period(period.year, date(period.year, 12, 31), 12)
-    return period
-
-
-def _dated_in_chinese(document: Document) -> date | None:
-    """The day that is labelled as its date, that stands on a line of the cover, or that is written under its seals."""
-    if document.file.lower().endswith(".eml"):
-        return _dated(document)
-    lines = [block.text for block in document.blocks if block.kind != "margin"]
-    for text in lines[:_DATED_BLOCKS]:
-        for mention in dates_in(text[:400]):
-            if mention.day and _CHINESE_DATING.search(text[: mention.start]):
-                return mention.day
-    ending = (text for text in reversed(lines[-_CLOSING_BLOCKS:]) if "\t" not in text)
-    sealed = (text for text in lines if _hits(folded(text), "forms", "signature"))
-    for text in (
-        *sealed,
-        *(text for text in (*lines[:_OPENING_BLOCKS], *ending) if len(text) < _CHINESE_TITLE_CHARACTERS),
-    ):
-        if "。" not in text and (days := [mention.day for mention in dates_in(text) if mention.day]):
-            return days[0]
-    return None
+def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str) -> Form:
+    """A draft has a place marked for each seal too, so a mark of being unsigned outweighs one of being sealed."""
+    is_contract = _hits(title, "forms", "agreement")
+    is_draft = not _hits(name, "forms", "signature") and (
+        _hits(f"{title} ; {margins}", "forms", "draft") or _hits(ending[-_SIGNATURE_CHARACTERS:], "forms", "unsigned")
+    )
+    is_sealed = not is_draft and (
+        _hits(f"{title} ; {ending}", "forms", "signature") or _hits(ending, "forms", "execution")
+    )
+    if _hits(title, "forms", "amendment"):
+        return "amendment" if is_sealed else "draft"
+    if subject in ("financing", "hardware"):
+        if is_contract and is_sealed and not _TERMS.search(title):
+            return "agreement"
+        return "terms" if is_contract or _TERMS.search(title) or subject == "financing" else "record"
+    # Whatever it is called, a paper that fixes no purchase is no order, and one that fixes a minimum is.
+    is_loose = _hits(title, "forms", "intent") or (subject == "customer" and _hits(ending, "forms", "uncommitted"))
+    if is_loose and (_hits(title, "forms", "mere_intent") or not _hits(ending, "forms", "committed")):
+        return "intent"
+    return "draft" if is_draft else "agreement" if is_contract else "record"
 
 
 def _dated(document: Document) -> date | None:

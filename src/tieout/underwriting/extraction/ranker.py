@@ -27,6 +27,7 @@ _FORECAST = Cues(
     "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
     ChineseCue("{zh_forecast}"),
 )
+_SUMS = re.compile("[金余]额|账面|本[期年]|[期年]末")
 _YEAR_EARLIER = Cues(ChineseCue("{zh_year_earlier}"))
 
 
@@ -63,6 +64,8 @@ def _in_own_period(mention: Mention, profile: Profile) -> Mention:
     figure = mention.figure
     if figure.period or not profile.reported or _YEAR_EARLIER.search(mention.phrase):
         return mention
+    if figure.alone and len(mention.document.blocks[mention.block].cells) > 2 and not _SUMS.search(figure.column):
+        return mention  # It may be a note's number, or a rate.
     return replace(mention, figure=replace(figure, period=profile.reported))
 
 
