@@ -32,7 +32,8 @@ _CHINESE_HEADING = re.compile(
 _CHINESE_CLAUSE_END = re.compile(r"[；。]|[，、](?!作为|用作|即?为|系)")
 _JOINER = re.compile(
     r"(?: (?:for|in) (?:fy ?)?\d{2,4})?\W*(?:to|or|and|with|by|(?:is|are) (?:deleted and )?replaced (?:with"
-    r"|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\.|整?\W*[大小]写|(?:调整|变更|修改|[上下]调|延长|缩短|[增减][加少]?|[推顺]?[迟延])[为至到])?\W*"
+    r"|by)|there (?:is|shall be) substituted|becomes?|being|i\.e\."
+    r"|整?\W*[大小]写|(?:调[整增减]|变更|修?改|[上下]调|延长|缩短|[增减][加少]?|推迟|顺延)[为至到])?\W*"
 )
 
 

@@ -24,7 +24,7 @@ _VALUE = re.compile(
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\bQ[1-4]\b|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
 # Numbers in these columns point elsewhere. "Line" may also head a total, so the value must look like a pointer too.
-_NOTE_COLUMN = re.compile(r"notes?|page|ref|line|item|section|clause|s/n|#|no\.?|附注|序号", re.I)
+_NOTE_COLUMN = re.compile(r"notes?|page|ref|line|item|section|clause|s/n|#|no\.?|.*(?:附注|序号|行次|注释)", re.I)
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
 _FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
 _MARKS = re.compile(

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 
 from tieout.evidence import numerals, units
 from tieout.evidence.document import Conventions
@@ -73,6 +74,8 @@ _REFERENCE = re.compile(
 )
 _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
+_UNTIL = re.compile(r"\s?起?，?\s?(至)\s?")
+_DAYS_IN_A_MONTH = 30.44
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
@@ -101,7 +104,21 @@ def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figu
             figures.append(Figure(mention.start, mention.end, "date", mention.day.toordinal(), precision=mention.days))
         position = mention.end
     figures += _numbers(text, position, len(text), conventions)
-    return _without_repeats(text, _with_parts_joined(text, figures))
+    return _with_terms(text, _without_repeats(text, _with_parts_joined(text, figures)))
+
+
+def _with_terms(text: str, figures: list[Figure]) -> list[Figure]:
+    """A Chinese contract may give its term only as two days. The 至 between them then stands for its whole months."""
+    if "至" not in text or any(figure.unit in ("years", "months") for figure in figures):
+        return figures
+    terms = []
+    for first, last in pairwise(figure for figure in figures if figure.kind == "date" and figure.precision == 1):
+        until = _UNTIL.fullmatch(text, first.end, last.start)
+        days = last.value - first.value
+        months = round(days / _DAYS_IN_A_MONTH)
+        if until and months > 12 and abs(days - months * _DAYS_IN_A_MONTH) < 4:
+            terms.append(Figure(*until.span(1), "duration", float(months), "months"))
+    return sorted([*figures, *terms], key=lambda figure: figure.start)
 
 
 def _numbers(text: str, start: int, end: int, conventions: Conventions) -> Iterator[Figure]:
@@ -145,6 +162,8 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         cents = numerals.from_english(spoken[1])  # As in "two dollars fifty an hour".
         if 10 <= cents < 100:
             value, precision, end = value + cents / 100, 0.01, spoken.end()
+    if unit == "years" and text[end : end + 1] == "半":
+        value, precision, end = value + 0.5, 0.1, end + 1
     negative = match["minus"] or match["inner"] or _is_bracketed(text, match, end)
     approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
     figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
@@ -225,7 +244,7 @@ def _with_parts_joined(text: str, figures: list[Figure]) -> list[Figure]:
     """Read "two dollars and forty-five cents" and "four years and six months" as one figure each."""
     kept: list[Figure] = []
     for figure in figures:
-        whole = kept[-1] if kept and text[kept[-1].end : figure.start] in (" and ", " ") else None
+        whole = kept[-1] if kept and text[kept[-1].end : figure.start] in (" and ", " ", "", "零", "又") else None
         if whole and whole.kind == "money" and figure.scale == 0.01 and _in_words(text, whole):
             kept[-1] = replace(whole, end=figure.end, value=tidy(whole.value + figure.value), precision=0.01)
         elif whole and (whole.unit, figure.unit) == ("years", "months") and figure.value < 12:

@@ -13,6 +13,10 @@ LONGEST_CAPTION = 200  # Characters.
 _CAPTION_LINES = 4
 _LEADS_IN = re.compile(r"\btables?\b|follow|below|ended|:$", re.I)
 _NUMBERED_TITLE = re.compile(r"(?i:note|item) \d{1,2}[A-C]?\s?[.:—–-]\s?[A-Z][^.:$]{2,130}")
+_CHINESE_TITLE = re.compile(
+    r"(?:第.{1,3}条|[一二三四五六七八九十壹贰叁肆伍陆柒捌玖]{1,3}、|（[一二三四五六七八九十]{1,3}）)\s?[一-鿿、]{2,16}"
+    r"|[一-鿿]{0,4}(?:资产负债表|利润表|现金流量表|报表附注)(?:（[一-鿿]{1,6}）)?"
+)
 _TITLE_START = re.compile(r"(?:[\d.]+\s+|[A-Z]\. )?[A-Z][A-Za-z]|第.{1,3}[章部]")
 _NOT_IN_TITLES = re.compile(r"[$€£%]|\d,\d|: \S|/s/|follow.*:$|[.,;。；]$")
 _TWO_SENTENCES = re.compile(r"(?:[a-z]{4}|\d{4})\. [A-Z]")
@@ -20,7 +24,7 @@ _BYLINE = re.compile(r"\band subsidiar(?:ies|y companies)$", re.I)
 
 
 def looks_like_heading(text: str) -> bool:
-    if _NUMBERED_TITLE.fullmatch(text):
+    if _NUMBERED_TITLE.fullmatch(text) or _CHINESE_TITLE.fullmatch(text):
         return True
     return (
         len(text) <= 80

@@ -45,11 +45,10 @@ _REFERS_BACK = re.compile(
 )
 _ANSWERED_YES = re.compile(r"\?.*\byes\b|[？\t]\s?(?:答[：:])?(?:是|有|存在)(?!否)")
 _CONDITION_ENDS = re.compile(r"[^，。；\t]{0,40}(?:的|(?<![小同及暂])时)，")  # Chinese may mark "if" only at the end.
-_NUMBERED_TITLE = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[^，：\t]+")
+_CHINESE_CAPTION = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[一-鿿、]{2,8}。?")
 _PROVISION = re.compile("[^；]+；?")
-_UNFINISHED = re.compile("[一-鿿，、]$")
+_UNFINISHED = re.compile("(?<=.{20})[一-鿿，、]$")  # A shorter line is a title.
 _CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
-_CAPTION_CHARACTERS = 16  # The same, in Chinese.
 _NEGATION_REACH = 130  # Characters.
 
 
@@ -157,7 +156,7 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
 
 def _is_caption(sentence: str, start: int, end: int, text: str) -> bool:
     if is_chinese(sentence):
-        return start == 0 and len(sentence) <= _CAPTION_CHARACTERS and _NUMBERED_TITLE.fullmatch(sentence) is not None
+        return start == 0 and _CHINESE_CAPTION.fullmatch(sentence) is not None
     return start == 0 and end < len(text) and len(sentence.split()) <= _CAPTION_WORDS
 
 
@@ -212,7 +211,7 @@ def _with_continuation(document: Document, number: int) -> str:
         return text
     following = next((block for block in document.blocks[number + 1 : number + 7] if block.kind != "margin"), None)
     block = document.blocks[number]
-    if following and following.page != block.page and len(text) > _CAPTION_CHARACTERS and _UNFINISHED.search(text):
+    if following and following.page != block.page and _UNFINISHED.search(text):
         return text + following.text
     return f"{text} {following.text}" if following and following.text[:1].islower() else text
 

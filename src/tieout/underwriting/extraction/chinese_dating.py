@@ -23,10 +23,9 @@ def day_made(document: Document) -> date | None:
                 return mention.day
     sealed = [text for text in lines if _SEALED.search(folded(text))]
     outer = (*lines[: _OPENING_BLOCKS // 2], *reversed(lines[-_CLOSING_BLOCKS:]))
-    short = [text for text in outer if len(text) < _SHORT_LINE and not re.search("[。\t]", text)]
-    return next(
-        (mention.day for text in (*reversed(sealed), *short) for mention in dates_in(text) if mention.day), None
-    )
+    short = [text for text in outer if len(text) < _SHORT_LINE and not re.search("[。\t]|日期|时间", text)]
+    days = (mention.day for text in (*reversed(sealed), *short) for mention in dates_in(text))
+    return next(filter(None, days), None)
 
 
 def period_reported(document: Document, title: str) -> Period | None:

@@ -38,6 +38,7 @@ _RULES = (
     _Rule("contracted_power_mw", "rack_count * rack_limit_kw / 1000", HINTED - 0.01, 0.001),
     _Rule("interest_rate_pct", "spread_bps / 100 + base_rate_pct", HINTED, 0.01),
     _Rule("cash", "monetary_funds - restricted_funds", LABELLED + 0.5),
+    _Rule("cash", "monetary_funds", LABELLED + 0.4),
     _Rule("debt_current", _LOANS, LABELLED + 0.5, any_parts=True),
     _Rule("total_debt", "debt_current + debt_noncurrent", LABELLED + 0.87),
     _Rule("total_debt", f"{_LOANS} + long_term_loans + finance_leases + bonds", LABELLED + 0.5, any_parts=True),

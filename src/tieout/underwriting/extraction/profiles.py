@@ -70,6 +70,7 @@ _SHEETS: dict[str, tuple[Form, str]] = {
 }
 _RECORDS = ("search", "security", "uptime", "owners")
 _CHINESE_TITLE_CHARACTERS = 50
+_CHINESE_CLAUSE_NUMBER = re.compile(r"第.{1,3}条|[一二三四五]、|\d\.")
 _SIGNATURE_CHARACTERS = 400
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
@@ -90,6 +91,7 @@ class Profile(BaseModel, frozen=True):
     in_chinese: bool = False
     customer_side: Side = "甲方"
     reported: Period | None = None  # What Chinese accounts are for, where their notes do not repeat it.
+    amended_from: int | None = None  # The block at which a Chinese contract's own file goes on with an amendment.
     proposed_by: Proposer = "rule"
 
     @property
@@ -126,7 +128,10 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
     for document in (d for d in documents if d.blocks and profiles[d.file].form == "amendment"):
         # An amendment is short and says little of its subject, but it has the parties of what it amends.
         shared = {contract.file: len(_parties(document) & _parties(contract)) for contract in contracts}
-        amended = max(shared, key=shared.__getitem__, default=None)
+        # A consent is addressed to the lender too, and belongs to the contract of the party that signs it.
+        signer = {first_word(name) for block in document.blocks[-3:] for name, _ in companies_in(block.text)}
+        signed = {contract.file: bool(signer & _parties(contract)) for contract in contracts}
+        amended = max(shared, key=lambda file: (shared[file], signed[file]), default=None)
         if amended and shared[amended] >= 2:
             inherited = profiles[amended].model_dump(include={"subject", "customer_side"})
             profiles[document.file] = profiles[document.file].model_copy(update=inherited)
@@ -167,10 +172,9 @@ def _title_line(text: str) -> str:
         return text if len(text) < 130 else ""
     # A sentence is no title, however short. A title may have run into the labelled lines below it.
     head = text.partition("：")[0]
-    is_prose = (
-        "。" in text or ("，" in head and text[0] not in "【（[(") or re.match(r"第.{1,3}条|[一二三四五]、|\d\.", text)
-    )
-    return "" if is_prose else (text if len(text) < _CHINESE_TITLE_CHARACTERS else head)[:_CHINESE_TITLE_CHARACTERS]
+    if "。" in text or ("，" in head and text[0] not in "【（[(") or _CHINESE_CLAUSE_NUMBER.match(text):
+        return ""
+    return (text if len(text) < _CHINESE_TITLE_CHARACTERS else head)[:_CHINESE_TITLE_CHARACTERS]
 
 
 def _profile(document: Document) -> Profile:
@@ -204,6 +208,7 @@ def _profile(document: Document) -> Profile:
         dated=day_made(document) if in_chinese and form != "mail" else _dated(document),
         currency=document.conventions.currency,
         in_chinese=in_chinese,
+        amended_from=_amended_from(document) if in_chinese and form == "agreement" else None,
         customer_side=customer_side(body) if in_chinese else "甲方",
         reported=period_reported(document, f"{title} ; {name}") if in_chinese and subject == "accounts" else None,
     )
@@ -280,9 +285,8 @@ def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str
     is_draft = not _hits(name, "forms", "signature") and (
         _hits(f"{title} ; {margins}", "forms", "draft") or _hits(ending[-_SIGNATURE_CHARACTERS:], "forms", "unsigned")
     )
-    is_sealed = not is_draft and (
-        _hits(f"{title} ; {ending}", "forms", "signature") or _hits(ending, "forms", "execution")
-    )
+    has_seals = _hits(f"{title} ; {ending}", "forms", "signature") or _hits(ending, "forms", "execution")
+    is_sealed = has_seals and not is_draft
     if _hits(title, "forms", "amendment"):
         return "amendment" if is_sealed else "draft"
     if subject in ("financing", "hardware"):
@@ -294,6 +298,11 @@ def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str
     if is_loose and (_hits(title, "forms", "mere_intent") or not _hits(ending, "forms", "committed")):
         return "intent"
     return "draft" if is_draft else "agreement" if is_contract else "record"
+
+
+def _amended_from(document: Document) -> int | None:
+    later = [*enumerate(document.blocks)][_OPENING_BLOCKS:]
+    return next((n for n, block in later if block.kind != "margin" and _hits(block.text, "forms", "appended")), None)
 
 
 def _dated(document: Document) -> date | None:

@@ -9,6 +9,7 @@ from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
 from tieout.evidence.chinese import has_chinese
 from tieout.evidence.numbers import tidy
+from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
 from tieout.underwriting.extraction.capitals import disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
@@ -49,6 +50,8 @@ def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
     found = _candidates(spec, profile, mentions, wide=wide)
+    if start := profile.amended_from:
+        found = [c for c in found if c.mention.block > start and c.score >= HINTED] or found
     for words, digits in disagreeing_pairs(mentions) if profile.in_chinese and spec.kind == "money" else ():
         if pair := [c for c in found if c.mention is words or c.mention is digits]:
             best = max(pair, key=lambda candidate: candidate.score)
@@ -60,13 +63,20 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
 
 
 def _in_own_period(mention: Mention, profile: Profile) -> Mention:
-    """The notes to Chinese accounts say "this year" and "at the year's end", or nothing, for the period reported on."""
+    """Chinese leaves a result's period unsaid where it is that of the accounts, or of the slide's heading."""
     figure = mention.figure
-    if figure.period or not profile.reported or _YEAR_EARLIER.search(mention.phrase):
+    period = _period_of_slide(mention.section, profile) if profile.form == "deck" else profile.reported
+    if figure.period or not period or _YEAR_EARLIER.search(mention.phrase):
         return mention
     if figure.alone and len(mention.document.blocks[mention.block].cells) > 2 and not _SUMS.search(figure.column):
         return mention  # It may be a note's number, or a rate.
-    return replace(mention, figure=replace(figure, period=profile.reported))
+    return replace(mention, figure=replace(figure, period=period))
+
+
+def _period_of_slide(heading: str, profile: Profile) -> Period | None:
+    if not profile.in_chinese:
+        return None
+    return Period(profile.dated.year - 1) if profile.dated and "去年" in heading else period_in(heading)
 
 
 def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
