@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from tieout.checking.language.cues import FIGURE, folded
+from tieout.checking.tiles import caption_of
 from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
+from tieout.evidence.periods import period_in
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences, span_at
 
@@ -19,7 +21,10 @@ _CHINESE_NUMBERING = (
     r"第[一二三四五六七八九十\d]{1,3}[条章款]|[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十\d]{1,3}[）)]"
     r"|\d{1,2}(?:\.\d{1,2})*(?:[、．.]|(?=\s))"
 )
-_CHINESE_ASIDES = re.compile(rf"（[^（）]*）|^\s*(?:{_CHINESE_NUMBERING})?\s?(?:(?:[加减]|其中)[：:])?")
+_CHINESE_ASIDES = re.compile(
+    rf"（[^（）]*）|^\s*(?:{_CHINESE_NUMBERING})?\s?(?:(?:[加减]|其中)[：:])?(?:20\d\d\s?(?:年[度末]?|全年))?"
+)
+_TRANSLATION = re.compile(r"(?<=[一-鿿）])\s[A-Za-z][A-Za-z &/-]{3,}$")
 _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
@@ -89,6 +94,8 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
     figures = figures_of(document, block)
     if not figures:
         return
+    if caption := caption_of(document, number):
+        figures = [replace(figure, label=caption, period=period_in(caption)) for figure in figures]
     text, section = folded(block.text), folded(block.section)
     above = document.blocks[number - 1]
     title = block.section if number and above.kind == "heading" and not block.cells and not block.slide else ""
@@ -105,7 +112,7 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
                 or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"]))
                 or ""
             )
-            label = label or title
+            label = label or title or _cell_before(block, start)
             is_first = not any(_alike(other, figure) for other in inside[:index])
             if figure.alone:
                 phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")
@@ -134,7 +141,15 @@ def _labels(label: str, figure: Figure, block: Block) -> tuple[str, ...]:
         cells = [block.text[cell.start : cell.end] for cell in block.cells if cell.end <= figure.start]
         words = [text for text in cells if text in label and not is_value(text)]
         options += [*words[:2], label.replace("(", " ").replace(")", " "), f"{label} {block.section}"]
+    if has_chinese(label):  # It may have its English after it, or follow a cell that only numbers or groups it.
+        options += [_TRANSLATION.sub("", label), label.split()[-1]]
     return tuple(dict.fromkeys(filter(None, map(plain_label, options))))
+
+
+def _cell_before(block: Block, start: int) -> str:
+    """The first line of a Chinese form, of names and values in turn, is easily taken for a header."""
+    before = [block.text[cell.start : cell.end] for cell in block.cells if cell.end < start]
+    return before[-1] if block.kind == "header" and len(before) % 2 and has_chinese(before[-1]) else ""
 
 
 def _alike(one: Figure, other: Figure) -> bool:

@@ -42,6 +42,7 @@ _DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|\d, \d{4}$")
 _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")
+_CHINESE_NAME = re.compile(r"[A-Za-z]{0,4}[一-鿿]{2,10}[A-Za-z]{0,4}|PUE")
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -67,6 +68,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     numeric = [is_value(text) for text in texts]
     label: list[str] = []
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
+        if index == 2 and _is_two_pairs(texts):
+            label = []
         row_label = unmarked(" ".join(label) or (texts[-1] if numeric[index] and not numeric[-1] else ""))
         column = unmarked(cell.header)
         if _NOTE_COLUMN.fullmatch(column) and _POINTER.fullmatch(text):
@@ -91,6 +94,11 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
             if not _NO_VALUE.fullmatch(text):
                 label = [text] if follows_value and not _is_unit(text) and not block.page else [*label, text]
     return figures
+
+
+def _is_two_pairs(texts: list[str]) -> bool:
+    """A Chinese form sets two names, each with its value, on one line."""
+    return len(texts) == 4 and all(map(_CHINESE_NAME.fullmatch, texts[::2])) and bool(re.search(r"\d", texts[1]))
 
 
 def _is_nil(text: str, column: str) -> bool:

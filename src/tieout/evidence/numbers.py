@@ -76,6 +76,8 @@ _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
 _UNTIL = re.compile(r"\s?起?，?\s?(至)\s?")
 _DAYS_IN_A_MONTH = 30.44
+_TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
+_SPOKEN_YUAN = re.compile("块(?=/|钱)")
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
@@ -182,6 +184,10 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
     end, scale = match.end(), 1.0
     if match["share"]:
         return "percent", "%", {"百": 1, "千": 0.1, "万": 0.01}[match["share"][0]], end
+    if _TENTHS.match(text, end) and len(match[0]) == 1:
+        return "percent", "%", 10, end + 1
+    if _SPOKEN_YUAN.match(text, end):
+        return "money", "CNY", 1, end + 1
     currency = units.CURRENCY_SIGNS.get(match["sign"])
     if scaled := _SCALE.match(text, end):
         word = scaled["word"].lower()

@@ -57,6 +57,7 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
 
     anchors: str = Field(description="Word beginnings: the search query, and a filter for long documents.")
     home: tuple[str, ...] = Field(default=(), description="The subjects or forms of document that are read whole.")
+    home_in_chinese: tuple[str, ...] = Field(default=(), description="Further homes, for a document in Chinese.")
     only_home: bool = Field(default=False, description="Whether search hits in other documents are passed over.")
     cues: CueList
     absences: CueList = Field(default=Cues(), description="Further cues, whose own negation is the fault.")
@@ -69,7 +70,8 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     def belongs_in(self, profile: Profile) -> bool:
         """A document whose subject the rules did not recognise could hold anything."""
         is_unplaced = (profile.subject == "other" or profile.proposed_by == "model") and not self.only_home
-        return not self.home or is_unplaced or profile.subject in self.home or profile.form in self.home
+        home = self.home + self.home_in_chinese if profile.in_chinese else self.home
+        return not home or is_unplaced or profile.subject in home or profile.form in home
 
 
 @dataclass(frozen=True)

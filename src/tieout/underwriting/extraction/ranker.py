@@ -28,6 +28,7 @@ _FORECAST = Cues(
     "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
     ChineseCue("{zh_forecast}"),
 )
+_UNNAMED_SCALE = re.compile("[万亿](?![卡张块台度股次人个条A-Za-z]|小时|平方)")
 _SUMS = re.compile("[金余]额|账面|本[期年]|[期年]末")
 _YEAR_EARLIER = Cues(ChineseCue("{zh_year_earlier}"))
 
@@ -123,7 +124,7 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     figure = mention.figure
     if spec.kind == "count":
         return 1 if figure.kind in ("number", "multiple") and figure.value.is_integer() else None
-    if figure.kind == spec.kind == "money" or (spec.kind == "money" and figure.kind == "number" and figure.alone):
+    if figure.kind == spec.kind == "money" or (spec.kind == "money" and _is_bare_sum(mention)):
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
         if figure.unit == spec.unit:
@@ -138,6 +139,12 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if spec.kind == "percent" and figure.alone and figure.value < 1:
         return 1e4 if spec.unit == "bps" else 100  # A workbook's fraction, left unformatted.
     return 1 if spec.counts.cues and spec.counts.search(mention.phrase) else None
+
+
+def _is_bare_sum(mention: Mention) -> bool:
+    """A number in a cell may be money, and so may 万 or 亿 of nothing that is named."""
+    figure, text = mention.figure, mention.document.blocks[mention.block].text
+    return figure.kind == "number" and (figure.alone or _UNNAMED_SCALE.match(text, figure.end - 1) is not None)
 
 
 def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
