@@ -21,8 +21,9 @@ _CHINESE_NUMBERING = (
     r"第[一二三四五六七八九十\d]{1,3}[条章款]|[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十\d]{1,3}[）)]"
     r"|\d{1,2}(?:\.\d{1,2})*(?:[、．.]|(?=\s))"
 )
+_CHINESE_YEAR = r"20\d\d\s?(?:年[度末]?|全年)"
 _CHINESE_ASIDES = re.compile(
-    rf"（[^（）]*）|^\s*(?:{_CHINESE_NUMBERING})?\s?(?:(?:[加减]|其中)[：:])?(?:20\d\d\s?(?:年[度末]?|全年))?"
+    rf"（[^（）]*）|^\s*(?:{_CHINESE_NUMBERING})?\s?(?:(?:[加减]|其中)[：:])?(?:{_CHINESE_YEAR})?"
 )
 _TRANSLATION = re.compile(r"(?<=[一-鿿）])\s[A-Za-z][A-Za-z &/-]{3,}$")
 _RUN_IN_HEADING = re.compile(

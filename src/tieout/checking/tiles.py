@@ -11,7 +11,7 @@ _REACH = 30  # Blocks.
 
 
 def caption_of(document: Document, number: int) -> str:
-    """The Chinese caption under a figure. If the slide's first figure has one above it, nothing shows whose is whose."""
+    """The Chinese caption under a figure. If the slide's first figure has one above it, they may all be above."""
     block = document.blocks[number]
     if not block.slide or block.cells or not _BARE_FIGURE.fullmatch(block.text):
         return ""

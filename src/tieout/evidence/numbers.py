@@ -74,14 +74,16 @@ _REFERENCE = re.compile(
 )
 _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
-_UNTIL = re.compile(r"\s?起?，?\s?(至)\s?")
+_UNTIL = re.compile(r"\s?起?，?\s?([至到—~～-])\s?")
 _DAYS_IN_A_MONTH = 30.44
 _TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
 _SPOKEN_YUAN = re.compile("块(?=/|钱)")
+_DIGIT = "[一二三四五六七八九壹贰叁肆伍陆柒捌玖]"
+_SMALL_CHANGE = re.compile(rf"零?(?={_DIGIT}[角分])(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
-_COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块]")
+_COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块片颗]")
 _APPROXIMATE = re.compile(
     r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$",
     re.I,
@@ -111,7 +113,7 @@ def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figu
 
 def _with_terms(text: str, figures: list[Figure]) -> list[Figure]:
     """A Chinese contract may give its term only as two days. The 至 between them then stands for its whole months."""
-    if "至" not in text or any(figure.unit in ("years", "months") for figure in figures):
+    if "日" not in text or any(figure.unit in ("years", "months") for figure in figures):
         return figures
     terms = []
     for first, last in pairwise(figure for figure in figures if figure.kind == "date" and figure.precision == 1):
@@ -164,6 +166,9 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         cents = numerals.from_english(spoken[1])  # As in "two dollars fifty an hour".
         if 10 <= cents < 100:
             value, precision, end = value + cents / 100, 0.01, spoken.end()
+    if match["chinese"] and unit == "CNY" and (change := _SMALL_CHANGE.match(text, end)):
+        jiao, fen = (numerals.from_chinese(digit or "零") for digit in change.groups())
+        value, precision, end = tidy(value + jiao / 10 + fen / 100), 0.01, change.end()
     if unit == "years" and text[end : end + 1] == "半":
         value, precision, end = value + 0.5, 0.1, end + 1
     negative = match["minus"] or match["inner"] or _is_bracketed(text, match, end)

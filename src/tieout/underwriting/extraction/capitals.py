@@ -7,6 +7,7 @@ from itertools import pairwise
 from tieout.checking.mentions import Mention
 from tieout.evidence.numbers import Figure
 
+LEAD_OF_CAPITALS = 0.02  # By which their score exceeds that of the digits.
 _CAPITALS = re.compile("[壹贰叁肆伍陆柒捌玖拾]")
 _BETWEEN = re.compile(r"(?:[整正\s（()），,：:即]|[大小]写|人民币|金额|为)*")
 

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from tieout.checking.language.cues import folded
+from tieout.checking.language.cues import FIGURE, folded
 from tieout.checking.mentions import plain_label
 from tieout.evidence.chinese import has_chinese
 from tieout.evidence.document import Document
@@ -33,10 +33,11 @@ GPU_MODEL = re.compile(
 _ASCEND = re.compile(r".*(910[A-C])")
 _OTHER_FLEET = group("other_fleet")
 # What stands before a Chinese name, as in "承租人（乙方）：" or "承租人为", or after it, as in "（以下简称“承租人”）".
-_CALLED_BEFORE = re.compile(r"([一-鿿/／、]{2,14})\s?(?:[（(]([^（()）]{2,12})[）)])?\s?(?:[：:\t]\s?|[为系是])$")
+_CALLED_BEFORE = re.compile(r"([一-鿿/／、]{1,14})\s?(?:[（(]([^（()）]{2,12})[）)])?\s?(?:[：:\t]\s?|[为系是])$")
 _CALLED_AFTER = re.compile(
     r"\s?[（(][^（()）]{0,30}?(?:称|作为|即)为?[：:]?\s?([^（()）]{2,24})[）)]|作为([一-鿿]{2,8})"
 )
+_DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].items()}
 _OPENING_BLOCKS = 40
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
@@ -49,6 +50,7 @@ _ROLES = {
             Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity", *_CALLED["borrower"]),
             LABELLED,
         ),
+        ("borrower_entity", Cues(*_CALLED["addressee"]), HINTED),
         ("borrower_entity", Cues("company|investee|target", *_CALLED["investee"]), NAMED),
         (
             "operator_name",
@@ -129,6 +131,8 @@ def _chinese_parties(document: Document, profile: Profile) -> Iterator[Party]:
             before = _CALLED_BEFORE.search(text, max(0, position - 34), position)
             after = _CALLED_AFTER.match(text, position + len(name))
             called = " ".join(filter(None, [*(before.groups() if before else ()), *(after.groups() if after else ())]))
+            around = f"{text[max(0, position - 20) : position]}{FIGURE}{text[position + len(name) :][:40]}"
+            called += "".join(f" {role}" for role, cues in _DOES.items() if cues.search(around))
             # Only a contract that binds is sure to have the customer on one of its two sides.
             if profile.subject == "customer" and profile.form in ("agreement", "amendment", "draft"):
                 called = with_roles(called, profile.customer_side)

@@ -70,6 +70,7 @@ _SHEETS: dict[str, tuple[Form, str]] = {
 }
 _RECORDS = ("search", "security", "uptime", "owners")
 _CHINESE_TITLE_CHARACTERS = 50
+_LETTER_SPACING = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿](?:\s|$))")
 _CHINESE_CLAUSE_NUMBER = re.compile(r"第.{1,3}条|[一二三四五]、|\d\.")
 _SIGNATURE_CHARACTERS = 400
 _DATED_BLOCKS = 12
@@ -170,6 +171,7 @@ def _title(document: Document) -> str:
 def _title_line(text: str) -> str:
     if not is_chinese(text):
         return text if len(text) < 130 else ""
+    text = _LETTER_SPACING.sub("", text)
     # A sentence is no title, however short. A title may have run into the labelled lines below it.
     head = text.partition("：")[0]
     if "。" in text or ("，" in head and text[0] not in "【（[(") or _CHINESE_CLAUSE_NUMBER.match(text):
@@ -188,6 +190,8 @@ def _profile(document: Document) -> Profile:
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
+        if subject == "financing" and _hits(f"{folded(document.file)} ; {title}", "forms", "existing"):
+            subject = "search"  # An earlier loan shows who ranks ahead, and not the terms that are asked for.
         if _hits(name, "forms", "notes"):
             form, subject = "record", subject if subject in (*_RECORDS, "site", "accounts") else "other"
         elif subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:

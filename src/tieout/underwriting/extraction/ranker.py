@@ -11,7 +11,7 @@ from tieout.evidence.chinese import has_chinese
 from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
-from tieout.underwriting.extraction.capitals import disagreeing_pairs
+from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS, disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.profiles import Profile
 
@@ -58,7 +58,7 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
             best = max(pair, key=lambda candidate: candidate.score)
             found = [candidate for candidate in found if candidate not in pair] + [
                 replace(best, mention=m, value=m.figure.value, precision=m.figure.precision, score=best.score + lead)
-                for m, lead in ((words, 0.02), (digits, 0))
+                for m, lead in ((words, LEAD_OF_CAPITALS), (digits, 0))
             ]
     return found
 
@@ -202,11 +202,8 @@ def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
 def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     labels, figure = mention.labels, mention.figure
     # In a table with a line for each customer, the column names the field; its total is the fleet's.
-    if (
-        figure.column
-        and figure.alone
-        and spec.per_contract != figure.label.lower().startswith(("total", "合计", "总计"))
-    ):
+    is_total = figure.label.lower().startswith(("total", "合计", "总计"))
+    if figure.column and (figure.alone or (labels and has_chinese(figure.column))) and spec.per_contract != is_total:
         labels = (*labels, plain_label(figure.column))
     for place, label in enumerate(labels):
         rank = spec.rows.rank(label)
