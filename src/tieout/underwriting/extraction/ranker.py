@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from tieout.checking.language.cues import FIGURE, ChineseCue
 from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
-from tieout.evidence.chinese import has_chinese
+from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
@@ -184,9 +184,15 @@ def _is_ruled_out(spec: FieldSpec, mention: Mention, cue_distance: int) -> bool:
     rival = _distance(spec.rivals, phrase if alone else _NEXT_CLAUSE.sub(FIGURE, phrase))
     return bool(
         (rival is not None and rival < cue_distance)
-        or (spec.needs.cues and not spec.needs.search(mention.around))
+        or _lacks_needed_words(spec, mention.around)
         or is_no_term(spec, mention)
     )
+
+
+def _lacks_needed_words(spec: FieldSpec, sentence: str) -> bool:
+    """Words that are needed only in Chinese are not asked of other text."""
+    applies = len(spec.needs.cues) > len(spec.needs.chinese.cues) or (bool(spec.needs.cues) and is_chinese(sentence))
+    return applies and not spec.needs.search(sentence)
 
 
 def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
