@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from datetime import date
+from itertools import pairwise
 
 from tieout.evidence import numerals, units
 from tieout.evidence.document import Conventions
@@ -53,7 +54,7 @@ _NUMBER = re.compile(
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
 _SCALE = re.compile(
-    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千瓦)(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
+    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千[瓦伏])(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
     re.I,
 )
 _UNIT = re.compile(
@@ -73,11 +74,19 @@ _REFERENCE = re.compile(
 )
 _OPENS_A_LOSS = re.compile(r"\b(?:was|were|of|to|from|at) \($")
 _RANGE = re.compile(r"\s?[-–]\s?| to | and ")
+_UNTIL = re.compile(r"\s?起?，?\s?([至到—~～-])\s?")
+_DAYS_IN_A_MONTH = 30.44
+_TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
+_SPOKEN_YUAN = re.compile("块(?=/|钱)")
+_DIGIT = "[一二三四五六七八九壹贰叁肆伍陆柒捌玖]"
+_SMALL_CHANGE = re.compile(rf"零?(?={_DIGIT}[角分])(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
-_COUNTED = re.compile(r"[台卡张块个家人份]|[\s-][A-Za-z]| \(\d")
+_COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
+_COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块片颗]")
 _APPROXIMATE = re.compile(
-    r"(?:[~≈约近]|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$", re.I
+    r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$",
+    re.I,
 )
 _CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+[A-Z“\"(一-鿿]")
 _LONGEST_NUMERAL = 120  # Characters. Longer runs are identifiers or noise, and can overflow a float.
@@ -99,7 +108,21 @@ def figures_in(text: str, conventions: Conventions = Conventions()) -> list[Figu
             figures.append(Figure(mention.start, mention.end, "date", mention.day.toordinal(), precision=mention.days))
         position = mention.end
     figures += _numbers(text, position, len(text), conventions)
-    return _without_repeats(text, _with_parts_joined(text, figures))
+    return _with_terms(text, _without_repeats(text, _with_parts_joined(text, figures)))
+
+
+def _with_terms(text: str, figures: list[Figure]) -> list[Figure]:
+    """A Chinese contract may give its term only as two days. The 至 between them then stands for its whole months."""
+    if "日" not in text or any(figure.unit in ("years", "months") for figure in figures):
+        return figures
+    terms = []
+    for first, last in pairwise(figure for figure in figures if figure.kind == "date" and figure.precision == 1):
+        until = _UNTIL.fullmatch(text, first.end, last.start)
+        days = last.value - first.value
+        months = round(days / _DAYS_IN_A_MONTH)
+        if until and months > 12 and abs(days - months * _DAYS_IN_A_MONTH) < 4:
+            terms.append(Figure(*until.span(1), "duration", float(months), "months"))
+    return sorted([*figures, *terms], key=lambda figure: figure.start)
 
 
 def _numbers(text: str, start: int, end: int, conventions: Conventions) -> Iterator[Figure]:
@@ -143,6 +166,11 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         cents = numerals.from_english(spoken[1])  # As in "two dollars fifty an hour".
         if 10 <= cents < 100:
             value, precision, end = value + cents / 100, 0.01, spoken.end()
+    if match["chinese"] and unit == "CNY" and (change := _SMALL_CHANGE.match(text, end)):
+        jiao, fen = (numerals.from_chinese(digit or "零") for digit in change.groups())
+        value, precision, end = tidy(value + jiao / 10 + fen / 100), 0.01, change.end()
+    if unit == "years" and text[end : end + 1] == "半":
+        value, precision, end = value + 0.5, 0.1, end + 1
     negative = match["minus"] or match["inner"] or _is_bracketed(text, match, end)
     approximate = bool(_APPROXIMATE.search(text, max(0, match.start() - 16), match.start()))
     figure = Figure(match.start(), end, kind, -value if negative else value, unit, 1, precision, approximate)
@@ -161,6 +189,10 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
     end, scale = match.end(), 1.0
     if match["share"]:
         return "percent", "%", {"百": 1, "千": 0.1, "万": 0.01}[match["share"][0]], end
+    if _TENTHS.match(text, end) and len(match[0]) == 1:
+        return "percent", "%", 10, end + 1
+    if _SPOKEN_YUAN.match(text, end):
+        return "money", "CNY", 1, end + 1
     currency = units.CURRENCY_SIGNS.get(match["sign"])
     if scaled := _SCALE.match(text, end):
         word = scaled["word"].lower()
@@ -184,9 +216,9 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
 
 def _is_figure(text: str, match: re.Match[str], kind: Kind, unit: str | None, scale: float, end: int) -> bool:
     start, digits = match.start(), match["digits"] or ""
-    is_year = bool(re.fullmatch(r"(?:19[89]|20[0-3])\d", digits))
+    is_year = bool(re.fullmatch(r"(?:19[89]|20[0-3])\d", digits)) and not _COUNTS_IN_CHINESE.match(text, end)
     if kind != "number" or scale != 1:
-        return not (is_year and unit == "years") and not (match["chinese"] and text[start - 1 : start] == "第")
+        return not (is_year and unit == "years") and text[start - 1 : start] != "第"
     if _REFERENCE.search(text, max(0, start - 12), start) or re.match(r"[A-Za-z]|[-/:.]\d", text[end : end + 2]):
         return False
     if not digits:  # A number word counts something; "one" and "一" are as often articles.
@@ -203,7 +235,10 @@ def _without_repeats(text: str, figures: list[Figure]) -> list[Figure]:
     for figure in figures:
         if kept and _in_words(text, kept[-1]) and not _in_words(text, figure):
             between = text[kept[-1].end : figure.start]
-            if re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}整?\s?\((?:小写[:：])?", between) and kept[-1].value == figure.value:
+            if (
+                re.fullmatch(r"(?:\s?[A-Za-z]+){0,2}[整正]?\s?\((?:小写[:：]?)?", between)
+                and kept[-1].value == figure.value
+            ):
                 words = kept.pop()
                 figure = replace(figure, start=words.start, end=figure.end + (text[figure.end : figure.end + 1] == ")"))
                 if figure.kind == "number":
@@ -220,7 +255,7 @@ def _with_parts_joined(text: str, figures: list[Figure]) -> list[Figure]:
     """Read "two dollars and forty-five cents" and "four years and six months" as one figure each."""
     kept: list[Figure] = []
     for figure in figures:
-        whole = kept[-1] if kept and text[kept[-1].end : figure.start] in (" and ", " ") else None
+        whole = kept[-1] if kept and text[kept[-1].end : figure.start] in (" and ", " ", "", "零", "又") else None
         if whole and whole.kind == "money" and figure.scale == 0.01 and _in_words(text, whole):
             kept[-1] = replace(whole, end=figure.end, value=tidy(whole.value + figure.value), precision=0.01)
         elif whole and (whole.unit, figure.unit) == ("years", "months") and figure.value < 12:

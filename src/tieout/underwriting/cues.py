@@ -16,9 +16,20 @@ DATA = Path(__file__).with_name("data")
 @cache
 def data_file(name: str) -> dict[str, Any]:
     """A file, or a folder of them, with the Chinese cues that one of the same name and shape in `data/zh` adds."""
-    patterns = (f"{name}.toml", f"{name}/*.toml", f"zh/{name}.toml", f"zh/{name}/*.toml")
-    paths = (path for pattern in patterns for path in sorted(DATA.glob(pattern)))
-    return reduce(_joined, (tomllib.loads(path.read_text("utf-8")) for path in paths))
+
+    def read(folder: Path) -> list[dict[str, Any]]:
+        paths = (*folder.glob(f"{name}.toml"), *sorted(folder.glob(f"{name}/*.toml")))
+        return [tomllib.loads(path.read_text("utf-8")) for path in paths]
+
+    return reduce(_joined, [*read(DATA), *map(_marked, read(DATA / "zh"))])
+
+
+def _marked(entry: Any) -> Any:
+    if isinstance(entry, dict):
+        return {key: _marked(value) for key, value in entry.items()}
+    if isinstance(entry, list):
+        return [cues.ChineseCue(item) if isinstance(item, str) else item for item in entry]
+    return entry
 
 
 def _joined(english: Any, chinese: Any) -> Any:
@@ -40,8 +51,13 @@ def phrase(name: str) -> Cues:
     return Cues(*data_file("clauses")["phrases"][name])
 
 
+def group(name: str) -> Cues:
+    """A group of words from `data/words.toml`, in both languages."""
+    return Cues(f"{{{name}}}", cues.ChineseCue(f"{{zh_{name}}}"))
+
+
 def _expanded(cue: str) -> str:
     words = data_file("words")
     while (expanded := re.sub(r"\{([a-z_]+)\}", lambda name: f"(?:{words[name[1]]})", cue)) != cue:
-        cue = expanded
+        cue = type(cue)(expanded)
     return cue

@@ -9,12 +9,15 @@ from typing import Literal
 
 from pydantic import BaseModel
 
-from tieout.checking.language.cues import folded
+from tieout.checking.language.cues import ChineseCue, folded
+from tieout.evidence.chinese import is_chinese
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
-from tieout.evidence.periods import dates_in
+from tieout.evidence.periods import Period, dates_in
 from tieout.underwriting.cues import Cues, data_file
+from tieout.underwriting.extraction.chinese_dating import day_made, period_reported
 from tieout.underwriting.extraction.companies import companies_in, first_word
+from tieout.underwriting.extraction.sides import Side, customer_side
 from tieout.underwriting.packet import FactStatus
 
 Form = Literal[
@@ -58,7 +61,7 @@ _PAPERS = {
 }
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
-_GPUS = Cues("{gpu}|processor|workload|compute")
+_GPUS = Cues("{gpu}|processor|workload|compute", ChineseCue("算力"))
 _SHEETS: dict[str, tuple[Form, str]] = {
     ".xlsx": ("model", "sales"),
     ".xlsm": ("model", "sales"),
@@ -66,7 +69,9 @@ _SHEETS: dict[str, tuple[Form, str]] = {
     ".tsv": ("record", "other"),
 }
 _RECORDS = ("search", "security", "uptime", "owners")
-_HAN = re.compile("[一-鿿]")
+_CHINESE_TITLE_CHARACTERS = 50
+_LETTER_SPACING = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿](?:\s|$))")
+_CHINESE_CLAUSE_NUMBER = re.compile(r"第.{1,3}条|[一二三四五]、|\d\.")
 _SIGNATURE_CHARACTERS = 400
 _DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
@@ -75,7 +80,7 @@ _DATING = re.compile(
     r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
     re.I,
 )
-_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma")
+_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma", ChineseCue("{zh_terms}"))
 
 
 class Profile(BaseModel, frozen=True):
@@ -85,6 +90,9 @@ class Profile(BaseModel, frozen=True):
     dated: date | None = None
     currency: str | None = None
     in_chinese: bool = False
+    customer_side: Side = "甲方"
+    reported: Period | None = None  # What Chinese accounts are for, where their notes do not repeat it.
+    amended_from: int | None = None  # The block at which a Chinese contract's own file goes on with an amendment.
     proposed_by: Proposer = "rule"
 
     @property
@@ -121,9 +129,20 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
     for document in (d for d in documents if d.blocks and profiles[d.file].form == "amendment"):
         # An amendment is short and says little of its subject, but it has the parties of what it amends.
         shared = {contract.file: len(_parties(document) & _parties(contract)) for contract in contracts}
-        amended = max(shared, key=shared.__getitem__, default=None)
+        # A consent is addressed to the lender too, and belongs to the contract of the party that signs it.
+        signer = {first_word(name) for block in document.blocks[-3:] for name, _ in companies_in(block.text)}
+        signed = {contract.file: bool(signer & _parties(contract)) for contract in contracts}
+        amended = max(shared, key=lambda file: (shared[file], signed[file]), default=None)
         if amended and shared[amended] >= 2:
-            profiles[document.file] = profiles[document.file].model_copy(update={"subject": profiles[amended].subject})
+            inherited = profiles[amended].model_dump(include={"subject", "customer_side"})
+            profiles[document.file] = profiles[document.file].model_copy(update=inherited)
+    for document in (d for d in documents if d.blocks and profiles[d.file].form == "intent"):
+        # A framework binds once an order is signed under it.
+        orders = (contract for contract in contracts if _hits(_title(contract), "forms", "order"))
+        if _hits(_title(document), "forms", "framework") and any(
+            len(_parties(document) & _parties(o)) > 1 for o in orders
+        ):
+            profiles[document.file] = profiles[document.file].model_copy(update={"form": "agreement"})
     return profiles
 
 
@@ -143,11 +162,27 @@ def _hits(text: str, *path: str) -> int:
     return sum(cues.search(text) is not None for cues in _cues(*path))
 
 
+def _title(document: Document) -> str:
+    opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
+    lines = (_title_line(block.text) for block in opening if not block.cells[1:])
+    return folded(" ; ".join(filter(None, lines)))
+
+
+def _title_line(text: str) -> str:
+    if not is_chinese(text):
+        return text if len(text) < 130 else ""
+    text = _LETTER_SPACING.sub("", text)
+    # A sentence is no title, however short. A title may have run into the labelled lines below it.
+    head = text.partition("：")[0]
+    if "。" in text or ("，" in head and text[0] not in "【（[(") or _CHINESE_CLAUSE_NUMBER.match(text):
+        return ""
+    return (text if len(text) < _CHINESE_TITLE_CHARACTERS else head)[:_CHINESE_TITLE_CHARACTERS]
+
+
 def _profile(document: Document) -> Profile:
     path = PurePosixPath(document.file)
     name = folded(re.sub(r"[_.]+|(?<=[a-z])(?=[A-Z])", " ", path.stem))
-    opening = [block for block in document.blocks if block.kind != "margin"][:_OPENING_BLOCKS]
-    title = folded(" ; ".join(block.text for block in opening if len(block.text) < 130 and not block.cells[1:]))
+    title = _title(document)
     margins = folded(" ; ".join(dict.fromkeys(b.text for b in document.blocks[:2000] if b.kind == "margin")))
     text = "\n".join(block.text for block in document.blocks)
     body = folded(text[:_BODY_CHARACTERS])
@@ -155,7 +190,11 @@ def _profile(document: Document) -> Profile:
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
-        if subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
+        if subject == "financing" and _hits(f"{folded(document.file)} ; {title}", "forms", "existing"):
+            subject = "search"  # An earlier loan shows who ranks ahead, and not the terms that are asked for.
+        if _hits(name, "forms", "notes"):
+            form, subject = "record", subject if subject in (*_RECORDS, "site", "accounts") else "other"
+        elif subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
             form, subject = _SHEETS[path.suffix.lower()]  # Nobody signs a spreadsheet.
         elif (
             subject in ("other", "customer")
@@ -165,13 +204,17 @@ def _profile(document: Document) -> Profile:
         ):
             form, subject = "intent", "customer"
         form = form or _form(subject, name, f"{name} ; {title}", margins, folded(text[-_BODY_CHARACTERS:]))
+    in_chinese = is_chinese(body)
     return Profile(
         file=document.file,
         form=form,
         subject=subject,
-        dated=_dated(document),
+        dated=day_made(document) if in_chinese and form != "mail" else _dated(document),
         currency=document.conventions.currency,
-        in_chinese=len(_HAN.findall(body)) > len(body) / 4,
+        in_chinese=in_chinese,
+        amended_from=_amended_from(document) if in_chinese and form == "agreement" else None,
+        customer_side=customer_side(body) if in_chinese else "甲方",
+        reported=period_reported(document, f"{title} ; {name}") if in_chinese and subject == "accounts" else None,
     )
 
 
@@ -194,9 +237,12 @@ def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
 
 
 def _subject(name: str, title: str, body: str) -> str:
+    in_chinese = is_chinese(body)
+
     def score(subject: str) -> float:
         titles, words = ("subjects", subject, "titles"), ("subjects", subject, "body")
-        share = _hits(body, *words) / max(6, len(_cues(*words)))
+        own = [cues for cues in _cues(*words) if bool(cues.chinese.cues) == in_chinese]
+        share = sum(cues.search(body) is not None for cues in own) / max(6, len(own))
         is_titled = bool(_hits(name, *titles)) + bool(_hits(title, *titles))
         tells = _hits(body, "subjects", subject, "tells")
         # Any document may mention an audit or a certificate, so words alone do not make a record of them.
@@ -213,6 +259,8 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "record" if _hits(title, "forms", "unaudited") else "accounts"
     if subject in _RECORDS:
         return "record"
+    if is_chinese(ending):
+        return _chinese_form(subject, name, title, margins, ending)
     is_signed = _hits(f"{title} ; {margins} ; {ending}", "forms", "signature") or re.search(
         r"(?<!un)signed|executed", name
     )
@@ -233,6 +281,32 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         if is_contract or subject == "customer" or (is_signed and not is_report and subject != "other")
         else "record"
     )
+
+
+def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str) -> Form:
+    """A draft has a place marked for each seal too, so a mark of being unsigned outweighs one of being sealed."""
+    is_contract = _hits(title, "forms", "agreement")
+    is_draft = not _hits(name, "forms", "signature") and (
+        _hits(f"{title} ; {margins}", "forms", "draft") or _hits(ending[-_SIGNATURE_CHARACTERS:], "forms", "unsigned")
+    )
+    has_seals = _hits(f"{title} ; {ending}", "forms", "signature") or _hits(ending, "forms", "execution")
+    is_sealed = has_seals and not is_draft
+    if _hits(title, "forms", "amendment"):
+        return "amendment" if is_sealed else "draft"
+    if subject in ("financing", "hardware"):
+        if is_contract and is_sealed and not _TERMS.search(title):
+            return "agreement"
+        return "terms" if is_contract or _TERMS.search(title) or subject == "financing" else "record"
+    # Whatever it is called, a paper that fixes no purchase is no order, and one that fixes a minimum is.
+    is_loose = _hits(title, "forms", "intent") or (subject == "customer" and _hits(ending, "forms", "uncommitted"))
+    if is_loose and (_hits(title, "forms", "mere_intent") or not _hits(ending, "forms", "committed")):
+        return "intent"
+    return "draft" if is_draft else "agreement" if is_contract else "record"
+
+
+def _amended_from(document: Document) -> int | None:
+    later = [*enumerate(document.blocks)][_OPENING_BLOCKS:]
+    return next((n for n, block in later if block.kind != "margin" and _hits(block.text, "forms", "appended")), None)
 
 
 def _dated(document: Document) -> date | None:

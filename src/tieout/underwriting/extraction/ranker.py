@@ -4,11 +4,14 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tieout.checking.language.cues import FIGURE
+from tieout.checking.language.cues import FIGURE, ChineseCue
 from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
+from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.numbers import tidy
-from tieout.underwriting.cues import Cues
+from tieout.evidence.periods import Period, period_in
+from tieout.underwriting.cues import Cues, group
+from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS, disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.profiles import Profile
 
@@ -16,12 +19,18 @@ from tieout.underwriting.extraction.profiles import Profile
 LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
 _REACH = 200  # Characters over which a cue loses its point.
 _CLOSE = 60  # Characters within which a rival word rules out a figure that has no cue.
-_EXAMPLE = Cues("{example}")
-_REPLACED = Cues("{replaced}")
+_EXAMPLE = group("example")
+_REPLACED = group("replaced")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
-_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损")
-_GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润")
-_FORECAST = Cues("expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*")
+_LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
+_GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润(?![为：:]?亏损)")
+_FORECAST = Cues(
+    "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
+    ChineseCue("{zh_forecast}"),
+)
+_UNNAMED_SCALE = re.compile("[万亿](?![卡张块台度股次人个条A-Za-z]|小时|平方)")
+_SUMS = re.compile("[金余]额|账面|本[期年]|[期年]末")
+_YEAR_EARLIER = Cues(ChineseCue("{zh_year_earlier}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,11 +50,42 @@ def may_state(spec: FieldSpec, profile: Profile, *, wide: bool) -> bool:
 
 def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     """`wide` also takes a cue that stands elsewhere in the sentence or heading, and hints outside a home document."""
+    found = _candidates(spec, profile, mentions, wide=wide)
+    if start := profile.amended_from:
+        found = [c for c in found if c.mention.block > start and c.score >= HINTED] or found
+    for words, digits in disagreeing_pairs(mentions) if profile.in_chinese and spec.kind == "money" else ():
+        if pair := [c for c in found if c.mention is words or c.mention is digits]:
+            best = max(pair, key=lambda candidate: candidate.score)
+            found = [candidate for candidate in found if candidate not in pair] + [
+                replace(best, mention=m, value=m.figure.value, precision=m.figure.precision, score=best.score + lead)
+                for m, lead in ((words, LEAD_OF_CAPITALS), (digits, 0))
+            ]
+    return found
+
+
+def _in_own_period(mention: Mention, profile: Profile) -> Mention:
+    """Chinese leaves a result's period unsaid where it is that of the accounts, or of the slide's heading."""
+    figure = mention.figure
+    period = _period_of_slide(mention.section, profile) if profile.form == "deck" else profile.reported
+    if figure.period or not period or _YEAR_EARLIER.search(mention.phrase):
+        return mention
+    if figure.alone and len(mention.document.blocks[mention.block].cells) > 2 and not _SUMS.search(figure.column):
+        return mention  # It may be a note's number, or a rate.
+    return replace(mention, figure=replace(figure, period=period))
+
+
+def _period_of_slide(heading: str, profile: Profile) -> Period | None:
+    if not profile.in_chinese:
+        return None
+    return Period(profile.dated.year - 1) if profile.dated and "去年" in heading else period_in(heading)
+
+
+def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     at_home = profile.subject in spec.home
     may_hint = profile.form not in ("mail", "filing", "call") and profile.subject != "other"
     found: list[Candidate] = []
     uncued: list[Candidate] = []
-    for mention in mentions:
+    for mention in (_in_own_period(m, profile) for m in mentions) if spec.periodic else mentions:
         factor = factor_for(spec, mention)
         if factor is None or not fits_period(spec, profile, mention):
             continue
@@ -84,10 +124,12 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     figure = mention.figure
     if spec.kind == "count":
         return 1 if figure.kind in ("number", "multiple") and figure.value.is_integer() else None
-    if figure.kind == spec.kind == "money" or (spec.kind == "money" and figure.kind == "number" and figure.alone):
+    if figure.kind == spec.kind == "money" or (spec.kind == "money" and _is_bare_sum(mention)):
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
-        if figure.unit in ("days", "weeks", "hours"):
+        if figure.unit == spec.unit:
+            return 1
+        if {figure.unit, spec.unit} & {"days", "weeks", "hours", "kVA"}:
             return None
         return units.conversion(figure.unit or "", spec.unit or "%") or 1
     if spec.kind == "number":
@@ -97,6 +139,12 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if spec.kind == "percent" and figure.alone and figure.value < 1:
         return 1e4 if spec.unit == "bps" else 100  # A workbook's fraction, left unformatted.
     return 1 if spec.counts.cues and spec.counts.search(mention.phrase) else None
+
+
+def _is_bare_sum(mention: Mention) -> bool:
+    """A number in a cell may be money, and so may 万 or 亿 of nothing that is named."""
+    figure, text = mention.figure, mention.document.blocks[mention.block].text
+    return figure.kind == "number" and (figure.alone or _UNNAMED_SCALE.match(text, figure.end - 1) is not None)
 
 
 def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
@@ -112,6 +160,7 @@ def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
             (spec.undated_claims or not profile.is_sales_paper)
             and (not mention.figure.column or bool(units.scale_in(mention.figure.column)))
             and not _FORECAST.search(mention.phrase)
+            and not _YEAR_EARLIER.search(mention.phrase)
         )
     is_ahead = (
         profile.is_sales_paper
@@ -135,9 +184,15 @@ def _is_ruled_out(spec: FieldSpec, mention: Mention, cue_distance: int) -> bool:
     rival = _distance(spec.rivals, phrase if alone else _NEXT_CLAUSE.sub(FIGURE, phrase))
     return bool(
         (rival is not None and rival < cue_distance)
-        or (spec.needs.cues and not spec.needs.search(mention.around))
+        or _lacks_needed_words(spec, mention.around)
         or is_no_term(spec, mention)
     )
+
+
+def _lacks_needed_words(spec: FieldSpec, sentence: str) -> bool:
+    """Words that are needed only in Chinese are not asked of other text."""
+    applies = len(spec.needs.cues) > len(spec.needs.chinese.cues) or (bool(spec.needs.cues) and is_chinese(sentence))
+    return applies and not spec.needs.search(sentence)
 
 
 def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
@@ -153,12 +208,14 @@ def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
 def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     labels, figure = mention.labels, mention.figure
     # In a table with a line for each customer, the column names the field; its total is the fleet's.
-    if figure.column and figure.alone and spec.per_contract != figure.label.lower().startswith("total"):
+    is_total = figure.label.lower().startswith(("total", "合计", "总计"))
+    if figure.column and (figure.alone or (labels and has_chinese(figure.column))) and spec.per_contract != is_total:
         labels = (*labels, plain_label(figure.column))
     for place, label in enumerate(labels):
         rank = spec.rows.rank(label)
         if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
-            rank += len(spec.rows.cues)
+            chinese = len(spec.rows.chinese.cues)
+            rank += chinese if has_chinese(label) else len(spec.rows.cues) - chinese
         if rank is not None:
             return LABELLED + 0.9 - 0.05 * rank - 0.01 * place
     return 0
