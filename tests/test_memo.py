@@ -4,12 +4,12 @@ import shutil
 import pytest
 from files import NEW_PAGE, SCAN, pdf
 from playwright.sync_api import sync_playwright
-from rooms import FREE_EXIT, steps, underwrite
+from rooms import FREE_EXIT, findings, steps, underwrite
 
 from tieout.checking.gate import REMOVED
 from tieout.evidence.claims import Claim
-from tieout.underwriting.experts import gpu_engineer
 from tieout.underwriting.memo import draft
+from tieout.underwriting.wording import Words
 
 HOSTILE = "<img src=x onerror=alert(1)> ![a](http://x.example/a) [^1] | **b**"
 EQUITY_TERMS = ("| Facility amount | $40,000,000 |", "| Investment | $40,000,000 |\n| Pre-money valuation | $160M |")
@@ -28,14 +28,22 @@ def test_a_lenders_memo_runs_in_the_order_that_a_committee_reads(tmp_path):
     assert headings(packet) == [
         "Ruling: DEFER",
         "Reasons",
+        "Key figures",
         "What would reopen the case",
-        "Credit and covenants",
-        "Terms",
         "Risks",
+        "Terms",
+        "Results over time",
+        "Sources and uses",
+        "Cash flow",
+        "Management's case",
+        "Stresses and break-evens",
+        "Recovery on default",
+        "Proposed covenants",
         "Checks that passed",
-        "Conflicts between documents",
         "Verdicts and debate",
+        "Conflicts between documents",
         "Questions for the operator",
+        "The model's inputs",
         "What was not read or found",
         "Method and quality gates",
         "Workings",
@@ -47,10 +55,25 @@ def test_a_lenders_memo_runs_in_the_order_that_a_committee_reads(tmp_path):
 
 def test_an_equity_memo_leads_with_returns(tmp_path):
     packet = underwrite(tmp_path, EQUITY_TERMS, role="equity")
-    assert "Credit and covenants" not in headings(packet)
-    assert headings(packet).index("Returns") < headings(packet).index("Terms")
-    assert "| Ownership | 20%" in markdown(packet)
-    assert "USD 497.66 million" in markdown(packet)  # 200 million, grown 20% a year for five years.
+    first_page = markdown(packet).partition("## Risks")[0]
+    assert "| Ownership | 20%" in first_page
+    assert "| Multiple needed | 2.49x over an assumed 5 years" in first_page
+    assert "DSCR" not in first_page
+    assert "return_shortfall" not in packet.model_dump_json()  # No one has given an exit multiple.
+
+
+@pytest.mark.parametrize(("times", "severity"), [(4, "HIGH"), (60, None)])
+def test_a_stake_is_valued_once_there_is_an_exit_multiple(tmp_path, times, severity):
+    (settings := tmp_path / "firm.toml").write_text(f"[defaults]\nexit_multiple = {times}")
+    packet = underwrite(tmp_path, EQUITY_TERMS, role="equity", settings=settings)
+    months = packet.credit.months
+    ebitda = 15e6 + sum(month.cfads + month.prepayment_credit for month in months[-12:])
+    net_debt = 12e6 - 20e6 - 40e6 + packet.credit.equity - sum(month.cfads for month in months)
+    assert (
+        f"multiple {0.2 * (times * ebitda - net_debt) / 40e6:.2f}x"
+        in markdown(packet).partition("| Base case |")[2][:60]
+    )
+    assert findings(packet).get("return_shortfall") == severity
 
 
 def test_what_could_not_be_read_is_on_the_first_page_and_stops_a_plain_approval(tmp_path):
@@ -63,8 +86,12 @@ def test_what_could_not_be_read_is_on_the_first_page_and_stops_a_plain_approval(
 
 
 def test_review_removes_a_number_with_no_source_from_the_memo_and_the_packet(tmp_path, monkeypatch):
-    say = gpu_engineer.say
-    monkeypatch.setattr(gpu_engineer, "say", lambda text, **parts: say(text.replace("{cover}", "99 months"), **parts))
+    say = Words.say
+    monkeypatch.setattr(
+        Words,
+        "say",
+        lambda words, text, *cited, **parts: say(words, text.replace("for {cover}", "for 99 months"), *cited, **parts),
+    )
     packet = underwrite(tmp_path)
     assert "runs for 99 months" not in markdown(packet) + packet.model_dump_json()
     assert REMOVED in markdown(packet)
@@ -81,7 +108,7 @@ def test_review_repairs_a_true_statement_that_cites_nothing(tmp_path, monkeypatc
 
 
 def test_review_finds_a_concern_that_the_draft_left_out_and_the_revision_adds_it(tmp_path, monkeypatch):
-    monkeypatch.setattr(draft, "risk_item", lambda risk: draft.Item(body="Left out."))
+    monkeypatch.setattr(draft, "risk_item", lambda words, risk: draft.Item(body="Left out."))
     packet = underwrite(tmp_path)
     before, after = (step.output["gaps"] for step in steps(packet, "report", "reflect"))
     assert (before, after) == (["customer_concentration is not answered"], [])

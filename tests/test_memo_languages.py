@@ -60,7 +60,7 @@ def templates_in(source):
     return {
         text
         for text in found
-        if not re.fullmatch(r"{\w+}|(Appraisal|Stake|Term) \|.*|Ascend|No expert has that name.", text)
+        if not re.fullmatch(r"{\w+}|Appraisal.*|(Stake|Term) \|.*|Ascend|No expert has that name.", text)
     }
 
 

@@ -82,19 +82,17 @@ def test_a_rider_that_names_the_old_figure_supersedes_what_the_rules_read(tmp_pa
     assert packet.deal["price_per_gpu_hour"].value == 3.1
 
 
-def test_a_model_places_and_reads_a_chinese_paper(tmp_path, monkeypatch):
+def test_a_model_places_and_reads_a_paper_in_another_language(tmp_path, monkeypatch):
     def extract(asked):
-        kind = {**asked.cite("双方盖章"), "form": "agreement", "subject": "site"}
-        return fact("contracted_power_mw", 2.1, "2.1兆瓦IT电力")(asked) | {"documents": [kind]}
+        kind = {**asked.cite("signé par les deux parties"), "form": "agreement", "subject": "site"}
+        return fact("contracted_power_mw", 2.1, "2.1 MW pour ses serveurs")(asked) | {"documents": [kind]}
 
-    paper = {"托管.md": "# 托管协议\n\n乙方为甲方预留2.1兆瓦IT电力。\n\n本协议自双方盖章之日起生效。\n"}
+    paper = {"accord.md": "# Accord\n\nIl garde 2.1 MW pour ses serveurs.\n\nIl est signé par les deux parties.\n"}
     room = build(tmp_path, add=paper, without=["colocation-agreement.md"])
-    packet, _ = underwritten(room, monkeypatch, extract=extract, label=labels({"2.1兆瓦": "contracted_power_mw"}))
+    packet, _ = underwritten(room, monkeypatch, extract=extract, label=labels({"2.1 MW": "contracted_power_mw"}))
     power = packet.deal["contracted_power_mw"]
     assert (power.value, power.status, power.authority) == (2.1, "signed", 5)
-    assert not any("English copy" in question.text for question in packet.questions)
-    unread, _ = underwritten(room, monkeypatch)
-    assert any("English copy" in question.text for question in unread.questions)
+    assert "contracted_power_mw" not in underwritten(room, monkeypatch)[0].deal
 
 
 def test_an_instruction_that_only_a_model_sees_is_a_concern_and_is_shown_to_no_expert(tmp_path, monkeypatch):

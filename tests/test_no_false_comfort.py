@@ -74,7 +74,7 @@ def test_a_fault_is_not_explained_away_by_its_neighbours_or_its_size(tmp_path, t
 
 
 def test_a_finding_that_only_an_assumption_keeps_below_critical_defers_the_deal(tmp_path):
-    packet = underwrite(tmp_path, ("$3.40 per", "$1.00 per"))
+    packet = underwrite(tmp_path, ("$3.40 per", "$2.45 per"))
     assert (findings(packet)["weak_debt_cover"], packet.decision.ruling) == ("HIGH", "DEFER")
 
 
@@ -86,10 +86,9 @@ def test_a_contract_that_says_it_is_unsigned_is_no_revenue(tmp_path):
 def test_currencies_are_never_mixed_or_replaced_by_a_default(tmp_path):
     analyst = evaluation(underwrite(tmp_path, ("$0.07 per kWh", "€0.35 per kWh")), "financial_analyst")
     assert analyst.verdict == "NEEDS_CLARIFICATION"
-    assert any("both EUR and USD" in question.text for question in analyst.open_questions)
+    assert any("between EUR and USD" in question.text for question in analyst.open_questions)
 
 
-def test_a_chinese_document_is_listed_as_not_assessed(tmp_path):
+def test_a_chinese_paper_in_an_english_room_is_assessed(tmp_path):
     packet = underwrite(tmp_path, add={"报告.txt": "公司持续经营能力存在重大不确定性。"})
-    assert packet.decision.ruling == "APPROVE_WITH_CONDITIONS"
-    assert "Not assessed" in packet.memo.markdown.read_text("utf-8").partition("## Terms")[0]
+    assert (packet.decision.ruling, packet.language) == ("DECLINE", "en")

@@ -99,7 +99,7 @@ def _doubt(
     risks: Sequence[Risk], evaluations: Sequence[Evaluation], conflicts: Sequence[Conflict], limits: Mapping[str, float]
 ) -> str | None:
     """Why not to approve a deal that no rule has stopped. Rules miss things, and a troubled room hides more."""
-    if any(raised.concern.capped for risk in risks for raised in risk.raised):
+    if any(r.concern.capped and r.concern.cure != "condition" for risk in risks for r in risk.raised):
         return "A finding is critical unless the assumptions behind it are wrong."
     lowered = [r.concern for risk in risks for r in risk.raised if r.concern.lowered_from is CRITICAL]
     if any(concern.cure == "reopens" and concern.proposed_by == "rule" for concern in lowered):

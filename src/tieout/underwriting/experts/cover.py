@@ -51,14 +51,18 @@ def _weak(case: Case, credit: Appraisal, severity: Severity, claim: Claim) -> Re
     limits, best = case.settings.limits, credit.at_best.base.lowest_dscr or 0
     holds_anyway = case.settings.scales["dscr"].reached_by(best) is CRITICAL
     kindest = max(best, credit.management.base.lowest_dscr or 0, (_managements_dscr(case) or Term(0, "0")).value)
-    is_past_cure = kindest < limits["curable_dscr"] * (1 - limits["curable_cut_pct"] / 100)
+    kept, cause = 1 - limits["curable_cut_pct"] / 100, _cause(case, credit)
+    is_past_cure = kindest < limits["curable_dscr"] * kept
+    # A loan that passes once it is shortened and trimmed leaves no number unknown.
+    asked, shortened = credit.inputs.terms["facility_amount"].value, credit.largest_within_the_contract or 0
+    is_resizable = cause != _TOPIC and shortened >= kept * asked
     return case.finding(
         _TOPIC,
         severity,
         claim,
         _smaller_loan(case, credit, "base"),
-        cause=_cause(case, credit),
-        cure="impossible" if is_past_cure else "reopens",
+        cause=cause,
+        cure="condition" if is_resizable else "impossible" if is_past_cure else "reopens",
         holds_anyway=holds_anyway,
     )
 

@@ -4,9 +4,11 @@ import re
 from collections.abc import Iterator
 
 from tieout.checking.language.cues import folded
+from tieout.evidence.chinese import has_chinese
 from tieout.underwriting.clauses import Passage, clause, has_happened
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result
+from tieout.underwriting.extraction.companies import companies_in, first_word
 
 _OUR_NAMES = ("operator_name", "borrower_entity")
 RELEASE = clause("release")
@@ -15,9 +17,7 @@ LIEN_REFUSAL = clause("lien_refusal")
 CLEAR_SEARCH = clause("clear_search")
 _SECURED = phrase("secured")
 _NARROW = phrase("narrow")
-_NAME_OR_NUMBER = re.compile(
-    r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}|[一-鿿]{2}(?=银行|农商|村镇|融资租赁|金融租赁|保理|信托|小额贷款)"
-)
+_NAME_OR_NUMBER = re.compile(r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}")
 _LABEL_CHARACTERS = 3
 _FORM_WORDS = phrase("lien_form_words")
 _STATUS = phrase("entry_status")
@@ -93,4 +93,5 @@ def third_party_marks(case: Case, text: str) -> set[str]:
     """The names and file numbers in `text` by which another paper would refer to the same creditor or claim."""
     ours = folded(" ".join(str(fact.value) for name in _OUR_NAMES if (fact := case.fact(name))))
     marks = {folded(mark) for mark in _NAME_OR_NUMBER.findall(text)}
+    marks |= {first_word(name) for name, _ in companies_in(text) if has_chinese(name)}
     return {mark for mark in marks if mark not in ours and not _FORM_WORDS.search(mark)}

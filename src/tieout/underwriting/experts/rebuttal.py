@@ -24,7 +24,7 @@ from tieout.underwriting.packet import Concern
 from tieout.underwriting.topics import topics
 
 _GENERAL_QUERY = "amendment waiver release consent deleted"
-_SECTION_NUMBER = re.compile(r"(?:section |clause |article )?\(?(\d{1,2}(?:\.\d{1,2})?)\b", re.I)
+_SECTION_NUMBER = re.compile(r"(?:section |clause |article |第 ?)?\(?(\d{1,2}(?:\.\d{1,2})?)(?![A-Za-z\d])", re.I)
 AUTHORITY_TO_CURE = 3  # A record or better. Below that, a paper only reports a cure.
 
 
@@ -88,7 +88,7 @@ def _cures(case: Case, request: Weighing) -> Iterator[Evidence]:
     openings = (documents[ground.file].blocks[ground.block].text, ground.section or "")
     numbers = {re.escape(found[1]) for text in openings if (found := _SECTION_NUMBER.match(text))}
     same_matter = Cues(
-        topic.about, *(rf"(section|clause|article|paragraph) {number}(?!\.?\d)" for number in sorted(numbers))
+        topic.about, *(rf"((section|clause|article|paragraph) |第\s?){number}(?!\.?\d)" for number in sorted(numbers))
     )
     marks = {
         mark
