@@ -171,7 +171,7 @@ def test_the_printed_settings_are_a_file_that_changes_nothing(tmp_path):
 
 @pytest.mark.parametrize(
     ("deck", "change", "ruling"),
-    [("We have 3 MW contracted.", LESS_POWER, "APPROVE"), ("Revenue was $31M in FY2025.", LESS_POWER, "DEFER")],
+    [("We have 2.1 MW contracted.", LESS_POWER, "APPROVE"), ("Revenue was $31M in FY2025.", LESS_POWER, "DEFER")],
 )
 def test_a_conflict_says_whether_the_other_value_would_change_the_ruling(tmp_path, deck, change, ruling):
     packet = underwrite(tmp_path, change, add={"deck.md": f"# Deck\n\n{deck}"})

@@ -47,6 +47,7 @@ _PART = re.compile(
 )
 _MAY_NAME = re.compile(r"\d|year|quarter|half|months|weeks|[yq]o[yq]|y/y|sequent|[年季比期]", re.I)
 _JOINS = re.compile(r"(?:[\s,'’-]|\b(?:of|the|its|for|in|fiscal|ended|ending|on|at|as)\b|的)*", re.I)
+_TO_DATE = re.compile(r"\byear[- ]to[- ]date\b|\bytd\b", re.I)
 _RUNS_TO = re.compile(r" (?:to|through) ")
 _YEAR_ENDED = re.compile(
     r"(?:\byears?|twelve months|5[23] weeks|(?:fiscal |FY)\d+) end(?:ed|ing|s)?:?(?: on| in)?\s+", re.I
@@ -132,6 +133,8 @@ def whens_in(text: str) -> tuple[When, ...]:
             whens[-1] = completed(replace(whens[-1], end=part.end), part)
         else:
             whens.append(part)
+    if len(whens) == 1 and whens[0].closes and _TO_DATE.search(text):  # "Year to date through Q2" is a half.
+        return (replace(whens[0], months=whens[0].closes),)
     return tuple(whens)
 
 

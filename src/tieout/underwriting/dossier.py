@@ -40,6 +40,10 @@ class Dossier:
     def fact(self, name: str) -> Fact | None:
         return self.ledger.deal.get(name)
 
+    def as_read(self, fact: Fact) -> Fact:
+        """What the room gave in its place, if it is the analyst's. That paper's other words still apply."""
+        return (self.ledger.as_read.get(fact.field) or fact) if fact.correction else fact
+
     def term(self, name: str) -> Term | None:
         return self.term_of(fact) if (fact := self.fact(name)) else None
 

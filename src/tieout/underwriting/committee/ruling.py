@@ -52,6 +52,7 @@ def decide(ledger: Ledger, evaluations: Sequence[Evaluation], unread: Sequence[Q
     reasons: Sequence[Claim]
     if ruling in ("DEFER", "DECLINE"):
         reasons = sorted([*serious, *(missing[:1] if serious else missing)], key=gravity)
+        reasons = sorted(reasons, key=lambda concern: not _is_past_cure(concern))
     else:
         reasons = [*strengths[: _REASONS - bool(serious)], *serious]
     is_conditional = ruling == "APPROVE_WITH_CONDITIONS"
@@ -82,7 +83,7 @@ def _ruling(
     findings: Sequence[Concern], missing: Sequence[Concern], pressing: Sequence[Question], limits: Mapping[str, float]
 ) -> tuple[Ruling, str]:
     critical = [concern for concern in findings if concern.severity is CRITICAL]
-    if any(concern.cure == "impossible" for concern in critical):
+    if any(map(_is_past_cure, critical)):
         return "DECLINE", "A critical finding cannot be cured before funding."
     if sum(concern.proposed_by == "rule" for concern in critical) >= limits["critical_causes_to_decline"]:
         return "DECLINE", "There are critical findings from several separate causes."
@@ -93,6 +94,10 @@ def _ruling(
     if pressing or any(concern.severity.reaches(MEDIUM) for concern in findings):
         return "APPROVE_WITH_CONDITIONS", "Each finding and open question can be met by a condition before funding."
     return "APPROVE", "No finding is above low, and no pressing question is open."
+
+
+def _is_past_cure(claim: Claim) -> bool:
+    return isinstance(claim, Concern) and claim.severity is CRITICAL and claim.cure == "impossible"
 
 
 def _doubt(

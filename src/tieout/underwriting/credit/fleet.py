@@ -49,8 +49,8 @@ def it_load_kw(room: Dossier) -> Term | None:
 def net_of_vat(room: Dossier, fact: Fact, name: str | None = None) -> Term:
     """A sum is taken to include VAT if its own words say so or, where they are silent, if its document's do."""
     term = room.term_of(fact, name)
-    read = room.ledger.as_read.get(fact.field) if fact.correction else fact
-    if not read or _WITHOUT_VAT.search(own := folded(room.quote_of(read))):
+    read = room.as_read(fact)
+    if _WITHOUT_VAT.search(own := folded(room.quote_of(read))):
         return term
     notes = [passage for passage in room.find(_VAT, None) if passage.document.file == read.file]
     if not _WITH_VAT.search(own) and not any(p.has(_WITH_VAT) for p in notes):

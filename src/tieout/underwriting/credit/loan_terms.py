@@ -14,7 +14,7 @@ _BASE_RATE = re.compile(
 
 
 def base_rate_name(room: Dossier) -> str | None:
-    spread = room.ledger.as_read.get("spread_bps") or room.fact("spread_bps")
+    spread = room.as_read(fact) if (fact := room.fact("spread_bps")) else None
     document = next((d for d in room.collection.documents if spread and d.file == spread.file), None)
     texts = [room.quote_of(spread), *(block.text for block in document.blocks)] if spread and document else []
     return next((found[0].upper() for text in texts if (found := _BASE_RATE.search(folded(text)))), None)

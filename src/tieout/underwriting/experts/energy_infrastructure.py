@@ -59,7 +59,7 @@ def power_budget(case: Case) -> Iterator[Result]:
 
 def _overhead(case: Case, contracted: Fact) -> tuple[Term | None, list[Passage]]:
     """The PUE, if the contracted power must cover cooling too, and the passages that say that it must."""
-    read = case.ledger.as_read.get(contracted.field) or contracted
+    read = case.as_read(contracted)
     total = [p for p in case.find(_TOTAL_BASIS) if p.document.file == read.file and p.has(_ALLOCATION)]
     pue = case.term("pue") or case.assumed("pue")
     if total:

@@ -11,6 +11,7 @@ from tieout.underwriting.terms import Term
 SLIP = clause("slip")
 ONE_SUPPLIER = clause("one_supplier")
 NO_FIRM_DATE = clause("no_firm_date")
+_NOTICES = ("mail", "record", "amendment")
 _FAILING, _CHIP_MAKER = clause("failing_supplier"), phrase("one_chip_maker")
 _MOVE_THE_START = "Customer to move the start date by amendment; sponsor to fund a delay reserve."
 
@@ -23,7 +24,7 @@ def _latest(case: Case, name: str) -> Term | None:
     notices = [
         fact
         for fact in case.stated(name)
-        if (fact.as_of or "") >= (adopted.as_of or "") and case.ledger.profiles[fact.file].form not in ("deck", "model")
+        if (fact.as_of or "") >= (adopted.as_of or "") and case.ledger.profiles[fact.file].form in _NOTICES
     ]
     return Term.of(max([adopted, *notices], key=lambda fact: str(fact.value)))
 

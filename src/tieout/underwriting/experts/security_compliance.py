@@ -8,7 +8,7 @@ from tieout.underwriting.clauses import INSTRUCTION, Passage, clause, is_negated
 from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
 
-_CERTIFICATES = {  # The wording of each, and of a lesser kind.
+CERTIFICATES = {  # The wording of each, and of a lesser kind.
     "a SOC 2 Type II report": (phrase("soc_2_full"), phrase("soc_2_lesser")),
     "ISO 27001 certification": (phrase("iso_27001"), Cues()),
     "a Level 3 assessment under China's MLPS": (phrase("mlps_full"), phrase("mlps_lesser")),
@@ -37,7 +37,7 @@ def certificates(case: Case) -> Iterator[Result]:
     losses = case.find(LOST, None)
     ended = [p for p in losses if p.stance == "asserted" and p.profile.subject not in _CONTRACTS]
     renewed = {p.evidence.quote for p in losses if p.stance == "released"}
-    for subject, (full, lesser) in _CERTIFICATES.items():
+    for subject, (full, lesser) in CERTIFICATES.items():
         name = case.words(subject)
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]

@@ -19,7 +19,9 @@ from tieout.underwriting.committee.agent import Minutes
 from tieout.underwriting.committee.docket import Risk
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.experts.agent import Opinion
+from tieout.underwriting.experts.security_compliance import CERTIFICATES
 from tieout.underwriting.extraction.agent import Extraction
+from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.memo.draft import UNKNOWNS, Material, risk_item
 from tieout.underwriting.memo.method import fallbacks, method
 from tieout.underwriting.memo.parts import grid
@@ -103,6 +105,7 @@ class ReportAgent:
                 collection=state.room.ledger.collection,
                 claims=tuple(state.report.claims()),
                 evidence=state.report.evidence,
+                names=_names(state),
             )
             return ToolCall(phase, (call("citation_check", claims),))
         if phase == "reflect":
@@ -207,6 +210,16 @@ def _with_fallbacks(words: Words, report: Report, tally: Tally) -> Report:
     unknowns = Section(title=words(UNKNOWNS), parts=(Items(items=items),), first_page=True)
     sections.insert(sum(section.first_page for section in sections), unknowns)
     return report.model_copy(update={"sections": tuple(sections)})
+
+
+def _names(state: State) -> str:
+    """What a statement may repeat, digits and all, as a name and not as a figure."""
+    facts = state.room.ledger.facts
+    names = [
+        *(fact.scope for fact in facts),
+        *(fact.value for fact in facts if field_specs()[fact.field].kind == "name"),
+    ]
+    return "; ".join(dict.fromkeys([*map(state.words, CERTIFICATES), *(str(name) for name in names if name)]))
 
 
 def _worded(words: Words, review: Review) -> Review:

@@ -73,9 +73,18 @@ def _over_periods(case: Case, adopted: Sequence[Fact]) -> Grid | None:
     def row_of(fact: Fact) -> list[tuple[str, int]]:
         return [(quote.file, quote.block) for quote in map(case.ledger.evidence.__getitem__, fact.evidence)]
 
+    def column(fact: Fact) -> str:
+        """By year alone, if one of them gives no more than that."""
+        is_by_year = any(str(each.period).isdigit() for each in adopted)
+        return (
+            (fact.as_of or str(fact.period))[:4]
+            if is_by_year and fact.months in (None, 12)
+            else case.words.period(fact)
+        )
+
     rows = {
         fact.field: {
-            case.words.period(other): other
+            column(other): other
             for other in reversed([fact, *case.stated(fact.field)])
             if other.period and row_of(other) == row_of(fact) and other.months == fact.months
         }
