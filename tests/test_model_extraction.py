@@ -1,9 +1,11 @@
 """What a model may add to the facts of a room."""
 
+import re
+
 import pytest
-from model_servers import Raw
+from model_servers import Raw, model_server
 from rooms import build, findings
-from stand_in import concerns, labels, underwritten
+from stand_in import MODEL, concerns, labels, stand_in, underwritten
 
 import tieout
 
@@ -30,6 +32,18 @@ def test_a_model_finds_what_the_rules_miss_and_the_value_is_the_parsers(tmp_path
     assert [quote.quote for quote in packet.evidence if quote.id in found.evidence] == [PROMISE]
     assert packet.deal["gpu_count"].proposed_by == "rule"
     assert "read by a model" in packet.memo.markdown.read_text()
+
+
+def test_when_more_files_come_the_model_reads_only_those(tmp_path, monkeypatch):
+    room = build(tmp_path)
+    with model_server(stand_in()) as server:
+        server.use(monkeypatch)
+        tieout.underwrite(room, model=MODEL)
+        server.requests.clear()
+        (room / "insurance.md").write_text("# Insurance\n\nThe fleet is insured for its full cost.")
+        tieout.underwrite(room, model=MODEL)
+    [reading] = (request.user for request in server.requests if "List the facts" in request.user)
+    assert re.findall(r'<document name="(.*?)"', reading) == ["insurance.md"]
 
 
 def test_the_second_look_is_not_told_the_field_and_can_refuse_it(tmp_path, monkeypatch):

@@ -6,7 +6,7 @@ from tieout.service import history
 from tieout.service.underwriting import memo_files
 from tieout.service.workspace import Workspace
 from tieout.underwriting.difference import Difference, Underwritten, difference
-from tieout.underwriting.workflow import ledger_of, packet_of
+from tieout.underwriting.workflow import extraction_of, packet_of
 
 
 def diff(workspace: Workspace, before: str, after: str) -> Difference:
@@ -20,7 +20,7 @@ def _underwritten(workspace: Workspace, run: str) -> Underwritten:
     if trace.status not in ("completed", "stopped"):
         raise TieoutError(f"Run {trace.run_id} has not finished. Go on with it first: tieout resume {trace.run_id}")
     journal = Journal(workspace.store, trace.run_id)
-    ledger = ledger_of(journal)
+    ledger = extraction_of(journal).ledger
     versions = {
         document.file: document.version for document in workspace.library.collection(ledger.collection).documents
     }

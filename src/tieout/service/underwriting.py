@@ -9,11 +9,12 @@ from typing import get_args
 from tieout.errors import TieoutError
 from tieout.evidence.report import Language, ReportFiles
 from tieout.library.folders import find_files
-from tieout.runtime.journal import Journal
+from tieout.runtime.journal import Journal, list_runs
 from tieout.runtime.plan import Plan
 from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write_report
 from tieout.service.running import ModelName, OnStep, begin, finish, with_models
 from tieout.service.workspace import Workspace
+from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.overrides import read_overrides
 from tieout.underwriting.packet import Packet, Role
@@ -22,6 +23,7 @@ from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
 from tieout.web.settings import WebSettings
 
 _MEMO = "the memo"
+_RUNS_LOOKED_AT = 5
 
 
 def underwrite(
@@ -37,7 +39,7 @@ def underwrite(
     plan = plan_for(workspace, room, mandate, out, model, web=web)
     if out:
         prepare(out, _MEMO)
-    run = begin(workspace, plan, f"underwrite {room.resolve().name} as {mandate.role}", on_step)
+    run = begin(workspace, plan, f"{_title(room)}{mandate.role}", on_step)
     return finish(run, partial(result_of, workspace))
 
 
@@ -61,12 +63,28 @@ def settings_in(path: Path | None) -> Settings:
 def plan_for(
     workspace: Workspace, room: Path, mandate: Mandate, out: Path | None, model: ModelName, *, web: bool
 ) -> Plan:
-    plan = underwriting_plan(resolved(room), mandate, date.today(), web)
+    plan = underwriting_plan(resolved(room), mandate, date.today(), web, _earlier_batching(workspace, room))
     if web:
         WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     refuse_own_output([room], out, workspace.home, _MEMO)
     return with_models(plan, model).model_copy(update={"out": out and str(resolved(out))})
+
+
+def _title(room: Path) -> str:
+    return f"underwrite {room.resolve().name} as "
+
+
+def _earlier_batching(workspace: Workspace, room: Path) -> Batching | None:
+    """From the last few runs on a room of this name. It is only a hint, so another room's does no harm."""
+    runs = [
+        run for run in list_runs(workspace.store) if run.title.startswith(_title(room)) and run.status == "completed"
+    ]
+    outputs = (Journal(workspace.store, run.run_id).output("extraction") for run in runs[:_RUNS_LOOKED_AT])
+    found = next(
+        (output["batching"] for output in outputs if isinstance(output, dict) and output.get("batching")), None
+    )
+    return Batching.model_validate(found) if found else None
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet:

@@ -30,7 +30,7 @@ from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
 from tieout.underwriting.extraction.adoption import UNKNOWN_LEDGER, adopt_facts, query_schema
 from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
-from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.extraction.proposed import sift_proposals
 from tieout.underwriting.extraction.tools import UNKNOWN_FIELD, cross_check, extract_facts
 from tieout.underwriting.mandate import Mandate
@@ -92,7 +92,7 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
     ]
 
 
-def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool) -> Plan:
+def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool, batching: Batching | None) -> Plan:
     searching = (*WEB_TOOLS, "read_pages", "sentences_naming") if web else ()
     expert_tools: tuple[str, ...] = (
         "run_checks",
@@ -107,7 +107,7 @@ def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool) -> P
         Node(
             id="extraction",
             agent="extraction",
-            params={"room": str(room), "mandate": mandate.model_dump(mode="json"), "web": web},
+            params=Brief(room=str(room), mandate=mandate, web=web, batching=batching).model_dump(mode="json"),
             tools=(
                 "read_documents",
                 "extract_facts",
@@ -147,8 +147,8 @@ def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool) -> P
     return Plan(workflow="underwriting", nodes=nodes, bus=_BUS)
 
 
-def ledger_of(journal: Journal) -> Ledger:
-    return Extraction.model_validate(journal.output("extraction")).ledger
+def extraction_of(journal: Journal) -> Extraction:
+    return Extraction.model_validate(journal.output("extraction"))
 
 
 def memo_of(journal: Journal) -> Report:
@@ -156,7 +156,7 @@ def memo_of(journal: Journal) -> Report:
 
 
 def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:
-    room = Extraction.model_validate(journal.output("extraction"))
+    room = extraction_of(journal)
     memo = Memo.model_validate(journal.output("report"))
     minutes = Minutes.model_validate(_with_replacements(journal.output("committee"), memo.replacements))
     questions = Agenda.model_validate(journal.output("questions")).questions

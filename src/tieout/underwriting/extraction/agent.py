@@ -16,6 +16,7 @@ from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Refle
 from tieout.runtime.agent import Context, Task
 from tieout.tools.documents import Ingested, Paths
 from tieout.underwriting.extraction.adoption import Adoption, StoredLedger
+from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.reading import ModelReading, Reader, Reread, Rereading
@@ -35,6 +36,7 @@ class Brief(BaseModel, frozen=True):
     room: str
     mandate: Mandate
     web: bool = False
+    batching: Batching | None = None  # That of an earlier reading of the room by a model.
 
 
 class Extraction(BaseModel, frozen=True):
@@ -45,6 +47,7 @@ class Extraction(BaseModel, frozen=True):
     quality: Reflection
     tally: Tally
     public: PublicRecord
+    batching: Batching | None
 
 
 @dataclass(frozen=True)
@@ -109,7 +112,9 @@ class ExtractionAgent:
                 )
                 request = call("adopt_facts", adoption)
             case "model read":
-                return Follow(phase, partial(_reader(context).read, state.statements, state.missing))
+                return Follow(
+                    phase, partial(_reader(context).read, state.statements, state.missing, state.brief.batching)
+                )
             case "verify":
                 assert state.stored
                 return Follow(phase, partial(verified, state.stored.ledger))
@@ -130,6 +135,7 @@ class ExtractionAgent:
                         quality=context.reflections[-1],
                         tally=state.by_model.tally if state.by_model else Tally(),
                         public=state.public,
+                        batching=state.by_model.batching if state.by_model else None,
                     )
                 )
         return ToolCall(phase, (request,))

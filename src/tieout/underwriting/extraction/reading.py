@@ -1,10 +1,8 @@
 """A model's reading of the room: in batches, again for what is missing, and then a second look at what is new."""
 
 import hashlib
-import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import groupby
 
 from pydantic import BaseModel
 
@@ -15,7 +13,8 @@ from tieout.models.prompts import request_from
 from tieout.models.proposals import MALFORMED, Proposals, Tally
 from tieout.runtime.actions import Procedure, called
 from tieout.tools.batches import asked_in_batches, batched
-from tieout.tools.gate.passages import Cited, Line, Lines, tokens_of
+from tieout.tools.gate.passages import Cited, Line, Lines
+from tieout.underwriting.extraction.batching import Batching, in_batches
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.pointing import ProposedFact
@@ -25,9 +24,8 @@ from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.proposals.selection import MOST_SHOWN_TOKENS, InLedger, Wanted
 
 PHASE = "extraction"
-_BATCHES = 8  # A room that would need more has larger batches, as far as the model's context allows.
-_SMALL_BATCH_TOKENS, _LARGEST_BATCH_TOKENS = 7_000, 60_000
-_FIELD_LIST_TOKENS = 1_500
+_LARGEST_BATCH_TOKENS = 60_000
+_FIELD_LIST_TOKENS = 2_000
 _LOOKS_IN_A_BATCH = 80
 
 
@@ -50,6 +48,7 @@ class ModelReading(BaseModel, frozen=True):
     statements: tuple[Statement, ...]
     profiles: dict[str, Profile]
     planted: tuple[Evidence, ...]
+    batching: Batching
     tally: Tally
 
 
@@ -70,11 +69,13 @@ class Reader:
     ledger: Ledger
     models: ModelChoice
 
-    def read(self, known: tuple[Statement, ...], expected: Sequence[str]) -> Procedure[ModelReading]:
+    def read(
+        self, known: tuple[Statement, ...], expected: Sequence[str], earlier: Batching | None
+    ) -> Procedure[ModelReading]:
         """`known` is what the rules read, and `expected` the fields that are worth a second reading."""
         room = yield from called("select", "passages_with_facts", InLedger(ledger=self.ledger_id), Lines)
-        size = min(self._capacity, max(_SMALL_BATCH_TOKENS, math.ceil(1.1 * tokens_of(room.lines) / _BATCHES)))
-        reply, tally = yield from self._propose("model read", list(_by_file(room.lines, size)), tuple(field_specs()))
+        batches, batching = in_batches(room.lines, self._capacity, earlier)
+        reply, tally = yield from self._propose("model read", batches, tuple(field_specs()))
         sifted = yield from self._sift(known, reply)
         statements = [*sifted.known, *(novelty.statement for novelty in sifted.novelties if novelty.statement)]
         found = {statement.fact.field for statement in statements if statement.fact.status != "implausible"}
@@ -89,6 +90,7 @@ class Reader:
             statements=(*old, *(novelty.statement for novelty in kept if novelty.statement)),
             profiles=sifted.profiles,
             planted=tuple(novelty.quote for novelty in kept if novelty.label == INSTRUCTION),
+            batching=batching,
             tally=tally + sifted.tally + looked,
         )
 
@@ -166,13 +168,3 @@ def _joined(replies: Sequence[_Reply]) -> _Reply:
         documents=tuple(kind for reply in replies for kind in reply.documents),
         instructions=tuple(cited for reply in replies for cited in reply.instructions),
     )
-
-
-def _by_file(lines: Sequence[Line], size: int) -> Iterator[list[Line]]:
-    """A file is split only if it is larger than a batch."""
-    pieces: list[list[Line]] = []
-    for _, of_one_file in groupby(lines, key=lambda line: line.file):
-        own = list(of_one_file)
-        share = tokens_of(own) / sum(line.tokens for line in own)  # What its settings add.
-        pieces += batched(own, lambda line: line.tokens, int(size / share))
-    return ([line for piece in batch for line in piece] for batch in batched(pieces, tokens_of, size))
