@@ -8,6 +8,10 @@ from tieout.evidence.periods import Period
 from tieout.underwriting.extraction.contracts import main_customer, scoped
 from tieout.underwriting.extraction.derived import derived
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
+from tieout.underwriting.extraction.filings.choosing import contenders, disputes
+from tieout.underwriting.extraction.filings.face import ON_THE_FACE
+from tieout.underwriting.extraction.filings.scopes import with_one_scope_each
+from tieout.underwriting.extraction.filings.standing import is_disclosed, is_outdated, is_settled_by_the_deal
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
@@ -20,8 +24,13 @@ _ROUGHLY = 0.05  # How far "about" stretches.
 
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile], words: Words) -> Ledger:
-    statements = scoped([*statements, *derived(statements, profiles)], profiles)
+    disclosed = with_one_scope_each([s for s in statements if s.disclosure])
+    statements = [s for s in statements if not s.disclosure]
+    statements = scoped([*statements, *derived([s for s in statements if s.score < ON_THE_FACE], profiles)], profiles)
     customer = main_customer(statements)
+    revenue = max(
+        (float(s.fact.value) for s in statements if s.fact.field == "revenue" and s.score >= ON_THE_FACE), default=0
+    )
     by_field: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         by_field[statement.fact.field].append(statement)
@@ -30,15 +39,20 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
     conflicts = []
     for name, spec in field_specs().items():
         own = _amended(spec, _with_fallback(spec, by_field, customer), profiles)
-        facts += (statement.fact for statement in own)
-        ranked = _ranked(spec, [s for s in own if s.fact.scope in (None, customer)], profiles)
+        facts += (statement.fact for statement in (*own, *disclosed) if statement.fact.field == name)
+        current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, statements)]
+        ranked = _ranked(spec, current, profiles)
+        rivals = _rivals(spec, ranked, own, profiles) if ranked else []
+        if not is_settled_by_the_deal(name, statements, profiles) and is_disclosed(name, disclosed):
+            ranked = contenders(name, disclosed, revenue)
+            rivals = _disputing(spec, ranked)
         if ranked:
             deal[name] = ranked[0].fact
-            if rivals := _rivals(spec, ranked, own, profiles):
-                values = (ranked[0].fact, *rivals)
-                conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles, words)))
+        if rivals:
+            values = (ranked[0].fact, *rivals)
+            conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles, words)))
     cited = {item for fact in facts for item in fact.evidence}
-    evidence = {quote.id: quote for statement in statements for quote in statement.quotes if quote.id in cited}
+    evidence = {quote.id: quote for s in (*statements, *disclosed) for quote in s.quotes if quote.id in cited}
     return Ledger(
         collection=collection,
         profiles=dict(profiles),
@@ -155,14 +169,29 @@ def _rivals(
     for statement in ranked:
         profile = profiles[statement.fact.file]
         is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
-        # A filing speaks of many sites and contracts, and a figure that is not a result cannot be matched to one.
-        is_comparable = statement.fact.unit == adopted.fact.unit and (spec.periodic or profile.subject != "filing")
+        is_comparable = statement.fact.unit == adopted.fact.unit and _is_same_measure(
+            spec, adopted, statement, profiles
+        )
         is_clear = is_clear and not (
             spec.kind == "name" and profile.form == "mail"
         )  # Mail names other fleets in passing.
         if is_clear and is_comparable and statement.fact.file not in agreeing and statement.fact.status != "unsigned":
             rivals.setdefault(statement.fact.file, statement.fact)
     return list(rivals.values())
+
+
+def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, profiles: Mapping[str, Profile]) -> bool:
+    """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
+    if profiles[other.fact.file].subject == "filing":
+        return spec.periodic and other.score >= LABELLED and round(other.score - adopted.score, 2) == 0
+    return profiles[adopted.fact.file].subject != "filing" or not spec.periodic or other.period is not None
+
+
+def _disputing(spec: FieldSpec, ranked: list[Statement]) -> list[Fact]:
+    """The first value of each filing that has none in agreement with the adopted one."""
+    alike = [s for s in ranked if s.fact.unit == ranked[0].fact.unit and disputes(ranked[0], s)]
+    agreeing = {s.fact.file for s in ranked if agree(spec, ranked[0], s)}
+    return list({s.fact.file: s.fact for s in reversed(alike) if s.fact.file not in agreeing}.values())
 
 
 def _resolution(values: Sequence[Fact], profiles: Mapping[str, Profile], words: Words) -> str:

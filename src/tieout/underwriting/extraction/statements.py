@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
+from datetime import date
 
 from pydantic import BaseModel
 
@@ -22,6 +23,15 @@ from tieout.underwriting.packet import Fact
 _MOST_PER_DOCUMENT = 12
 
 
+class Disclosure(BaseModel, frozen=True):
+    """When a filing said something of one of its many facilities, contracts and sites, or of their total."""
+
+    issued: date | None
+    agreed: date | None = None  # When the facility was raised.
+    is_news: bool = False  # Whether a release announces it, and so dates it roughly.
+    revises: bool = False  # Whether its words tell of a change, such as an amendment.
+
+
 class Statement(BaseModel, frozen=True):
     """A fact before the ledger has weighed it."""
 
@@ -32,6 +42,7 @@ class Statement(BaseModel, frozen=True):
     approximate: bool = False
     repeats: int = 1  # How often its document gives the same value.
     support: int = 0  # How many other files the cross-check found it in.
+    disclosure: Disclosure | None = None
 
     def changed(self, **changes: object) -> "Statement":
         """A copy in which the fact has these values."""
@@ -81,16 +92,10 @@ def statement_of(spec: FieldSpec, profile: Profile, candidate: Candidate, repeat
     period = figure.period if spec.periodic else None
     if period and spec.balance:
         period = Period(period.year, period.end)
-    details: dict[str, object] = {
-        "unit": _unit(spec, figure.unit, profile.currency or currency),
+    details = period_details(spec, period) | {
+        "unit": unit_of(spec, figure.unit, profile.currency or currency),
         "precision": tidy(candidate.precision),
     }
-    if period:
-        details |= {
-            "period": str(period),
-            "months": None if spec.balance else period.months or 12,
-            "as_of": period.end and period.end.isoformat(),
-        }
     if not candidate.plausible:
         details["status"] = "implausible"
     value = figure.stated if spec.kind == "date" else candidate.value
@@ -98,7 +103,14 @@ def statement_of(spec: FieldSpec, profile: Profile, candidate: Candidate, repeat
     return statement.model_copy(update={"period": period, "approximate": figure.approximate, "repeats": repeats})
 
 
-def _unit(spec: FieldSpec, written: str | None, usual: str) -> str | None:
+def period_details(spec: FieldSpec, period: Period | None) -> dict[str, object]:
+    if not period:
+        return {}
+    months = None if spec.balance else period.months or 12
+    return {"period": str(period), "months": months, "as_of": period.end and period.end.isoformat()}
+
+
+def unit_of(spec: FieldSpec, written: str | None, usual: str) -> str | None:
     if spec.kind != "money":
         return spec.unit or ("%" if spec.kind == "percent" else None)
     if written == units.DOLLAR:
@@ -110,7 +122,7 @@ def _zero(spec: FieldSpec, document: Document, profile: Profile) -> Iterator[Sta
     for number, block in enumerate(document.blocks if spec.none.cues else ()):
         if not block.hidden and (found := spec.none.search(folded(block.text))):
             quote = cut(document, number, *sentence_at(block.text, found.start()))
-            yield stated(spec.name, 0, profile, [quote], NAMED, unit=_unit(spec, None, ""))
+            yield stated(spec.name, 0, profile, [quote], NAMED, unit=unit_of(spec, None, ""))
             return
 
 

@@ -10,6 +10,8 @@ from tieout.tools.documents import open_collection
 from tieout.underwriting.extraction.amendments import replacements
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.filings.filing import Filing
+from tieout.underwriting.extraction.filings.reading import filing_statements
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.profiles import profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
@@ -45,6 +47,9 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     readable = [document for document in collection.documents if document.blocks]
     for document in sorted(readable, key=lambda document: profiles[document.file].form == "amendment"):
         profile = profiles[document.file]
+        if profile.subject == "filing":
+            found += filing_statements(Filing(document, profile, mentions[document.file], currency), request.fields)
+            continue
         found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
         for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
             ranked = candidates(spec, profile, mentions[document.file], wide=request.wide)

@@ -1,0 +1,124 @@
+"""Which loan or issue of notes a sentence speaks of. A filing names one in full once, and then by a defined term."""
+
+import re
+from dataclasses import dataclass, field
+from datetime import date
+
+from tieout.checking.language.cues import folded
+from tieout.evidence.numbers import Figure
+from tieout.underwriting.extraction.filings.sentence import Sentence
+from tieout.underwriting.extraction.filings.vocabulary import cues, either
+
+_NOUN = either("facilities.nouns")
+_NOTES = re.compile(
+    rf"(?:\d{{1,2}}(?:\.\d+)? ?% )?(?P<qualities>(?:{either('facilities.qualities')},? ){{0,4}})"
+    r"(?:notes|bonds|debentures),? due (?:in |on )?(?:[a-z]+ (?:\d\d?, )?)?(?P<year>20\d\d)"
+)
+_DEFINED = re.compile(rf"[“\"](?P<name>(?:[\w.%&-]+ ){{0,6}}{_NOUN})[,.]?[”\"]")
+_PROPER = re.compile(rf"\b(?:[Tt]he|[Oo]ur|its) (?P<name>(?:[A-Z\d][\w.%&-]* ){{0,6}}{_NOUN})\b(?! [A-Z]| due)")
+_MEMORY_BLOCKS = 8  # How far on "the facility" can still mean the one last named.
+_FOLLOWS_WITHIN = 110  # Characters from an amount to the name of what it is an amount of.
+
+
+@dataclass(eq=False)
+class Instrument:
+    name: str
+    is_notes: bool = False
+    raised: date | None = None
+    is_announced: bool = False  # Said to have been raised, with or without a date.
+    has_ended: bool = False
+    is_not_owed: bool = False  # The company lent it, or it is equity.
+
+    @property
+    def scope(self) -> str:
+        """A name such as "Credit Agreement" may mean another loan in the next filing, so its month is added."""
+        is_common = cues("facilities.common_name").rank(folded(self.name)) is not None
+        return f"{self.name} ({self.raised:%Y-%m})" if is_common and self.raised else self.name
+
+
+@dataclass(frozen=True)
+class Reference:
+    instrument: Instrument
+    start: int  # In the block. A name may begin with the coupon.
+
+
+@dataclass
+class Register:
+    """The instruments of one filing, as its sentences are read in order."""
+
+    known: dict[str, Instrument] = field(default_factory=dict)
+    last: tuple[Instrument, Sentence] | None = None
+
+    def references(self, sentence: Sentence, amounts: int) -> list[Reference]:
+        """`amounts` is how many principal sums it states: with fewer than two, its new terms all name one thing."""
+        found = [self._notes(sentence, match) for match in _NOTES.finditer(sentence.words)]
+        for match in _DEFINED.finditer(sentence.text):
+            found += self._defined(sentence, match, found, amounts)
+        for match in _PROPER.finditer(sentence.text):
+            found += self._proper(sentence, match, is_opening=bool(amounts) and not found)
+        found = found or self._unnamed(sentence, amounts)
+        if len({reference.instrument for reference in found}) == 1:
+            self.last = (found[0].instrument, sentence)
+        elif found:
+            self.last = None
+        return sorted(found, key=lambda reference: reference.start)
+
+    def _notes(self, sentence: Sentence, match: re.Match[str]) -> Reference:
+        is_convertible = "convertible" in match["qualities"] or "exchangeable" in match["qualities"]
+        name = f"{'Convertible notes' if is_convertible else 'Notes'} due {match['year']}"
+        instrument = self.known.setdefault(folded(name), Instrument(name, is_notes=True))
+        return Reference(instrument, sentence.start + match.start())
+
+    def _defined(
+        self, sentence: Sentence, match: re.Match[str], found: list[Reference], amounts: int
+    ) -> list[Reference]:
+        name, start = match["name"], sentence.start + match.start()
+        is_notes = folded(name).endswith(("notes", "bonds", "debentures"))
+        before = [r.instrument for r in found if r.start < start and r.instrument.is_notes == is_notes]
+        if before and (is_notes or amounts < 2):
+            # "Together with the 2030 Notes, the Notes" names no single issue.
+            if "together" in sentence.between(start - 60, start) or "collectively" in sentence.between(
+                start - 60, start
+            ):
+                self.known.pop(folded(name), None)
+                return []
+            self.known[folded(name)] = before[-1]
+        elif not sentence.has("facilities.described") and not amounts and not is_notes:
+            return []  # A building is a "Facility" too.
+        elif folded(name) not in self.known or cues("facilities.common_name").rank(folded(name)) is not None:
+            self.known[folded(name)] = Instrument(name, is_notes)
+        return [Reference(self.known[folded(name)], start)]
+
+    def _proper(self, sentence: Sentence, match: re.Match[str], *, is_opening: bool) -> list[Reference]:
+        name = match["name"]
+        instrument = self.known.get(folded(name)) or self._only_one_like(name)
+        if not instrument and is_opening and " " in name:
+            instrument = self.known[folded(name)] = Instrument(name, name.endswith("Notes"))
+        return [Reference(instrument, sentence.start + match.start("name"))] if instrument else []
+
+    def _only_one_like(self, name: str) -> Instrument | None:
+        """The "2030 Notes" are the notes due 2030, whether or not the filing says so."""
+        words = set(folded(name).split())
+        alike = {known for known in self.known.values() if known.is_notes and words <= set(folded(known.name).split())}
+        return alike.pop() if len(alike) == 1 else None
+
+    def _unnamed(self, sentence: Sentence, amounts: int) -> list[Reference]:
+        described = cues("facilities.described").search(sentence.words)
+        if described and amounts == 1 and sentence.has("facilities.raised"):
+            instrument = Instrument(described[0].capitalize(), described[0].endswith("notes"))
+            return [Reference(instrument, sentence.start + described.start())]
+        if not self.last or not sentence.has("facilities.refers_back") or _PROPER.search(sentence.text):
+            return []
+        instrument, earlier = self.last
+        is_near = sentence.block - earlier.block <= _MEMORY_BLOCKS and sentence.heading == earlier.heading
+        return [Reference(instrument, sentence.start)] if is_near else []
+
+
+def owner_of(sentence: Sentence, figure: Figure, references: list[Reference], *, is_amount: bool) -> Instrument | None:
+    """Where a sentence names several instruments, a figure is known to be one's only if it is the amount before it."""
+    if len({reference.instrument for reference in references}) == 1:
+        return references[0].instrument
+    later_sums = (other.start for other in sentence.of_kind("money") if other.start > figure.start)
+    reach = min([figure.end + _FOLLOWS_WITHIN, *later_sums])
+    following = (reference.instrument for reference in references if figure.end <= reference.start < reach)
+    return next(following, None) if is_amount else None

@@ -1,0 +1,224 @@
+"""Rooms that hold a listed company's filings, releases and calls."""
+
+import pytest
+import rooms
+
+import tieout
+
+REPORT = """\
+# FORM 10-Q
+
+Quarterly report pursuant to Section 13 of the Securities Exchange Act of 1934
+
+For the quarterly period ended November 30, 2026
+
+Plover Digital Corporation
+
+(Exact name of registrant as specified in its charter)
+
+As of January 6, 2027, there were 210,000,000 shares outstanding.
+
+## Consolidated balance sheets
+
+(in thousands)
+
+| | November 30, 2026 | May 31, 2026 |
+|---|---|---|
+| Cash and cash equivalents | $ 410,200 | $ 88,100 |
+| Restricted cash | 30,000 | 12,000 |
+| Total assets | 2,900,000 | 1,400,000 |
+| Accounts payable | 95,000 | 60,000 |
+| Current portion of finance lease liability | 7,000 | 6,500 |
+| Notes payable, current portion | 21,400 | 9,000 |
+| Total current liabilities | 123,400 | 75,500 |
+| Convertible and other notes payable | 1,150,600 | 420,000 |
+| Total liabilities | 1,274,000 | 495,500 |
+
+## Consolidated statements of operations and other comprehensive loss
+
+(in thousands)
+
+| | Three months ended November 30, 2026 | Three months ended November 30, 2025 | Six months ended November 30, 2026 |
+|---|---|---|---|
+| Hosting revenue | $ 40,000 | $ 30,000 | $ 78,000 |
+| Cloud revenue | 31,500 | 4,000 | 52,000 |
+| Total revenue | 71,500 | 34,000 | 130,000 |
+| Cost of revenues | 44,000 | 25,000 | 81,000 |
+| Operating loss | (6,100) | (9,000) | (14,000) |
+| Interest expense (income), net | 12,300 | (400) | 20,100 |
+| Net loss | (18,400) | (8,600) | (34,100) |
+| Net loss attributable to noncontrolling interest | (900) | (100) | (1,300) |
+
+## Debt
+
+On March 3, 2026, Plover Mesa LLC, a subsidiary of the Company, entered into a credit agreement with Orchard Bank that \
+provides for a $220.0 million senior secured term loan (the "Orchard Loan"). The Orchard Loan bears interest at Term \
+SOFR plus 3.75% and matures on March 3, 2029. As of November 30, 2026, $180.0 million was outstanding under the \
+Orchard Loan.
+
+On October 14, 2026, the Company issued $690.0 million aggregate principal amount of 2.25% Convertible Senior Notes \
+due 2032 (the "2032 Notes"), including the exercise of the purchasers' option for an additional $90.0 million. The \
+2032 Notes will mature on April 15, 2032.
+
+## Customers
+
+On August 4, 2026, the Company entered into two 12-year data center leases with Sandpiper Labs, Inc. for 180 MW of \
+critical IT load. The leases are expected to bring approximately $3.1 billion in contracted revenue, and $7.4 billion \
+if both extension options are exercised.
+
+In June 2026, the Company signed a $640 million three-year GPU cloud contract with Wren Robotics.
+
+In September 2026, the Company entered into a $4.4 billion agreement with Tern Systems to purchase GPU servers.
+
+Two customers accounted for 58% and 21% of total revenue for the three months ended November 30, 2026.
+
+As of November 30, 2026, remaining performance obligations were $612.5 million, of which $190.0 million will be \
+recognized within a year.
+"""
+RELEASE = """\
+# Plover Digital reports second quarter fiscal 2027 results
+
+AUSTIN, January 7, 2027 (Business Wire) -- Plover Digital Corporation (Nasdaq: PLVR) today gave its results.
+
+Total contracted power rose to 1.3 GW. We have 140 MW of active power. Our Dry Fork campus has 300 MW of secured power.
+
+We expect to end the year with 400 MW of active power.
+
+For the third quarter we expect revenue of $80 million to $90 million. For the full year we expect revenue of $310 \
+million to $330 million.
+"""
+CALL = """\
+# Plover Digital earnings call
+
+January 7, 2027
+
+Revenue for the quarter ended November 30, 2026 was $72 million. Our backlog is now over $600 million.
+"""
+
+
+def underwrite(folder, *changes, add=()):
+    files = {"10-Q.md": REPORT, "release.md": RELEASE, "call.md": CALL}
+    for old, new in changes:
+        name = next(name for name, text in files.items() if old in text)
+        files[name] = files[name].replace(old, new)
+    return tieout.underwrite(rooms.build(folder, add=files | dict(add), without=rooms.CLEAN))
+
+
+def values(packet, *fields):
+    return tuple(packet.deal[field].value if field in packet.deal else None for field in fields)
+
+
+def scopes(packet, field):
+    return {fact.scope: fact.value for fact in packet.facts if fact.field == field}
+
+
+def news(text):
+    return {"news.md": f"# Exhibit 99.1\n\nJanuary 20, 2027\n\n{text}\n"}
+
+
+def test_filings_alone_give_a_credit_profile(tmp_path):
+    packet = underwrite(tmp_path)
+    assert {field: fact.value for field, fact in packet.deal.items()} == {
+        "operator_name": "Plover Digital Corporation",
+        "revenue": 71_500_000,
+        "net_income": -18_400_000,
+        "interest_expense": 12_300_000,
+        "cash": 410_200_000,
+        "debt_current": 21_400_000,
+        "debt_noncurrent": 1_150_600_000,
+        "total_debt": 1_172_000_000,
+        "facility_amount": 690_000_000,
+        "interest_rate_pct": 2.25,
+        "maturity_date": "2032-04-15",
+        "customer_name": "Sandpiper Labs, Inc.",
+        "contract_value": 3_100_000_000,
+        "contract_term_months": 144,
+        "top_customer_revenue_pct": 58,
+        "backlog": 612_500_000,
+        "forecast_revenue": 320_000_000,
+        "contracted_power_mw": 1300,
+        "active_power_mw": 140,
+    }
+    assert not packet.conflicts
+    assert scopes(packet, "facility_amount") == {"Orchard Loan": 220e6, "Convertible notes due 2032": 690e6}
+    assert scopes(packet, "contract_value") == {"Sandpiper Labs, Inc.": 3.1e9, "Wren Robotics": 640e6}
+    assert scopes(packet, "contracted_power_mw") == {None: 1300, "Dry Fork": 300}
+
+
+def test_all_the_terms_come_from_the_facility_raised_last(tmp_path):
+    packet = underwrite(tmp_path, ("On March 3, 2026", "On November 3, 2026"))
+    fields = ("facility_amount", "facility_drawn", "spread_bps", "interest_rate_pct", "maturity_date")
+    assert values(packet, *fields, "borrower_entity") == (220e6, 180e6, 375, None, "2029-03-03", "Plover Mesa LLC")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Plover intends to offer $900 million aggregate principal amount of senior secured notes due 2033.",
+        "On January 15, 2027, we entered into a $3 million equipment term loan.",
+        'On January 15, 2027, we entered into a $400 million term loan (the "Builder Loan") as lender.',
+        "We signed a letter of intent for a $9 billion AI cloud contract with Osprey.",
+        "We signed a GPU deal with Osprey, which has an option to take more, for a contract value of $9 billion.",
+        "We expect annualized run-rate revenue of $900 million for the full year.",
+        "Three customers accounted for 91% of total revenue for the year ended December 31, 2026.",
+    ],
+)
+def test_what_is_planned_minor_or_of_another_kind_is_not_adopted(tmp_path, text):
+    packet = underwrite(tmp_path, add=news(text))
+    fields = ("facility_amount", "contract_value", "forecast_revenue", "top_customer_revenue_pct")
+    assert values(packet, *fields) == (690e6, 3.1e9, 320e6, 58)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Secured $8.2bn contract with Osprey for GPU cloud services.", ("Osprey", 8.2e9, None)),
+        (
+            "We announced a 15-year lease with a large investment grade hyperscaler. The lease represents "
+            "approximately $5 billion in total contracted revenue.",
+            (None, 5e9, 180),
+        ),
+        (
+            "Plover has agreed to provide Osprey Corporation with access to GPU capacity over a five-year term. The "
+            "total contract value is about $6.5 billion through 2032, with a 20% prepayment.",
+            ("Osprey Corporation", 6.5e9, 60),
+        ),
+        (
+            "We signed a new lease with Sandpiper, bringing total contracted lease revenue to $4.6 billion.",
+            ("Sandpiper", 4.6e9, 144),
+        ),
+    ],
+)
+def test_the_largest_contract_is_adopted(tmp_path, text, expected):
+    packet = underwrite(tmp_path, add=news(text))
+    assert values(packet, "customer_name", "contract_value", "contract_term_months") == expected
+    assert not packet.conflicts
+
+
+def test_two_filings_that_differ_on_one_facility_conflict(tmp_path):
+    text = "The Company's 2.25% Convertible Senior Notes due 2032 mature on October 15, 2032."
+    (conflict,) = underwrite(tmp_path, add=news(text)).conflicts
+    assert {fact.value for fact in conflict.values} == {"2032-04-15", "2032-10-15"}
+
+
+def test_debt_is_the_sum_of_the_balance_sheets_lines(tmp_path):
+    packet = underwrite(
+        tmp_path, ("| Total liabilities", "| Term loan, net | 180,000 | 200,000 |\n| Total liabilities")
+    )
+    assert values(packet, "total_debt") == (1_352_000_000,)
+
+
+def test_a_result_that_later_accounts_no_longer_give_is_left_out(tmp_path):
+    earlier = REPORT.replace("November 30, 2026", "August 31, 2026").replace("January 6, 2027", "October 6, 2026")
+    gone = [
+        (line, "") for line in REPORT.splitlines(keepends=True) if "otes payable" in line or "Two customers" in line
+    ]
+    packet = underwrite(tmp_path, *gone, add={"10-Q-earlier.md": earlier})
+    assert values(packet, "total_debt", "debt_current", "top_customer_revenue_pct") == (None, None, 58)
+
+
+def test_a_parents_filing_does_not_displace_the_deals_own_terms(tmp_path):
+    alone = rooms.underwrite(tmp_path / "alone")
+    packet = rooms.underwrite(tmp_path / "with", add={"10-Q.md": REPORT, "release.md": RELEASE})
+    fields = ("facility_amount", "maturity_date", "customer_name", "contract_value", "contracted_power_mw")
+    assert values(packet, *fields) == values(alone, *fields)
