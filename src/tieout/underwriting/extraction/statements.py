@@ -80,7 +80,7 @@ def statements_in(
     if profile.form == "amendment":
         results = [s for s in results if is_an_amendments_heading(s.quotes[0].section)] or results
     results.sort(key=lambda s: (-(s.period.year if s.period else 0), -round(s.score, 2), -s.repeats))
-    if profile.subject == "filing" and not spec.periodic and len(results) > 1:
+    if profile.subject == "filing" and not spec.periodic and results[1:] and results[1].score >= results[0].score // 1:
         return []  # A filing speaks of many sites and fleets, and nothing says which one is meant.
     if not results and profile.subject in spec.home:
         results += _zero(spec, document, profile)

@@ -16,6 +16,7 @@ from tieout.underwriting.extraction.statements import Statement
 _FIELD = "top_customer_revenue_pct"
 _CAPTION_BLOCKS = 14
 _LISTED = re.compile(r",? ?(?:and )?(?:approximately )?")
+_NAMED = re.compile(r"\b[A-Z]\w+\.? (?:accounted for|represented) ")
 _YEAR = re.compile(r"\b20\d\d\b")
 
 
@@ -50,7 +51,7 @@ def _is_of_revenue(filing: Filing, number: int, figure: Figure) -> bool:
 
 def _told(filing: Filing) -> Iterator[Statement | None]:
     for sentence in filing.sentences("concentration.anchors"):
-        shares = _first_list(sentence) if sentence.has("concentration.party") else []
+        shares = _first_list(sentence) if _is_of_a_customer(filing, sentence) else []
         if not shares or sentence.has("concentration.unless"):
             continue
         is_of_revenue = cues("concentration.share").search(sentence.between(shares[-1].end, shares[-1].end + 70))
@@ -64,6 +65,14 @@ def _told(filing: Filing) -> Iterator[Statement | None]:
         if is_of_revenue and not is_total:
             share = max(shares, key=lambda figure: figure.value) if years < 2 else shares[0]
             yield filing.figure_statement(_FIELD, share, sentence.quote(share.start), period=period_in(sentence.text))
+
+
+def _is_of_a_customer(filing: Filing, sentence: Sentence) -> bool:
+    """A customer that is called by its name is known for one by its paragraph."""
+    setting = f"{folded(sentence.heading)} ; {filing.texts[sentence.block]}"
+    return sentence.has("concentration.party") or bool(
+        _NAMED.search(sentence.text) and cues("concentration.topic").search(setting)
+    )
 
 
 def _first_list(sentence: Sentence) -> list[Figure]:

@@ -11,7 +11,7 @@ from tieout.underwriting.extraction.companies import companies_in, first_word
 from tieout.underwriting.extraction.filings.filer import filer_names
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.sentence import Sentence
-from tieout.underwriting.extraction.filings.vocabulary import cues, either
+from tieout.underwriting.extraction.filings.vocabulary import cues, either, listed
 from tieout.underwriting.extraction.ranker import NAMED
 from tieout.underwriting.extraction.statements import Statement
 
@@ -23,7 +23,7 @@ _NAMINGS = (
     re.compile(rf"{_PAPER}\b(?:[^.;]|\.\d){{0,90}}? with (?:[a-z-]+ ){{0,3}}?{_NAME}"),
     re.compile(rf"{_NAME},? (?:has |have |is )?(?:committed|agreed|obligated) to (?:pay|lease)"),
     re.compile(rf"\b{either('customers.supplying')} (?:[^.;]{{0,80}}? to )?{_NAME}(?= with| access|[,.]| for| under)"),
-    re.compile(rf"\b(?:[Tt]he|[Oo]ur|its) {_NAME} {_PAPER}"),
+    re.compile(rf"\b(?:[Tt]he|[Oo]ur|its|year) {_NAME} {_PAPER}"),
 )
 _MEMORY_BLOCKS = 3  # How far on "the agreement" can still mean the one last named.
 
@@ -83,8 +83,9 @@ def _customers(sentence: Sentence, own_names: set[str]) -> list[Customer]:
 def _trimmed(name: str) -> str:
     """The words before the first that is capitalised for some other reason."""
     ordinary = cues("customers.not_a_name").search(folded(name))
-    is_suffix = ordinary and ordinary.start() and name[ordinary.start() :] == "AI"
-    return name[: ordinary.start()].strip() if ordinary and not is_suffix and len(name) > 1 else name * (len(name) > 1)
+    if not ordinary or (ordinary.start() and name[ordinary.start() :] in listed("customers.name_endings")):
+        return name if len(name) > 1 else ""
+    return name[: ordinary.start()].strip()
 
 
 def _terms(sentence: Sentence) -> Iterator[tuple[str, Figure]]:

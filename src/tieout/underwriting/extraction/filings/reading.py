@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 
+from tieout.checking.language.cues import folded
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.filings.backlog import backlog
 from tieout.underwriting.extraction.filings.concentration import top_customer_shares
@@ -13,6 +14,7 @@ from tieout.underwriting.extraction.filings.filer import filer_names
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.guidance import guidance
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER, design, power
+from tieout.underwriting.extraction.filings.vocabulary import cues
 from tieout.underwriting.extraction.ranker import LABELLED, Candidate, candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, statements_in
 
@@ -40,14 +42,16 @@ def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement
     found = [*once.values(), *face]
     for spec in (spec for spec in others if spec.kind != "name" and may_state(spec, filing.profile, wide=False)):
         ranked = candidates(spec, filing.profile, filing.mentions, wide=False)
-        left = [candidate for candidate in ranked if not spec.periodic or _is_left_open(spec, candidate, face)]
+        left = [candidate for candidate in ranked if _is_left_open(spec, candidate, face)]
         found += statements_in(spec, filing.document, filing.profile, left, filing.currency)
     return [statement for statement in found if statement.fact.field in fields]
 
 
 def _is_left_open(spec: FieldSpec, candidate: Candidate, face: Sequence[Statement]) -> bool:
-    """Whether a result that the ranker found adds to those on the face of the statements."""
+    """Whether a value that the ranker found is the company's, and adds to the face of its statements."""
     figure = candidate.mention.figure
+    if not spec.periodic:
+        return not cues("filing.not_the_fleet").search(folded(figure.label))
     if candidate.score >= LABELLED and not figure.alone:
         return False  # A sentence under a heading such as "Revenue" is as often about a change or a part.
     ends = [s.period.end for s in face if s.period and s.period.end]
