@@ -73,15 +73,20 @@ def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], cus
 
 
 def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
-    """Mark what a later signed amendment has replaced."""
+    """Mark what a later signed amendment has replaced, and the terms that a loan's executed agreement has."""
+
+    def replaces(new: Profile, old: Profile) -> bool:
+        if (old.form, old.subject, new.form) == ("terms", "financing", "agreement"):
+            return (new.dated or date.max) >= (old.dated or date.min)
+        is_later = old.form != "amendment" or (new.dated or date.min) > (old.dated or date.min)
+        return new.form == "amendment" and new is not old and is_later
 
     def is_replaced(old: Statement) -> bool:
         profile = profiles[old.fact.file]
         later = [
             new for new in statements
-            if (other := profiles[new.fact.file]).form == "amendment" and other is not profile and new.score >= HINTED
+            if replaces(other := profiles[new.fact.file], profile) and new.score >= HINTED
             and (other.subject, new.fact.scope or old.fact.scope) == (profile.subject, old.fact.scope)
-            and (profile.form != "amendment" or (other.dated or date.min) > (profile.dated or date.min))
         ]  # fmt: skip
         return profile.form != "draft" and bool(later) and not any(agree(spec, old, new) for new in later)
 

@@ -12,9 +12,7 @@ from tieout.underwriting.extraction.filings.sites import DESIGN, POWER
 from tieout.underwriting.extraction.ranker import LABELLED
 from tieout.underwriting.extraction.statements import Disclosure, Statement
 
-_MINOR = (
-    0.1  # Of revenue, or of the year's largest facility: a smaller contract or loan does not stand for the company.
-)
+_MINOR = 0.15  # Of revenue, or of the year's largest facility: too small to stand for the company.
 _GROWING = ("facility_amount", "contract_value")  # A filing gives the whole beside its tranches and additions.
 _MOVING = (*POWER, "forecast_revenue", "facility_drawn", "operator_name", "customer_name", "borrower_entity")
 _SAME_WORDING = 0.6  # The share of their words that two sentences have in common.
