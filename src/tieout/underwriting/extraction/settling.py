@@ -8,10 +8,10 @@ from tieout.evidence.periods import Period
 from tieout.underwriting.extraction.contracts import main_customer, scoped
 from tieout.underwriting.extraction.derived import derived
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
-from tieout.underwriting.extraction.filings.choosing import contenders, disputes
+from tieout.underwriting.extraction.filings.choosing import chosen_values, disputes
 from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.scopes import with_one_scope_each
-from tieout.underwriting.extraction.filings.standing import is_disclosed, is_outdated, is_settled_by_the_deal
+from tieout.underwriting.extraction.filings.standing import is_outdated, is_taken_from_filings
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
@@ -28,9 +28,7 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
     statements = [s for s in statements if not s.disclosure]
     statements = scoped([*statements, *derived([s for s in statements if s.score < ON_THE_FACE], profiles)], profiles)
     customer = main_customer(statements)
-    revenue = max(
-        (float(s.fact.value) for s in statements if s.fact.field == "revenue" and s.score >= ON_THE_FACE), default=0
-    )
+    chosen = chosen_values(disclosed, statements)
     by_field: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         by_field[statement.fact.field].append(statement)
@@ -43,9 +41,9 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
         current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, statements)]
         ranked = _ranked(spec, current, profiles)
         rivals = _rivals(spec, ranked, own, profiles) if ranked else []
-        if not is_settled_by_the_deal(name, statements, profiles) and is_disclosed(name, disclosed):
-            ranked = contenders(name, disclosed, revenue)
-            rivals = _disputing(spec, ranked)
+        if is_taken_from_filings(name, chosen, statements, profiles):
+            ranked = chosen.get(name, [])
+            rivals = _disputing(spec, ranked, current) if ranked else []
         if ranked:
             deal[name] = ranked[0].fact
         if rivals:
@@ -192,11 +190,14 @@ def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, prof
     return profiles[adopted.fact.file].subject != "filing" or not spec.periodic or other.period is not None
 
 
-def _disputing(spec: FieldSpec, ranked: list[Statement]) -> list[Fact]:
-    """The first value of each filing that has none in agreement with the adopted one."""
-    alike = [s for s in ranked if s.fact.unit == ranked[0].fact.unit and disputes(ranked[0], s)]
-    agreeing = {s.fact.file for s in ranked if agree(spec, ranked[0], s)}
-    return list({s.fact.file: s.fact for s in reversed(alike) if s.fact.file not in agreeing}.values())
+def _disputing(spec: FieldSpec, ranked: list[Statement], claims: list[Statement]) -> list[Fact]:
+    """The first value of each document that has none in agreement with the one adopted from the filings."""
+    adopted = ranked[0]
+    alike = [s for s in ranked if disputes(adopted, s)]
+    alike += (s for s in claims if s.period and adopted.period and _same_period(s.period, adopted.period))
+    agreeing = {s.fact.file for s in (*ranked, *alike) if agree(spec, adopted, s)}
+    rivals = (s.fact for s in reversed(alike) if s.fact.unit == adopted.fact.unit and s.fact.file not in agreeing)
+    return list({fact.file: fact for fact in rivals}.values())
 
 
 def _resolution(values: Sequence[Fact], profiles: Mapping[str, Profile], words: Words) -> str:

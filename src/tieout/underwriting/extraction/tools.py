@@ -1,9 +1,12 @@
 """The tools that read facts from the documents."""
 
+from collections.abc import Iterator, Sequence
+
 from pydantic import BaseModel, Field
 
-from tieout.checking.mentions import mentions_in
+from tieout.checking.mentions import Mention, mentions_in
 from tieout.checking.planted import addresses_a_reviewer
+from tieout.evidence.document import Document
 from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.tools.documents import open_collection
@@ -12,10 +15,13 @@ from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.reading import filing_statements
+from tieout.underwriting.extraction.filings.standing import is_read_as_a_filing
+from tieout.underwriting.extraction.frameworks import as_uncommitted, is_a_framework
 from tieout.underwriting.extraction.names import named_statements
-from tieout.underwriting.extraction.profiles import profile_all
+from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
+from tieout.underwriting.extraction.tiles import with_captions
 from tieout.underwriting.terms import Term
 
 UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
@@ -42,27 +48,37 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     collection = open_collection(library, request.collection)
     profiles, mentions = collection.view(profile_all), collection.view(mentions_in)
     currency = room_currency(list(profiles.values()))
-    specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
     found: list[Statement] = []
     readable = [document for document in collection.documents if document.blocks]
     for document in sorted(readable, key=lambda document: profiles[document.file].form == "amendment"):
-        profile = profiles[document.file]
-        if profile.subject == "filing":
-            found += filing_statements(Filing(document, profile, mentions[document.file], currency), request.fields)
+        profile, own = profiles[document.file], mentions[document.file]
+        if is_read_as_a_filing(profile, profiles):
+            found += filing_statements(Filing(document, profile, own, currency), request.fields)
             continue
-        found += (s for s in named_statements(document, profile) if s.fact.field in request.fields)
-        for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
-            ranked = candidates(spec, profile, mentions[document.file], wide=request.wide)
-            if profile.form == "amendment":
-                signed = [s.fact for s in found if s.fact.field == spec.name and s.fact.status == "signed"]
-                old_values = [Term.of(fact).value for fact in signed]
-                changes = list(replacements(spec, old_values, mentions[document.file]))
-                ranked = changes + [
-                    candidate for candidate in ranked if not changes or candidate.value not in old_values
-                ]
-            found += statements_in(spec, document, profile, ranked, currency)
+        told = list(_paper_statements(request, document, profile, list(with_captions(own)), currency, found))
+        found += as_uncommitted(told) if profile.subject == "customer" and is_a_framework(document) else told
     unplanted = (s for s in found if not any(addresses_a_reviewer(quote.quote) for quote in s.quotes))
     return Statements(collection=collection.id, statements=tuple(unplanted))
+
+
+def _paper_statements(
+    request: Reading,
+    document: Document,
+    profile: Profile,
+    mentions: Sequence[Mention],
+    currency: str,
+    earlier: Sequence[Statement],
+) -> Iterator[Statement]:
+    yield from (s for s in named_statements(document, profile) if s.fact.field in request.fields)
+    specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
+    for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
+        ranked = candidates(spec, profile, mentions, wide=request.wide)
+        if profile.form == "amendment":
+            signed = [s.fact for s in earlier if s.fact.field == spec.name and s.fact.status == "signed"]
+            old_values = [Term.of(fact).value for fact in signed]
+            changes = list(replacements(spec, old_values, mentions))
+            ranked = changes + [candidate for candidate in ranked if not changes or candidate.value not in old_values]
+        yield from statements_in(spec, document, profile, ranked, currency)
 
 
 def cross_check(library: Library, request: CrossCheck) -> Statements:

@@ -6,6 +6,7 @@ from datetime import date
 
 from tieout.underwriting.extraction.companies import first_word
 from tieout.underwriting.extraction.filings.customers import CONTRACT
+from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.facilities import FACILITY
 from tieout.underwriting.extraction.filings.scopes import ONE_ROUND, facilities_in
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER
@@ -18,7 +19,14 @@ _MOVING = (*POWER, "forecast_revenue", "facility_drawn", "operator_name", "custo
 _SAME_WORDING = 0.6  # The share of their words that two sentences have in common.
 
 
-def contenders(field: str, statements: Sequence[Statement], revenue: float) -> list[Statement]:
+def chosen_values(disclosed: Sequence[Statement], results: Sequence[Statement]) -> dict[str, list[Statement]]:
+    revenues = (float(s.fact.value) for s in results if s.fact.field == "revenue" and s.score >= ON_THE_FACE)
+    revenue = max(revenues, default=0)
+    fields = {statement.fact.field for statement in disclosed}
+    return {field: ranked for field in fields if (ranked := _contenders(field, disclosed, revenue))}
+
+
+def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> list[Statement]:
     """The field's values for the facility, contract or site that is chosen, or for the company; the best first."""
     own = [s for s in statements if s.fact.field == field]
     scope = None

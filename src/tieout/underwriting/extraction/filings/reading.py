@@ -15,7 +15,7 @@ from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.guidance import guidance
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER, design, power
 from tieout.underwriting.extraction.filings.vocabulary import cues
-from tieout.underwriting.extraction.ranker import LABELLED, Candidate, candidates, may_state
+from tieout.underwriting.extraction.ranker import LABELLED, Candidate, candidates
 from tieout.underwriting.extraction.statements import Statement, statements_in
 
 _READERS: dict[tuple[str, ...], Callable[[Filing], Iterable[Statement | None]]] = {
@@ -40,7 +40,7 @@ def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement
     ]
     face = face_results(filing) if any(spec.periodic for spec in others) else []
     found = [*once.values(), *face]
-    for spec in (spec for spec in others if spec.kind != "name" and may_state(spec, filing.profile, wide=False)):
+    for spec in (spec for spec in others if spec.kind != "name" and "filing" in (*spec.home, *spec.also)):
         ranked = candidates(spec, filing.profile, filing.mentions, wide=False)
         left = [candidate for candidate in ranked if _is_left_open(spec, candidate, face)]
         found += statements_in(spec, filing.document, filing.profile, left, filing.currency)

@@ -1,6 +1,6 @@
 """When what the filings say gives way: to a deal's own papers, or to later accounts."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.customers import CONTRACT
@@ -12,17 +12,23 @@ from tieout.underwriting.extraction.statements import Statement
 _DEAL_PAPERS = {"financing", "customer", "site", "hardware"}
 
 
-def is_disclosed(field: str, disclosed: Sequence[Statement]) -> bool:
-    """Whether the filings speak to the field, or to the facility or contract that it is a term of."""
-    return any(statement.fact.field in _with_its_terms(field) for statement in disclosed)
+def is_read_as_a_filing(profile: Profile, profiles: Mapping[str, Profile]) -> bool:
+    """Among filings alone, accounts and unplaced papers are exhibits that have lost their cover."""
+    subjects = {other.subject for other in profiles.values()}
+    is_exhibit = profile.subject in ("accounts", "other") and "filing" in subjects and not subjects & _DEAL_PAPERS
+    return profile.subject == "filing" or is_exhibit
 
 
-def is_settled_by_the_deal(field: str, statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> bool:
-    """The loan asked for is not one that the company already has, so its gaps are not filled from those."""
+def is_taken_from_filings(
+    field: str, chosen: Collection[str], statements: Sequence[Statement], profiles: Mapping[str, Profile]
+) -> bool:
+    """`chosen` are the fields that the filings fill. One loan's terms never fill the gaps in another's."""
+    terms = next((terms for terms in (FACILITY, CONTRACT) if field in terms), (field,))
     is_deal = any(profile.subject in _DEAL_PAPERS for profile in profiles.values())
-    if field_specs()[field].periodic or not is_deal:
-        return False
-    return any(s.fact.field in _with_its_terms(field) and profiles[s.fact.file].subject != "filing" for s in statements)
+    papers = {profiles[s.fact.file].subject for s in statements if s.fact.field in terms} - {"filing"}
+    if field_specs()[field].periodic:
+        papers &= {"accounts"}
+    return any(term in chosen for term in terms) and not (is_deal and papers)
 
 
 def is_outdated(statement: Statement, statements: Sequence[Statement]) -> bool:
@@ -34,7 +40,3 @@ def is_outdated(statement: Statement, statements: Sequence[Statement]) -> bool:
         for s in statements
         if s.score >= ON_THE_FACE and s.fact.field == anchor and (later := s.period)
     )
-
-
-def _with_its_terms(field: str) -> tuple[str, ...]:
-    return next((terms for terms in (FACILITY, CONTRACT) if field in terms), (field,))
