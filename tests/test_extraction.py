@@ -1,7 +1,11 @@
 """The extraction agent, and each of its phases changing the result."""
 
+from io import BytesIO
+
 import pytest
 from files import mail, pdf
+from pptx import Presentation
+from pptx.util import Inches
 from rooms import steps, underwrite
 
 AMENDMENT = """\
@@ -182,3 +186,36 @@ def test_a_term_sheet_may_be_typed_with_dotted_leaders(tmp_path):
 def test_a_number_in_words_and_digits_stands_next_to_its_label(tmp_path):
     packet = underwrite(tmp_path, ("| 42 months |", "| Forty-two (42) months from first drawdown |"))
     assert packet.deal["tenor_months"].value == 42
+
+
+def test_a_slides_headline_figure_is_read_with_the_caption_below_it(tmp_path):
+    deck = Presentation()
+    slide = deck.slides.add_slide(deck.slide_layouts[5])
+    slide.shapes.title.text = "A strong year"
+    for place, text in enumerate(("$41m", "revenue 2025", "$20m", "cash at 31 December 2025"), 2):
+        slide.shapes.add_textbox(Inches(1), Inches(place), Inches(4), Inches(0.5)).text = text
+    deck.save(saved := BytesIO())
+    (conflict,) = underwrite(tmp_path, add={"deck.pptx": saved.getvalue()}).conflicts
+    assert [fact.value for fact in conflict.values] == [30_000_000, 41_000_000]
+
+
+def test_a_framework_agreement_is_not_the_largest_signed_contract(tmp_path):
+    framework = (
+        '# GPU Framework Agreement\n\nMade between Heron Fleet LLC ("Provider") and Avocet AI GmbH ("Customer").\n\n'
+        "The indicative volume has a total contract value of $300,000,000 at $3.90 per GPU-hour.\n\n"
+        "Customer is not obliged to place any order.\n\n/s/ Director\n"
+    )
+    packet = underwrite(tmp_path, add={"framework-agreement.md": framework})
+    assert values(packet)["customer_name"] == "Quillon Labs, Inc."
+    assert {fact.status for fact in packet.facts if fact.scope == "Avocet AI GmbH"} == {"unsigned"}
+
+
+@pytest.mark.parametrize(("month", "disputed"), [("October", []), ("January", ["facility_amount"])])
+def test_an_executed_loan_replaces_only_an_earlier_term_sheet(tmp_path, month, disputed):
+    loan = (
+        f"# Credit Agreement\n\nDated 5 {month} 2026\n\nThe Lender lends to the Borrower on the terms below.\n\n"
+        "Facility amount: $38,000,000\n\n/s/ Lender\n"
+    )
+    packet = underwrite(tmp_path, add={"credit-agreement.md": loan})
+    assert values(packet)["facility_amount"] == 38_000_000
+    assert [conflict.field for conflict in packet.conflicts] == disputed

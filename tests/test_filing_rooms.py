@@ -222,3 +222,27 @@ def test_a_parents_filing_does_not_displace_the_deals_own_terms(tmp_path):
     packet = rooms.underwrite(tmp_path / "with", add={"10-Q.md": REPORT, "release.md": RELEASE})
     fields = ("facility_amount", "maturity_date", "customer_name", "contract_value", "contracted_power_mw")
     assert values(packet, *fields) == values(alone, *fields)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("Our disclosure controls were not effective, because of a material weakness.", "material_weakness"),
+        ("We pay rent to Gull Estates LLC, an entity controlled by a member of our management.", "related_party"),
+        ("We have postponed the construction of the second hall.", "delivery_delay"),
+        ("We rely on a limited number of suppliers for our GPUs.", "supplier_concentration"),
+    ],
+)
+def test_an_event_in_a_filing_is_a_finding(tmp_path, text, topic):
+    assert topic in rooms.findings(underwrite(tmp_path, ("## Debt\n", f"{text}\n\n## Debt\n")))
+
+
+def test_boilerplate_is_not_a_finding(tmp_path):
+    boilerplate = (
+        "Our chief executive officer reviewed the disclosure controls and procedures over sales, and found them sound. "
+        "If our internal control is not effective, we could have a material weakness. "
+        "In the past, securities class action litigation has been brought against companies like ours. "
+        "We may come to depend on a single supplier. We have in the past experienced delays in construction."
+    )
+    raised = rooms.findings(underwrite(tmp_path, ("## Debt\n", f"{boilerplate}\n\n## Debt\n")))
+    assert raised == rooms.findings(underwrite(tmp_path / "plain"))

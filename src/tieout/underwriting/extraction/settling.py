@@ -25,10 +25,11 @@ _ROUGHLY = 0.05  # How far "about" stretches.
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile], words: Words) -> Ledger:
     disclosed = with_one_scope_each([s for s in statements if s.disclosure])
+    face = [s for s in statements if s.score >= ON_THE_FACE]
     statements = [s for s in statements if not s.disclosure]
     statements = scoped([*statements, *derived([s for s in statements if s.score < ON_THE_FACE], profiles)], profiles)
     customer = main_customer(statements)
-    chosen = chosen_values(disclosed, statements)
+    chosen = chosen_values(disclosed, face)
     by_field: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         by_field[statement.fact.field].append(statement)
@@ -38,7 +39,7 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
     for name, spec in field_specs().items():
         own = _amended(spec, _with_fallback(spec, by_field, customer), profiles)
         facts += (statement.fact for statement in (*own, *disclosed) if statement.fact.field == name)
-        current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, statements)]
+        current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, face)]
         ranked = _ranked(spec, current, profiles)
         rivals = _rivals(spec, ranked, own, profiles) if ranked else []
         if is_taken_from_filings(name, chosen, statements, profiles):
@@ -71,11 +72,11 @@ def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], cus
 
 
 def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
-    """Mark what a later signed amendment has replaced, and the terms that a loan's executed agreement has."""
+    """Mark what a later signed amendment has replaced, or a loan's executed agreement in its term sheet."""
 
     def replaces(new: Profile, old: Profile) -> bool:
         if (old.form, old.subject, new.form) == ("terms", "financing", "agreement"):
-            return (new.dated or date.max) >= (old.dated or date.min)
+            return new.dated is not None and new.dated >= (old.dated or date.min)
         is_later = old.form != "amendment" or (new.dated or date.min) > (old.dated or date.min)
         return new.form == "amendment" and new is not old and is_later
 

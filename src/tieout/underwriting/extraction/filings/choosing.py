@@ -6,7 +6,6 @@ from datetime import date
 
 from tieout.underwriting.extraction.companies import first_word
 from tieout.underwriting.extraction.filings.customers import CONTRACT
-from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.facilities import FACILITY
 from tieout.underwriting.extraction.filings.scopes import ONE_ROUND, facilities_in
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER
@@ -16,12 +15,14 @@ from tieout.underwriting.extraction.statements import Disclosure, Statement
 _MINOR = 0.15  # Of revenue, or of the year's largest facility: too small to stand for the company.
 _GROWING = ("facility_amount", "contract_value")  # A filing gives the whole beside its tranches and additions.
 _MOVING = (*POWER, "forecast_revenue", "facility_drawn", "operator_name", "customer_name", "borrower_entity")
+_GUIDANCE_DAYS = 280  # Older guidance is for a year that later filings report on.
+_RECORD = 3  # The least authority that can dispute a filing: a call is spoken, and rounds.
 _SAME_WORDING = 0.6  # The share of their words that two sentences have in common.
 
 
-def chosen_values(disclosed: Sequence[Statement], results: Sequence[Statement]) -> dict[str, list[Statement]]:
-    revenues = (float(s.fact.value) for s in results if s.fact.field == "revenue" and s.score >= ON_THE_FACE)
-    revenue = max(revenues, default=0)
+def chosen_values(disclosed: Sequence[Statement], face: Sequence[Statement]) -> dict[str, list[Statement]]:
+    """`disclosed` tell of facilities, contracts and sites; `face` are the results on the face of the statements."""
+    revenue = max((float(s.fact.value) for s in face if s.fact.field == "revenue"), default=0)
     fields = {statement.fact.field for statement in disclosed}
     return {field: ranked for field in fields if (ranked := _contenders(field, disclosed, revenue))}
 
@@ -37,6 +38,8 @@ def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> 
         filers = {first_word(s.fact.value) for s in statements if s.fact.field == "operator_name"}
         values = [f for f in values if float(f.value) >= _MINOR * revenue and first_word(f.scope) not in filers]
         scope = max(values, key=lambda fact: (fact.status == "signed", float(fact.value))).scope if values else None
+    elif field == "forecast_revenue":
+        own = [s for s in own if (max(map(_issued, statements)) - _issued(s)).days <= _GUIDANCE_DAYS]
     elif field in DESIGN and own:
         latest = [s for s in own if _issued(s) == max(map(_issued, own))]
         if len({s.fact.value for s in latest}) > 1:
@@ -49,7 +52,12 @@ def disputes(adopted: Statement, other: Statement) -> bool:
     """Whether two filings that differ speak of the same thing at the same time, and neither tells of a change."""
     first, second = _disclosure(adopted), _disclosure(other)
     field = adopted.fact.field
-    if field in _MOVING or first.revises or second.revises or min(adopted.fact.authority, other.fact.authority) < 3:
+    if (
+        field in _MOVING
+        or first.revises
+        or second.revises
+        or min(adopted.fact.authority, other.fact.authority) < _RECORD
+    ):
         return False
     if field in ("interest_rate_pct", "maturity_date"):
         return True

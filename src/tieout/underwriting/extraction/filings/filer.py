@@ -19,7 +19,9 @@ _LISTED = re.compile(
 
 
 def filer_names(filing: Filing) -> list[Statement]:
-    return [*_registrant(filing)] or [*_listed(filing)] or list(named_statements(filing.document, filing.profile))
+    named = named_statements(filing.document, filing.profile)
+    guessed = (s for s in named if not cues("filing.not_a_name").search(str(s.fact.value).lower()))
+    return [*_registrant(filing)] or [*_listed(filing)] or [*guessed]
 
 
 def _registrant(filing: Filing) -> Iterator[Statement]:

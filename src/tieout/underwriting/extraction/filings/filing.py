@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import date
 from functools import cached_property
+from pathlib import PurePosixPath
 
 from tieout.checking.language.cues import FIGURE, folded
 from tieout.checking.mentions import Mention
@@ -48,7 +49,8 @@ class Filing:
     @cached_property
     def is_periodic_report(self) -> bool:
         """An annual or quarterly report recounts years of history, where a release tells what is new."""
-        return any(cues("filing.periodic_report").search(text) for text in self.texts[:COVER_BLOCKS])
+        name = folded(PurePosixPath(self.document.file).stem).split("_")
+        return any(cues("filing.periodic_report").search(text) for text in (*name, *self.texts[:COVER_BLOCKS]))
 
     @cached_property
     def texts(self) -> list[str]:

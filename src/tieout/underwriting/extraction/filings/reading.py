@@ -15,7 +15,7 @@ from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.guidance import guidance
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER, design, power
 from tieout.underwriting.extraction.filings.vocabulary import cues
-from tieout.underwriting.extraction.ranker import LABELLED, Candidate, candidates
+from tieout.underwriting.extraction.ranker import LABELLED, NAMED, Candidate, candidates
 from tieout.underwriting.extraction.statements import Statement, statements_in
 
 _READERS: dict[tuple[str, ...], Callable[[Filing], Iterable[Statement | None]]] = {
@@ -54,6 +54,8 @@ def _is_left_open(spec: FieldSpec, candidate: Candidate, face: Sequence[Statemen
         return not cues("filing.not_the_fleet").search(folded(figure.label))
     if candidate.score >= LABELLED and not figure.alone:
         return False  # A sentence under a heading such as "Revenue" is as often about a change or a part.
+    if not figure.alone and candidate.score < NAMED:
+        return False
     ends = [s.period.end for s in face if s.period and s.period.end]
     if figure.period and ends and (figure.period.end or date(figure.period.year, 1, 1)) > max(ends):
         return False  # A schedule of maturities, or a fiscal quarter taken for the calendar's.

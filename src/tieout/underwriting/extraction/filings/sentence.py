@@ -50,11 +50,15 @@ class Sentence:
 
     def phrase(self, figure: Figure) -> str:
         """The figure's own words: as far as the next figure of its kind, without asides or a hedge."""
-        others = [other for other in self.of_kind(figure.kind) if not self.is_aside(other)]
+        others = [other for other in self._outside_asides if other.kind == figure.kind]
         start = max([figure.start - _BEFORE, *(other.end for other in others if other.end <= figure.start)])
         end = min([figure.end + _AFTER, *(other.start for other in others if other.start >= figure.end)])
         before = _ASIDE.sub("", self.between(start, figure.start))
         return f"{_HEDGE.sub('', before)}{FIGURE}{_ASIDE.sub('', self.between(figure.end, end))}"
+
+    @cached_property
+    def _outside_asides(self) -> list[Figure]:
+        return [figure for figure in self.figures if not self.is_aside(figure)]
 
     def between(self, start: int, end: int) -> str:
         """The folded words between two places in the block."""

@@ -4,7 +4,6 @@ from collections.abc import Collection, Mapping, Sequence
 
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.customers import CONTRACT
-from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.facilities import FACILITY
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.statements import Statement
@@ -31,12 +30,12 @@ def is_taken_from_filings(
     return any(term in chosen for term in terms) and not (is_deal and papers)
 
 
-def is_outdated(statement: Statement, statements: Sequence[Statement]) -> bool:
+def is_outdated(statement: Statement, face: Sequence[Statement]) -> bool:
     """A result that the latest statements no longer give, such as a loan since repaid, is not the company's now."""
     spec, period = field_specs()[statement.fact.field], statement.period
     anchor = "cash" if spec.balance else "revenue"
     return period is not None and any(
         later.end > period.end if later.end and period.end else later.year > period.year
-        for s in statements
-        if s.score >= ON_THE_FACE and s.fact.field == anchor and (later := s.period)
+        for s in face
+        if s.fact.field == anchor and (later := s.period)
     )
