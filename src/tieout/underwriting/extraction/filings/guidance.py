@@ -35,7 +35,7 @@ def _is_guided(sentence: Sentence, figure: Figure) -> bool:
         max((found.end() for found in cues(path).finditer(leading)), default=0)
         for path in ("guidance.part_year", "guidance.whole_year")
     )
-    setting = f"{phrase} ; {heading}"
+    setting = f"{sentence.words} ; {heading}"
     is_set_in_a_year = cues("guidance.year").search(setting) and not cues("guidance.part_year").search(setting)
     is_yearly = whole > part or (not part and is_set_in_a_year)
     return bool(
