@@ -8,6 +8,10 @@ from tieout.evidence.periods import Period
 from tieout.underwriting.extraction.contracts import main_customer, scoped
 from tieout.underwriting.extraction.derived import derived
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
+from tieout.underwriting.extraction.filings.choosing import chosen_values, disputes
+from tieout.underwriting.extraction.filings.face import ON_THE_FACE
+from tieout.underwriting.extraction.filings.scopes import with_one_scope_each
+from tieout.underwriting.extraction.filings.standing import is_outdated, is_taken_from_filings
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
@@ -20,8 +24,12 @@ _ROUGHLY = 0.05  # How far "about" stretches.
 
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile], words: Words) -> Ledger:
-    statements = scoped([*statements, *derived(statements, profiles)], profiles)
+    disclosed = with_one_scope_each([s for s in statements if s.disclosure])
+    face = [s for s in statements if s.score >= ON_THE_FACE]
+    statements = [s for s in statements if not s.disclosure]
+    statements = scoped([*statements, *derived([s for s in statements if s.score < ON_THE_FACE], profiles)], profiles)
     customer = main_customer(statements)
+    chosen = chosen_values(disclosed, face)
     by_field: defaultdict[str, list[Statement]] = defaultdict(list)
     for statement in statements:
         by_field[statement.fact.field].append(statement)
@@ -30,15 +38,20 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
     conflicts = []
     for name, spec in field_specs().items():
         own = _amended(spec, _with_fallback(spec, by_field, customer), profiles)
-        facts += (statement.fact for statement in own)
-        ranked = _ranked(spec, [s for s in own if s.fact.scope in (None, customer)], profiles)
+        facts += (statement.fact for statement in (*own, *disclosed) if statement.fact.field == name)
+        current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, face)]
+        ranked = _ranked(spec, current, profiles)
+        rivals = _rivals(spec, ranked, own, profiles) if ranked else []
+        if is_taken_from_filings(name, chosen, statements, profiles):
+            ranked = chosen.get(name, [])
+            rivals = _disputing(spec, ranked, current) if ranked else []
         if ranked:
             deal[name] = ranked[0].fact
-            if rivals := _rivals(spec, ranked, own, profiles):
-                values = (ranked[0].fact, *rivals)
-                conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles, words)))
+        if rivals:
+            values = (ranked[0].fact, *rivals)
+            conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles, words)))
     cited = {item for fact in facts for item in fact.evidence}
-    evidence = {quote.id: quote for statement in statements for quote in statement.quotes if quote.id in cited}
+    evidence = {quote.id: quote for s in (*statements, *disclosed) for quote in s.quotes if quote.id in cited}
     return Ledger(
         collection=collection,
         profiles=dict(profiles),
@@ -59,15 +72,20 @@ def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], cus
 
 
 def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
-    """Mark what a later signed amendment has replaced."""
+    """Mark what a later signed amendment has replaced, or a loan's executed agreement in its term sheet."""
+
+    def replaces(new: Profile, old: Profile) -> bool:
+        if (old.form, old.subject, new.form) == ("terms", "financing", "agreement"):
+            return new.dated is not None and new.dated >= (old.dated or date.min)
+        is_later = old.form != "amendment" or (new.dated or date.min) > (old.dated or date.min)
+        return new.form == "amendment" and new is not old and is_later
 
     def is_replaced(old: Statement) -> bool:
         profile = profiles[old.fact.file]
         later = [
             new for new in statements
-            if (other := profiles[new.fact.file]).form == "amendment" and other is not profile and new.score >= HINTED
+            if replaces(other := profiles[new.fact.file], profile) and new.score >= HINTED
             and (other.subject, new.fact.scope or old.fact.scope) == (profile.subject, old.fact.scope)
-            and (profile.form != "amendment" or (other.dated or date.min) > (profile.dated or date.min))
         ]  # fmt: skip
         return profile.form != "draft" and bool(later) and not any(agree(spec, old, new) for new in later)
 
@@ -155,14 +173,32 @@ def _rivals(
     for statement in ranked:
         profile = profiles[statement.fact.file]
         is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
-        # A filing speaks of many sites and contracts, and a figure that is not a result cannot be matched to one.
-        is_comparable = statement.fact.unit == adopted.fact.unit and (spec.periodic or profile.subject != "filing")
+        is_comparable = statement.fact.unit == adopted.fact.unit and _is_same_measure(
+            spec, adopted, statement, profiles
+        )
         is_clear = is_clear and not (
             spec.kind == "name" and profile.form == "mail"
         )  # Mail names other fleets in passing.
         if is_clear and is_comparable and statement.fact.file not in agreeing and statement.fact.status != "unsigned":
             rivals.setdefault(statement.fact.file, statement.fact)
     return list(rivals.values())
+
+
+def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, profiles: Mapping[str, Profile]) -> bool:
+    """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
+    if profiles[other.fact.file].subject == "filing":
+        return spec.periodic and other.score >= LABELLED and round(other.score - adopted.score, 2) == 0
+    return profiles[adopted.fact.file].subject != "filing" or not spec.periodic or other.period is not None
+
+
+def _disputing(spec: FieldSpec, ranked: list[Statement], claims: list[Statement]) -> list[Fact]:
+    """The first value of each document that has none in agreement with the one adopted from the filings."""
+    adopted = ranked[0]
+    alike = [s for s in ranked if disputes(adopted, s)]
+    alike += (s for s in claims if s.period and adopted.period and _same_period(s.period, adopted.period))
+    agreeing = {s.fact.file for s in (*ranked, *alike) if agree(spec, adopted, s)}
+    rivals = (s.fact for s in reversed(alike) if s.fact.unit == adopted.fact.unit and s.fact.file not in agreeing)
+    return list({fact.file: fact for fact in rivals}.values())
 
 
 def _resolution(values: Sequence[Fact], profiles: Mapping[str, Profile], words: Words) -> str:
