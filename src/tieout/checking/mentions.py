@@ -2,15 +2,13 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from tieout.checking.language.cues import FIGURE, folded
-from tieout.checking.tiles import caption_of
 from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.document import Block, Document
 from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
-from tieout.evidence.periods import period_in
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences, span_at
 
@@ -95,8 +93,6 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
     figures = figures_of(document, block)
     if not figures:
         return
-    if caption := caption_of(document, number):
-        figures = [replace(figure, label=caption, period=period_in(caption)) for figure in figures]
     text, section = folded(block.text), folded(block.section)
     above = document.blocks[number - 1]
     title = block.section if number and above.kind == "heading" and not block.cells and not block.slide else ""

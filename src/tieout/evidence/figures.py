@@ -59,7 +59,7 @@ def is_year(text: str) -> bool:
 
 
 def figures_of(document: Document, block: Block) -> list[Figure]:
-    if block.kind != "row":
+    if block.kind != "row" and not _is_numbered_term(block):
         return _prose_figures(block.text, block.scale_note, document.conventions)
     caption = document.tables[block.table].caption if block.table is not None else ""
     conventions = document.conventions
@@ -99,6 +99,11 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
 def _is_two_pairs(texts: list[str]) -> bool:
     """A Chinese form sets two names, each with its value, on one line."""
     return len(texts) == 4 and all(map(_CHINESE_NAME.fullmatch, texts[::2])) and bool(re.search(r"\d", texts[1]))
+
+
+def _is_numbered_term(block: Block) -> bool:
+    """A line of a numbered table of terms holds no bare amount, so a page's reader may take it for a header."""
+    return len(block.cells) == 3 and bool(re.match(r"\d{1,2}\t[A-Z]", block.text))
 
 
 def _is_nil(text: str, column: str) -> bool:

@@ -90,7 +90,7 @@ _MONEY = rf"(?:{any_of(CURRENCY_SIGNS)}|(?i:dollars|euros?|pounds))"
 _SCALE_NOTE = re.compile(
     r"(?i:(?:\bin|\bnearest|\(|^(?!\s*[a-z]+(?:ion|and)\s))\s*(?:[a-z.]{0,4}[$€£]\s*)?(?P<word>thousand|million|billion)s?\b(?!\s+of\s+(?:hours|users)))"
     rf"|(?<![\d.,])(?<![A-Za-z]){_MONEY}\s?(?:in\s|x\s?)?"
-    r"(?P<after>(?i:thousand|million|billion)|['’]?000|1[,.]000(?=\)|$)|(?i:mm|mn|bn|k|m))[sS]?(?![A-Za-z\d]|[.,]\d)"
+    r"(?P<after>(?i:thousand|million|billion)|['’]?000|1[,. ]000(?=\)|$)|(?i:mm|mn|bn|k|m))[sS]?(?![A-Za-z\d]|[.,]\d)"
     rf"|\b(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)|(?<![\d,.])(?P<zeros>['’]000|\(000|\bin 000)s?\b"
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )

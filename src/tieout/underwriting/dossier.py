@@ -68,7 +68,8 @@ class Dossier:
 
     def rivals(self, name: str) -> list[Fact]:
         """The values that conflict with the adopted one."""
-        return [fact for conflict in self.ledger.conflicts if conflict.field == name for fact in conflict.values[1:]]
+        conflicts = (c for c in self.ledger.conflicts if c.values[0] == self.fact(name))
+        return [fact for conflict in conflicts for fact in conflict.values[1:]]
 
     def quote_of(self, fact: Fact) -> str:
         return " ".join(self.ledger.evidence[item].quote for item in fact.evidence)

@@ -58,6 +58,10 @@ class Term:
             return cls.quoted(name, date.fromisoformat(str(fact.value)).toordinal(), "date", fact.evidence)
         if fact.formula:
             return cls._worked(fact, fact.formula.split(), name).named(name, fact.unit)
+        if fact.parts:  # Lines of a balance sheet, or the two ends of a range.
+            terms = [cls.quoted(f"{name}_{n}", part, fact.unit, fact.evidence) for n, part in enumerate(fact.parts, 1)]
+            total = sum(terms[1:], terms[0])
+            return (total / len(terms) if fact.field == "forecast_revenue" else total).named(name, fact.unit)
         return cls.quoted(name, float(fact.value), fact.unit, fact.evidence)
 
     @classmethod

@@ -46,7 +46,9 @@ def weigh_alternatives(library: Library, store: Store, record: Record) -> Altern
     conflicts = []
     for conflict in ledger.conflicts:
         # The documents still disagree whichever is believed, so the conflict goes on counting towards a deferral.
-        otherwise = tuple(what_if(_adopting(ledger, rival), ledger.conflicts) for rival in conflict.values[1:])
+        otherwise = tuple(
+            what_if(_adopting(ledger, conflict.values[0], rival), ledger.conflicts) for rival in conflict.values[1:]
+        )
         changes_ruling = any(each.ruling != ruling for each in otherwise)
         conflicts.append(conflict.model_copy(update={"otherwise": otherwise, "changes_ruling": changes_ruling}))
     as_read = _as_read(ledger)
@@ -75,13 +77,12 @@ def _worst(concerns: Iterable[Concern]) -> dict[str, Severity]:
     return {concern.topic: concern.severity for concern in sorted(concerns, key=lambda c: c.severity.weight)}
 
 
-def _adopting(ledger: Ledger, rival: Fact) -> Ledger:
+def _adopting(ledger: Ledger, adopted: Fact, rival: Fact) -> Ledger:
     """The rival's value, with the standing of the one that it displaces."""
-    adopted = ledger.deal[rival.field]
     fact = rival.model_copy(update={"status": adopted.status, "authority": adopted.authority, "scope": adopted.scope})
     return ledger.model_copy(
         update={
-            "deal": ledger.deal | {rival.field: fact},
+            "deal": {field: fact if each == adopted else each for field, each in ledger.deal.items()},
             "facts": tuple(fact if each == adopted else each for each in ledger.facts),
             "conflicts": tuple(conflict for conflict in ledger.conflicts if conflict.field != rival.field),
         }

@@ -16,14 +16,14 @@ from tieout.underwriting.terms import Term
 WEAK_CUSTOMER = clause("weak_customer")
 _INSOLVENT, _A_SHELL, _RUNWAY, _THE_CUSTOMER = map(phrase, ("insolvent", "a_shell", "runway", "the_customer"))
 _EXPLAIN = "Operator to reconcile the two figures in writing; the lower is underwritten."
+_OF_REVENUE = ("revenue", "forecast_revenue", "contract_value", "price_per_gpu_hour", "contract_term_months")
 _OVERDUE_DAYS, _MONTHS_OF_FEES = 60, 12
 
 
 def overstatement(case: Case) -> Iterator[Result]:
-    for name in ("revenue", "contract_value", "price_per_gpu_hour", "contract_term_months"):
-        if not (adopted := case.fact(name)):
-            continue
-        for rival in [fact for fact in case.rivals(name) if fact.authority < adopted.authority][:1]:
+    for conflict in (conflict for conflict in case.ledger.conflicts if conflict.field in _OF_REVENUE):
+        name, (adopted, *rivals) = conflict.field, conflict.values
+        for rival in [fact for fact in rivals if fact.authority < adopted.authority][:1]:
             claimed, actual = Term.of(rival, f"claimed_{name}"), Term.of(adopted)
             over = claimed.percent_over(actual, "overstated_by")
             severity, most = case.graded("overstatement_pct", over)

@@ -15,12 +15,12 @@ from tieout.library.library import Library
 from tieout.models.proposals import Tally
 from tieout.store.database import Store
 from tieout.tools.gate.passages import Cited, Passages, setting_of
+from tieout.underwriting.extraction.conflicts import agree
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.names import GPU_MODEL
 from tieout.underwriting.extraction.pointing import ProposedFact, figure_meant
 from tieout.underwriting.extraction.profiles import Form, Profile
 from tieout.underwriting.extraction.ranker import HINTED, NAMED, NEARBY, factor_for, may_state
-from tieout.underwriting.extraction.settling import agree
 from tieout.underwriting.extraction.statements import Statement, room_currency, stated, statement_of
 from tieout.underwriting.proposals.selection import InLedger, open_room
 from tieout.underwriting.terms import Term

@@ -22,6 +22,7 @@ _CLOSE = 60  # Characters within which a rival word rules out a figure that has 
 _EXAMPLE = group("example")
 _REPLACED = group("replaced")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
+_IN_CENTS = Cues("# (cents?|pence|c|p) ?(per|/) ?kwh")
 _LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
 _GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润(?![为：:]?亏损)")
 _FORECAST = Cues(
@@ -125,6 +126,8 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if spec.kind == "count":
         return 1 if figure.kind in ("number", "multiple") and figure.value.is_integer() else None
     if figure.kind == spec.kind == "money" or (spec.kind == "money" and _is_bare_sum(mention)):
+        if figure.kind == "number" and _IN_CENTS.search(mention.phrase):
+            return 0.01
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
         if figure.unit == spec.unit:

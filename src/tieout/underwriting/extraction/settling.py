@@ -1,14 +1,21 @@
-"""Which value is adopted for each field, and which others really conflict with it."""
+"""Which value is adopted for each field, and the ledger that results."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
-from tieout.evidence.periods import Period
+from tieout.underwriting.extraction.conflicts import (
+    agree,
+    in_an_earlier_period,
+    resolution,
+    rivals_in_filings,
+    rivals_of,
+    same_period,
+)
 from tieout.underwriting.extraction.contracts import main_customer, scoped
 from tieout.underwriting.extraction.derived import derived
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
-from tieout.underwriting.extraction.filings.choosing import chosen_values, disputes
+from tieout.underwriting.extraction.filings.choosing import chosen_values
 from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.scopes import with_one_scope_each
 from tieout.underwriting.extraction.filings.standing import is_outdated, is_taken_from_filings
@@ -18,9 +25,6 @@ from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
 from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.packet import Conflict, Fact
 from tieout.underwriting.wording import Words
-
-_ROUNDING = 0.005  # Sums that differ by less are the same sum.
-_ROUGHLY = 0.05  # How far "about" stretches.
 
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile], words: Words) -> Ledger:
@@ -41,15 +45,14 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
         facts += (statement.fact for statement in (*own, *disclosed) if statement.fact.field == name)
         current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, face)]
         ranked = _ranked(spec, current, profiles)
-        rivals = _rivals(spec, ranked, own, profiles) if ranked else []
+        rivals = rivals_of(spec, ranked, own, profiles) if ranked else []
         if is_taken_from_filings(name, chosen, statements, profiles):
             ranked = chosen.get(name, [])
-            rivals = _disputing(spec, ranked, current) if ranked else []
+            rivals = rivals_in_filings(spec, ranked, current) if ranked else []
         if ranked:
             deal[name] = ranked[0].fact
-        if rivals:
-            values = (ranked[0].fact, *rivals)
-            conflicts.append(Conflict(field=name, values=values, resolution=_resolution(values, profiles, words)))
+        if values := (ranked[0].fact, *rivals) if rivals else in_an_earlier_period(spec, own, profiles):
+            conflicts.append(Conflict(field=name, values=values, resolution=resolution(values, profiles, words)))
     cited = {item for fact in facts for item in fact.evidence}
     evidence = {quote.id: quote for s in (*statements, *disclosed) for quote in s.quotes if quote.id in cited}
     return Ledger(
@@ -134,79 +137,5 @@ def _of_latest_period(statements: list[Statement], profiles: Mapping[str, Profil
         return statements
     latest = max(periods, key=lambda p: (p.year, p.end or date.min, -(p.months or 13)))
     return [
-        s for s in statements if (_same_period(s.period, latest) if s.period else profiles[s.fact.file].is_sales_paper)
+        s for s in statements if (same_period(s.period, latest) if s.period else profiles[s.fact.file].is_sales_paper)
     ]
-
-
-def _same_period(one: Period, other: Period) -> bool:
-    if one.end and other.end:
-        return one.end == other.end and (one.months == other.months or None in (one.months, other.months))
-    return one.year == other.year and (one.months or 12) == (other.months or 12)
-
-
-def agree(spec: FieldSpec, one: Statement, other: Statement) -> bool:
-    """Whether two values are the same once rounding is allowed for."""
-    first, second = one.fact, other.fact
-    if spec.kind == "name":
-        return first.value == second.value
-    precision = max(first.precision, second.precision)
-    if spec.kind == "date":
-        return abs(date.fromisoformat(str(first.value)) - date.fromisoformat(str(second.value))).days < precision
-    gap, size = abs(float(first.value) - float(second.value)), abs(float(first.value))
-    if spec.exact:
-        return gap == 0
-    if one.approximate or other.approximate:
-        return gap <= max(precision, _ROUGHLY * size)
-    return gap <= max(min(precision / 2, _ROUGHLY * size), _ROUNDING * size * (spec.kind == "money" and size > 1000))
-
-
-def _rivals(
-    spec: FieldSpec, ranked: list[Statement], everything: list[Statement], profiles: Mapping[str, Profile]
-) -> list[Fact]:
-    """Each other document's best value, where that document gives none that agrees with the adopted one."""
-    adopted = ranked[0]
-    if not spec.weight or spec.first_full_year or (spec.kind == "name" and spec.name != "gpu_model"):
-        return []
-    accepted = [adopted, *(s for s in everything if s.fact.status == "superseded")]
-    agreeing = {s.fact.file for s in ranked if any(agree(spec, known, s) for known in accepted)}
-    rivals: dict[str, Fact] = {}
-    for statement in ranked:
-        profile = profiles[statement.fact.file]
-        is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
-        is_comparable = statement.fact.unit == adopted.fact.unit and _is_same_measure(
-            spec, adopted, statement, profiles
-        )
-        is_clear = is_clear and not (
-            spec.kind == "name" and profile.form == "mail"
-        )  # Mail names other fleets in passing.
-        if is_clear and is_comparable and statement.fact.file not in agreeing and statement.fact.status != "unsigned":
-            rivals.setdefault(statement.fact.file, statement.fact)
-    return list(rivals.values())
-
-
-def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, profiles: Mapping[str, Profile]) -> bool:
-    """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
-    if profiles[other.fact.file].subject == "filing":
-        return spec.periodic and other.score >= LABELLED and round(other.score - adopted.score, 2) == 0
-    return profiles[adopted.fact.file].subject != "filing" or not spec.periodic or other.period is not None
-
-
-def _disputing(spec: FieldSpec, ranked: list[Statement], claims: list[Statement]) -> list[Fact]:
-    """The first value of each document that has none in agreement with the one adopted from the filings."""
-    adopted = ranked[0]
-    alike = [s for s in ranked if disputes(adopted, s)]
-    alike += (s for s in claims if s.period and adopted.period and _same_period(s.period, adopted.period))
-    agreeing = {s.fact.file for s in (*ranked, *alike) if agree(spec, adopted, s)}
-    rivals = (s.fact for s in reversed(alike) if s.fact.unit == adopted.fact.unit and s.fact.file not in agreeing)
-    return list({fact.file: fact for fact in rivals}.values())
-
-
-def _resolution(values: Sequence[Fact], profiles: Mapping[str, Profile], words: Words) -> str:
-    adopted, rival = (profiles[fact.file] for fact in values[:2])
-    if adopted.authority > rival.authority:
-        text = "The value in {adopted} is adopted, as it has more authority than {rival}."
-        return words(text, adopted=words(adopted.description), rival=words(rival.description))
-    if adopted.dated and rival.dated and adopted.dated > rival.dated:
-        return words("The documents have equal authority, so the later one was adopted.")
-    text = "Neither document outranks the other. Adopted from {adopted}, which states it more directly."
-    return words(text, adopted=words(adopted.description))

@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from tieout.checking.language.cues import FIGURE, folded
 from tieout.checking.mentions import Mention, plain_label
+from tieout.evidence.chinese import has_chinese
 from tieout.evidence.document import Block
 from tieout.evidence.periods import period_in
 
 _CAPTION_WORDS = 8
+_FEWEST_CHARACTERS, _CAPTION_CHARACTERS = 3, 20  # Of Chinese. Fewer are only a figure's unit.
 _SPARE_CHARACTERS = 2  # Beside the figure, such as a "~" or a "+".
 
 
@@ -35,15 +37,18 @@ def _is_caption(blocks: Sequence[Block], number: int, tile: Block) -> bool:
     if not 0 <= number < len(blocks):
         return False
     block = blocks[number]
-    is_line = block.kind == "paragraph" and not block.hidden and len(block.text.split()) <= _CAPTION_WORDS
-    return block.slide == tile.slide and is_line and block.text[:1].isalpha()
+    if has_chinese(block.text):
+        is_short = len(block.text) <= _CAPTION_CHARACTERS and sum(map(has_chinese, block.text)) >= _FEWEST_CHARACTERS
+    else:
+        is_short = len(block.text.split()) <= _CAPTION_WORDS and block.text[:1].isalpha()
+    return block.slide == tile.slide and block.kind == "paragraph" and not block.hidden and is_short
 
 
 def _captioned(mention: Mention, caption: str) -> Mention:
-    phrase = f"{FIGURE} {folded(caption)}"
+    phrase = f"{folded(caption)}: {FIGURE}" if has_chinese(caption) else f"{FIGURE} {folded(caption)}"
     return replace(
         mention,
-        figure=replace(mention.figure, period=period_in(caption)),
+        figure=replace(mention.figure, label=caption, period=period_in(caption)),
         labels=(plain_label(caption.partition(",")[0]),),
         phrase=phrase,
         around=f"{mention.section} ; {phrase}",

@@ -18,9 +18,9 @@ def conflicts(case: Case, minutes: Minutes) -> Section:
         for rival, otherwise in zip(conflict.values[1:], conflict.otherwise, strict=True):
             notes.append((words("Against"), _where(case, rival)))
             notes.append((words("If that is right"), _effect(words, otherwise, minutes.decision.ruling)))
-        items.append(
-            Item(title=words(field_specs()[conflict.field].label), body=conflict.resolution, notes=tuple(notes))
-        )
+        label, period = words(field_specs()[conflict.field].label), words.period(conflict.values[0])
+        title = words("{label} ({period})", label=label, period=period) if period else label
+        items.append(Item(title=title, body=conflict.resolution, notes=tuple(notes)))
     empty = words("None was found among the values that were read.")
     return listing(words("Conflicts between documents"), items, empty=empty, style="paragraphs")
 
