@@ -47,7 +47,7 @@ CueList = Annotated[Cues, BeforeValidator(lambda given: given if isinstance(give
 
 
 def phrase(name: str) -> Cues:
-    """Wording from `data/clauses.toml`."""
+    """Wording from `data/clauses/`."""
     return Cues(*data_file("clauses")["phrases"][name])
 
 
