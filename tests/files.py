@@ -5,6 +5,7 @@ from email.message import EmailMessage
 
 import docx
 import openpyxl
+import pptx
 from PIL import Image
 from reportlab.lib.styles import getSampleStyleSheet
 from reportlab.pdfgen.canvas import Canvas
@@ -71,6 +72,13 @@ def workbook(rows, formats=()):
     for address, number_format in dict(formats).items():
         book.active[address].number_format = number_format
     return saved(book)
+
+
+def slide(title, body):
+    deck = pptx.Presentation()
+    added = deck.slides.add_slide(deck.slide_layouts[1])
+    added.shapes.title.text, added.placeholders[1].text = title, body
+    return saved(deck)
 
 
 def mail(body, *attachments):

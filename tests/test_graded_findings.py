@@ -1,7 +1,7 @@
 """The checks that few rooms call for, and what makes a finding lighter or graver."""
 
 import pytest
-from files import mail
+from files import mail, slide
 from rooms import FREE_EXIT, findings, underwrite
 
 NOTES, SITE, QUOTE = "No litigation is pending.", "3.1 Generators and chillers are N+1.", "The warranty runs"
@@ -60,6 +60,36 @@ CASES = {
         "HIGH",
         [("$18,000,000 |", "$11,000,000 |\n| Arrangement fee | 2% |\n| Debt service reserve | 3 months |")],
         {},
+    ),
+    "uses that only unproven equity meets": (
+        "funding_gap",
+        "HIGH",
+        [("$18,000,000", "$11,000,000")],
+        model("| Sponsor equity | $16,000,000 |", "| Total uses | $62,100,000 |"),
+    ),
+    "investments meet the debt": (
+        "liquidity",
+        None,
+        [("| 20,000 | 9,000 |", "| 2,000 | 9,000 |\n| Short-term investments | 5,000 | 0 |")],
+        {},
+    ),
+    "no EBITDA is reported": (
+        "high_leverage",
+        "HIGH",
+        [("| Adjusted EBITDA | 15,000 | 8,000 |", "| Operating income | 500 | 100 |\n| Depreciation | 1,000 | 900 |")],
+        {},
+    ),
+    "a rating on the customer's slide": (
+        "customer_concentration",
+        "LOW",
+        [(" Customer is rated A- by a rating agency.", "")],
+        {"deck.pptx": slide("Our customer: Quillon", "A listed group, rated Baa1")},
+    ),
+    "hours sold are not uptime": (
+        "sla_shortfall",
+        None,
+        [],
+        {"uptime.csv": "Month,Uptime achieved,Sold % of available\n2026-05,99.95,71\n2026-06,99.90,74\n"},
     ),
     "no default is a use": ("funding_gap", None, [("$18,000,000", "$11,000,000")], {}),
     "a one-off turns a loss into a profit": (

@@ -6,6 +6,7 @@ from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.settings import Scale
 
 _INVESTMENT_GRADE = clause("investment_grade")
+_SENDER = ("from:", "发件人")
 
 
 def rated_contract(room: Dossier) -> list[Passage]:
@@ -16,8 +17,25 @@ def rated_contract(room: Dossier) -> list[Passage]:
     return [
         passage
         for passage in room.find(_INVESTMENT_GRADE)
-        if mentions_name(passage.text, customer.value) or passage.document.file == room.as_read(customer).file
+        if passage.document.file == room.as_read(customer).file or _is_about(room, passage, customer.value)
     ]
+
+
+def _is_about(room: Dossier, passage: Passage, name: object) -> bool:
+    """It names the company; or it names none of ours, and its slide or its mail's sender does."""
+    if mentions_name(passage.text, name):
+        return True
+    ours = (fact.value for field in ("operator_name", "borrower_entity") if (fact := room.fact(field)))
+    slide = passage.document.blocks[passage.block].slide
+    is_mail = passage.profile.form == "mail"
+    setting = (
+        block.text
+        for block in passage.document.blocks
+        if (slide and block.slide == slide) or (is_mail and block.text.lower().startswith(_SENDER))
+    )
+    return not any(mentions_name(passage.text, own) for own in ours) and any(
+        mentions_name(text, name) for text in setting
+    )
 
 
 def loan_to_cost_scale(room: Dossier) -> tuple[Scale, list[Passage]]:

@@ -1,6 +1,5 @@
 """Is the revenue signed, and will the customer pay?"""
 
-import re
 from collections.abc import Iterator
 
 from tieout.underwriting.clauses import Passage, clause
@@ -96,8 +95,8 @@ def concentration(case: Case) -> Iterator[Result]:
     severity, most = case.graded("customer_share_pct", share)
     if share is of_fleet and customer:
         said = case.words("{who} accounts for {share} of the financed fleet", who=customer, share=share)
-    elif year := re.search(r"\d{4}", (stated and stated.period) or ""):
-        said = case.words("the largest customer accounts for {share} of revenue in {year}", share=share, year=year[0])
+    elif stated and (period := case.words.period(stated)):
+        said = case.words("the largest customer accounts for {share} of revenue ({period})", share=share, period=period)
     else:
         said = case.words("the largest customer accounts for {share} of revenue", share=share)
     cited = [share, *([customer, stated] if share is of_fleet else [])]

@@ -85,7 +85,8 @@ def _binds_the_customer(case: Case, passage: Passage) -> bool:
     if profile.form == "mail":
         return passage.has(_THE_CUSTOMER) or bool(customer and mentions_name(passage.text, customer.value))
     is_struck_out = profile.form == "amendment" and _DELETED.search(passage.paragraph)
-    return profile.subject in ("customer", "accounts") and not is_struck_out
+    papers = ("customer", "accounts", *["filing"] * case.ledger.is_company_only)
+    return profile.subject in papers and not is_struck_out
 
 
 def _is_sudden_loss(case: Case, right: Passage) -> bool:
@@ -98,6 +99,8 @@ def _is_sudden_loss(case: Case, right: Passage) -> bool:
         and _NOTICE.search(right.text[max(0, figure.start - offset - 25) : figure.end - offset + 40])
     ]
     share, limits = fleet.customer_share(case), case.settings.limits
+    if case.ledger.is_company_only:
+        return False  # Which share of revenue that contract gives is not known.
     is_dominant = not share or share.value > limits["dominant_customer_pct"]
     return is_dominant and any(days <= limits["short_notice_days"] for days in notices)
 

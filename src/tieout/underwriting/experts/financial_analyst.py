@@ -3,23 +3,17 @@
 from collections.abc import Iterator
 
 from tieout.underwriting.clauses import clause
-from tieout.underwriting.credit import fleet
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, Case, Expert, Result
+from tieout.underwriting.experts.company import interest_cover, liquid_funds, months_of_cash
 from tieout.underwriting.experts.cover import debt_cover, equity_return
+from tieout.underwriting.experts.funding import funding
 from tieout.underwriting.terms import Term
 
 WEAKNESS = clause("weakness")
 ONE_OFF = clause("one_off")
 _WITHDRAWN, _IDENTIFIED = phrase("withdrawn_accounts"), phrase("identified")
 _OF_REVENUE, _OF_NET_INCOME = phrase("of_revenue"), phrase("of_net_income")
-
-
-def interest_cover(case: Case) -> Term | None:
-    ebitda, interest = case.fact("ebitda"), case.fact("interest_expense")
-    if not ebitda or not interest or not interest.value or ebitda.months != interest.months:
-        return None
-    return (case.term_of(ebitda) / case.term_of(interest)).named("interest_cover", "x")
 
 
 def company_cover(case: Case) -> Iterator[Result]:
@@ -30,23 +24,23 @@ def company_cover(case: Case) -> Iterator[Result]:
         yield case.judged("weak_debt_cover", severity, claim, "Operator to fund an interest reserve.")
 
 
-def months_of_cash(case: Case) -> Term | None:
-    cash, flow = case.term("cash"), case.fact("operating_cash_flow")
-    if not cash or not flow or float(flow.value) >= 0 or not flow.months:
-        return None
-    return (cash / (0 - case.term_of(flow)) * flow.months).named("months_of_cash", "months")
-
-
 def liquidity(case: Case) -> Iterator[Result]:
-    cash, due, undrawn = map(case.term, ("cash", "debt_current", "undrawn_credit"))
+    cash, due, undrawn = liquid_funds(case), case.term("debt_current"), case.term("undrawn_credit")
     if not cash:
         yield from case.lacking("cash")
         return
+    what = (
+        case.words("cash and short-term investments") if cash.formula == "cash_and_investments" else case.words("cash")
+    )
     remedy = "Sponsor to put in new equity before {funding}; {funder} to set a minimum-cash covenant."
     if runway := months_of_cash(case):
         severity, least = case.graded("months_of_cash", runway)
-        text = "Cash of {cash} lasts {runway} at the reported operating outflow, against a minimum of {least}."
-        yield case.judged("liquidity", severity, case.say(text, cash=cash, runway=runway, least=least), remedy)
+        text = (
+            "With {what} of {cash}, the reported operating outflow is met for {runway}, against a minimum of {least}."
+        )
+        yield case.judged(
+            "liquidity", severity, case.say(text, what=what, cash=cash, runway=runway, least=least), remedy
+        )
     if due and undrawn:
         funds = (cash + undrawn).named("cash_and_undrawn_lines", cash.unit)
         text = "Cash and undrawn lines of {funds} stand against {due} of debt due within a year."
@@ -54,58 +48,10 @@ def liquidity(case: Case) -> Iterator[Result]:
             "liquidity", HIGH if funds.value < due.value else None, case.say(text, funds=funds, due=due), remedy
         )
     elif due:
-        claim = case.say("Cash of {cash} stands against {due} of debt due within a year.", cash=cash, due=due)
-        yield case.judged("liquidity", HIGH if (cash - due).value < 0 else None, claim, remedy)
-
-
-def sources_and_uses(case: Case) -> tuple[dict[str, Term], dict[str, Term]]:
-    """What is committed and what must be paid, by label. No default counts on either side."""
-    loan, equity = case.term("facility_amount"), case.term("equity_committed")
-    if case.role == "equity":
-        equity = max(filter(None, (case.term("investment_amount"), equity)), key=lambda term: term.value, default=None)
-    fee, months = case.term("arrangement_fee_pct"), case.term("reserve_months")
-    credit, reserve = case.credit, None
-    if months and credit and credit.drivers.loan:
-        reserve = (months * credit.modelled("monthly_debt_service", credit.drivers.loan.payment)).named(
-            "reserve", case.ledger.currency
-        )
-    sources = {"Loan": loan, "Equity committed": equity, "Prepayment": fleet.prepayment(case)}
-    uses = {
-        "Total capex": case.term("total_capex"),
-        "Arrangement fee": loan and fee and (loan * fee / 100).named("arrangement_fee", loan.unit),
-        "Debt service reserve": reserve,
-    }
-    return {k: term for k, term in sources.items() if term}, {k: term for k, term in uses.items() if term}
-
-
-def total(terms: dict[str, Term], name: str) -> Term:
-    first, *others = terms.values()
-    return sum(others, first).named(name, first.unit) if others else first
-
-
-def funding(case: Case) -> Iterator[Result]:
-    committed, needed = sources_and_uses(case)
-    has_loan = "Loan" in committed
-    if "Total capex" not in needed or "Equity committed" not in committed or not (has_loan or case.role == "equity"):
-        yield from case.lacking("equity_committed", priority=HIGH)
-        return
-    sources, uses = total(committed, "committed_sources"), total(needed, "uses")
-    unfunded = (uses - sources).named("unfunded", uses.unit)
-    gap = unfunded.percent_of(uses, "funding_gap")
-    severity, most = case.graded("funding_gap_pct", gap)
-    if not severity:
         claim = case.say(
-            "Committed sources come to {sources}, against uses of {uses}.", most, sources=sources, uses=uses
+            "The company has {what} of {cash}, against {due} of debt due within a year.", what=what, cash=cash, due=due
         )
-        yield case.strength("funding_gap", claim)
-    elif not has_loan:
-        text = "The round alone does not pay for the fleet. Please provide the other committed sources."
-        yield case.ask(text, HIGH, "sources_and_uses")
-    else:
-        text = "Committed sources come to {sources}, against uses of {uses}: {gap} is unfunded."
-        remedy = case.remedy("Sponsor to pay in a further {unfunded} before {funding}.", unfunded=unfunded)
-        claim = case.say(text, most, sources=sources, uses=uses, gap=gap)
-        yield case.finding("funding_gap", severity, claim, remedy, cure="reopens")
+        yield case.judged("liquidity", HIGH if (cash - due).value < 0 else None, claim, remedy)
 
 
 def earnings_quality(case: Case) -> Iterator[Result]:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from tieout.checking.language.cues import folded
 from tieout.evidence import units
 from tieout.underwriting.clauses import Clause, Passage, clause
 from tieout.underwriting.credit import fleet
@@ -16,6 +17,7 @@ from tieout.underwriting.terms import Term
 LITIGATION = clause("litigation")
 RELATED, CIRCULAR = clause("related"), clause("circular")
 _UNDER_WAY, _SERIOUS, _TRADE = map(phrase, ("under_way", "serious", "trade"))
+_CLAIMED = phrase("claimed_sum")
 _EXCLUDE = "{funder} to exclude the related revenue, and to have the price checked independently."
 
 
@@ -28,6 +30,8 @@ def litigation(case: Case) -> Iterator[Result]:
         for passage in pending
         for figure, quote in passage.amounts_nearby()[:1]
         if cash and (figure.unit == cash.unit or (figure.unit == units.DOLLAR and cash.unit in units.DOLLARS))
+        # In a long filing, a sum in a later sentence is as often of something else.
+        if passage.profile.subject != "filing" or _CLAIMED.search(folded(quote.quote))
     ]
     is_serious = any(_SERIOUS.search(passage.paragraph) for passage in pending if passage.has(_UNDER_WAY))
     remedy = "Operator to supply counsel's opinion, and to escrow or indemnify the claim."

@@ -16,6 +16,7 @@ LIEN = clause("lien")
 LIEN_REFUSAL = clause("lien_refusal")
 CLEAR_SEARCH = clause("clear_search")
 _SECURED = phrase("secured")
+_PLAIN_SECURITY = phrase("plain_security")
 _NARROW = phrase("narrow")
 _NAME_OR_NUMBER = re.compile(r"\b[A-Z][a-z]{3,}(?= [A-Z])|\d{6,}")
 _LABEL_CHARACTERS = 3
@@ -26,7 +27,7 @@ _LANDLORDS_LIEN, _WAIVER = clause("landlords_lien"), clause("lien_waiver")
 
 def prior_liens(case: Case) -> Iterator[Result]:
     everything = case.find(LIEN, None)
-    held = [p for p in everything if p.stance == "asserted" and _is_security(p)]
+    held = [p for p in everything if p.stance == "asserted" and _is_security(case, p)]
     live = [p for p in held if not _is_released(case, p)]
     searches = [file for file, profile in case.ledger.profiles.items() if profile.subject == "search"]
     if live:
@@ -39,7 +40,7 @@ def prior_liens(case: Case) -> Iterator[Result]:
         claim = case.quoting(text, live, *case.cite_each_file(refusals))
         yield case.finding(
             "prior_lien",
-            CRITICAL if refusals else HIGH,
+            CRITICAL if refusals and not case.ledger.is_company_only else HIGH,
             claim,
             "Existing creditor to be paid off, or to release the collateral, at closing.",
         )
@@ -64,8 +65,10 @@ def landlords_lien(case: Case) -> Iterator[Result]:
         yield case.finding("prior_lien", MEDIUM, claim, remedy, cause="landlords_lien")
 
 
-def _is_security(passage: Passage) -> bool:
+def _is_security(case: Case, passage: Passage) -> bool:
     """The loan being asked for takes security too, and that is not a prior lien."""
+    if passage.profile.subject == "filing":  # There, a debenture is only a bond.
+        return case.ledger.is_company_only and passage.has(_PLAIN_SECURITY) and not passage.has(_NARROW)
     if passage.profile.subject not in ("search", "accounts", "other") and passage.profile.form != "mail":
         return False
     is_register = passage.profile.subject == "search" or passage.document.blocks[passage.block].kind == "row"

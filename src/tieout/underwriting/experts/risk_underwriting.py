@@ -6,6 +6,7 @@ from tieout.underwriting.clauses import clause, has_happened
 from tieout.underwriting.credit import fleet
 from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.cues import phrase
+from tieout.underwriting.experts import company
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
 from tieout.underwriting.experts.durations import loan_against_contract, site_against_loan
 from tieout.underwriting.extraction.fields import field_specs
@@ -89,21 +90,14 @@ def balloon(case: Case) -> Iterator[Result]:
     yield case.judged("high_leverage", severity, case.say(text, ratio, most, due=due, worth=worth), remedy)
 
 
-def debt_to_ebitda(case: Case) -> Term | None:
-    debt, ebitda = case.term("total_debt"), case.fact("ebitda")
-    if not debt or not ebitda or not ebitda.months or float(ebitda.value) <= 0:
-        return None
-    yearly = case.term_of(ebitda) if ebitda.months == 12 else case.term_of(ebitda) * 12 / ebitda.months
-    return (debt / yearly).named("debt_to_ebitda", "x")
-
-
 def company_leverage(case: Case) -> Iterator[Result]:
-    debt, ebitda, cash = map(case.term, ("total_debt", "ebitda", "cash"))
+    debt, cash, earnings = case.term("total_debt"), company.liquid_funds(case), company.ebitda(case)
+    ebitda = earnings[0] if earnings else None
     remedy = "{funder} to cap new debt and ring-fence the fleet."
-    if times := debt_to_ebitda(case):
+    if debt and (times := company.debt_to_ebitda(case)):
         severity, most = case.graded("debt_to_ebitda", times)
         text = "The company's debt of {debt} is {times} annualised EBITDA, against a limit of {most}."
-        yield case.judged("high_leverage", severity, case.say(text, debt=debt or "", times=times, most=most), remedy)
+        yield case.judged("high_leverage", severity, case.say(text, debt=debt, times=times, most=most), remedy)
     elif debt and ebitda and cash and ebitda.value <= 0 < (debt - cash).value:
         text = "EBITDA is {ebitda}, and debt of {debt} exceeds cash of {cash}."
         yield case.finding("high_leverage", HIGH, case.say(text, ebitda=ebitda, debt=debt, cash=cash), remedy)
@@ -143,8 +137,8 @@ EXPERT = Expert(
         "facility_amount", "tenor_months", "contract_term_months", "site_lease_months", "total_capex", "total_debt",
         "ebitda",
     ),
-    checks=(gating_inputs, company_leverage, going_concern, covenants),
-    deal_checks=(loan_against_contract, site_against_loan, loan_to_cost, balloon),
+    checks=(gating_inputs, loan_against_contract, company_leverage, going_concern, covenants),
+    deal_checks=(site_against_loan, loan_to_cost, balloon),
     clauses=(GOING_CONCERN, COVENANT_BREACH),
     asks={
         "insurance certificates": "insurance|保险",

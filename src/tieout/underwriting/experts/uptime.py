@@ -1,6 +1,8 @@
 """The operations analyst's checks of the uptime that is promised against the record, and against the site's promise."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from statistics import median
 
 from tieout.checking.language.cues import folded
 from tieout.checking.mentions import mentions_in
@@ -12,6 +14,7 @@ from tieout.underwriting.terms import Term
 
 _MEASURED, _PROMISED, _UPTIME = map(phrase, ("measured", "promised", "uptime_words"))
 _UNCAPPED = clause("uncapped_credits")
+_USUAL_UPTIME_PCT = 92
 _LOWEST_UPTIME_PCT = 25  # A smaller number under such a header is a count or a share of something else.
 
 
@@ -70,8 +73,8 @@ def site_promise(case: Case) -> Iterator[Result]:
 
 def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
     mentions = case.collection.view(mentions_in)
-    return [
-        (value, mention.evidence())
+    found = [
+        (value, mention)
         for file, profile in case.ledger.profiles.items()
         if profile.subject == "uptime" or (profile.form == "record" and profile.subject != "site")
         for mention in mentions[file]
@@ -86,6 +89,15 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
             if figure.kind == "percent"
             else ""
         )
+    ]
+    columns: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
+    for value, mention in found:
+        columns[mention.document.file, mention.figure.column].append(value)
+    # A column that is usually far lower is of hours sold, whatever its header says of hours available.
+    return [
+        (value, mention.evidence())
+        for value, mention in found
+        if median(columns[mention.document.file, mention.figure.column]) >= _USUAL_UPTIME_PCT
     ]
 
 

@@ -217,6 +217,7 @@ def _names(state: State) -> str:
     facts = state.room.ledger.facts
     names = [
         *(fact.scope for fact in facts),
+        *map(state.words.period, state.room.ledger.deal.values()),
         *(fact.value for fact in facts if field_specs()[fact.field].kind == "name"),
     ]
     return "; ".join(dict.fromkeys([*map(state.words, CERTIFICATES), *(str(name) for name in names if name)]))

@@ -5,15 +5,15 @@ from collections.abc import Iterator, Sequence
 
 from tieout.evidence.report import Entry, Grid, Part, Section
 from tieout.underwriting.experts.case import Case
-from tieout.underwriting.experts.financial_analyst import sources_and_uses, total
+from tieout.underwriting.experts.funding import sources_and_uses, total
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.memo.parts import grid
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Incomputable
 from tieout.underwriting.wording import upper_first
 
-_RESULTS = ("revenue", "ebitda", "net_income", "interest_expense", "operating_cash_flow")
-_BALANCES = ("cash", "undrawn_credit", "total_debt", "debt_current", "backlog")
+_RESULTS = ("revenue", "ebitda", "operating_income", "net_income", "interest_expense", "operating_cash_flow")
+_BALANCES = ("cash", "short_term_investments", "undrawn_credit", "total_debt", "debt_current", "backlog")
 _GROUPS = {
     "Financing": (
         "borrower_entity", "facility_amount", "facility_drawn", "interest_rate_pct", "spread_bps", "tenor_months",

@@ -9,8 +9,7 @@ from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.credit.loan_terms import interest_rate
 from tieout.underwriting.credit.stake import Stake
 from tieout.underwriting.experts.case import Case
-from tieout.underwriting.experts.financial_analyst import interest_cover, months_of_cash
-from tieout.underwriting.experts.risk_underwriting import debt_to_ebitda
+from tieout.underwriting.experts.company import debt_to_ebitda, interest_cover, months_of_cash
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.settings import Scale
 from tieout.underwriting.terms import Incomputable, Term
