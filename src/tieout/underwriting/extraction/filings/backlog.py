@@ -6,6 +6,7 @@ from datetime import date
 from tieout.checking.language.cues import folded
 from tieout.evidence.periods import Period
 from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.filings.dating import latest_balance
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.vocabulary import cues
 from tieout.underwriting.extraction.ranker import HINTED
@@ -21,6 +22,8 @@ def backlog(filing: Filing) -> Iterator[Statement | None]:
             days = (date.fromordinal(int(day.value)) for day in sentence.of_kind("date"))
             day = next((day for day in days if not filing.issued or day <= filing.issued), None)
             period = Period(day.year, day) if day else None
+            if paired := latest_balance(sentence, figure):
+                figure, period = paired
             yield filing.figure_statement("backlog", figure, sentence.quote(figure.start), period=period)
     yield from _tabled(filing)
 

@@ -7,15 +7,18 @@ from datetime import date
 from tieout.underwriting.extraction.companies import first_word
 from tieout.underwriting.extraction.filings.customers import CONTRACT
 from tieout.underwriting.extraction.filings.facilities import FACILITY
+from tieout.underwriting.extraction.filings.fleets import FLEET
 from tieout.underwriting.extraction.filings.scopes import ONE_ROUND, facilities_in
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER
 from tieout.underwriting.extraction.ranker import LABELLED
 from tieout.underwriting.extraction.statements import Disclosure, Statement
+from tieout.underwriting.packet import Fact
 
 _MINOR = 0.15  # Of revenue, or of the year's largest facility: too small to stand for the company.
 _GROWING = ("facility_amount", "contract_value")  # A filing gives the whole beside its tranches and additions.
 _MOVING = (*POWER, "forecast_revenue", "facility_drawn", "operator_name", "customer_name", "borrower_entity")
 _GUIDANCE_DAYS = 280  # Older guidance is for a year that later filings report on.
+_COST_OF_A_GPU = 30_000  # Only to rank a fleet that is counted against one that is priced.
 _RECORD = 3  # The least authority that can dispute a filing: a call is spoken, and rounds.
 _SAME_WORDING = 0.6  # The share of their words that two sentences have in common.
 
@@ -38,6 +41,9 @@ def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> 
         filers = {first_word(s.fact.value) for s in statements if s.fact.field == "operator_name"}
         values = [f for f in values if float(f.value) >= _MINOR * revenue and first_word(f.scope) not in filers]
         scope = max(values, key=lambda fact: (fact.status == "signed", float(fact.value))).scope if values else None
+    elif field in FLEET:
+        sizes = [s.fact for s in statements if s.fact.field in ("gpu_count", "total_capex")]
+        scope = max(sizes, key=_rough_cost).scope
     elif field == "forecast_revenue":
         own = [s for s in own if (max(map(_issued, statements)) - _issued(s)).days <= _GUIDANCE_DAYS]
     elif field in DESIGN and own:
@@ -46,6 +52,10 @@ def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> 
             return []  # Sites differ, and nothing says which is meant.
         scope = latest[0].fact.scope
     return _best_first([s for s in own if s.fact.scope == scope])
+
+
+def _rough_cost(size: Fact) -> float:
+    return float(size.value) * (_COST_OF_A_GPU if size.field == "gpu_count" else 1)
 
 
 def disputes(adopted: Statement, other: Statement) -> bool:
@@ -60,7 +70,7 @@ def disputes(adopted: Statement, other: Statement) -> bool:
     ):
         return False
     if field in ("interest_rate_pct", "maturity_date"):
-        return True
+        return adopted.period == other.period  # A floating rate has the day on which it stood.
     return (
         adopted.period == other.period
         and (bool(adopted.period) or field in (*FACILITY, *CONTRACT, *DESIGN))

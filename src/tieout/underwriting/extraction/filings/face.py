@@ -1,4 +1,4 @@
-"""Results from the face of the income statement and balance sheet. The notes reuse their labels for parts of them."""
+"""Results from the face of the financial statements. The notes reuse their labels for parts of them."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -40,7 +40,13 @@ def face_results(filing: Filing) -> list[Statement]:
     """For each field and period the first statement's value, or a later one that gives it to more digits."""
     rows = list(_rows(filing))
     best: dict[tuple[str, Period | None], Statement] = {}
-    for statement in (*_income_statements(filing, rows), *_balance_sheets(filing, rows)):
+    income = list(_income_statements(filing, rows))
+    has_depreciation = any(statement.fact.field == "depreciation" for statement in income)
+    for statement in (
+        *income,
+        *_balance_sheets(filing, rows),
+        *(() if has_depreciation else _cash_flows(filing, rows)),
+    ):
         known = best.setdefault((statement.fact.field, statement.period), statement).fact
         is_same = abs(float(known.value) - float(statement.fact.value)) <= known.precision
         if is_same and statement.fact.precision < known.precision:
@@ -81,6 +87,18 @@ def _income_statements(filing: Filing, rows: Sequence[Row]) -> Iterator[Statemen
             yield from (_stated(filing, "net_income", cell) for cell in rows[index].cells)
             costs = filter(_is_an_expense, interest.cells if interest else ())
             yield from (_stated(filing, "interest_expense", cell) for cell in costs)
+            yield from _line(filing, above, "operating_income")
+            yield from _line(filing, above, "depreciation")
+
+
+def _cash_flows(filing: Filing, rows: Sequence[Row]) -> Iterator[Statement]:
+    for index in (index for index, row in enumerate(rows) if row.is_a(field_specs()["operating_cash_flow"].rows)):
+        yield from _line(filing, _lines_above(rows, index), "depreciation")
+
+
+def _line(filing: Filing, rows: Sequence[Row], field: str) -> list[Statement]:
+    row = _best(rows, field)
+    return [_stated(filing, field, cell) for cell in row.cells] if row else []
 
 
 def _lines_above(rows: Sequence[Row], index: int) -> list[Row]:
@@ -124,7 +142,14 @@ def _balance_sheets(filing: Filing, rows: Sequence[Row]) -> Iterator[Statement]:
         cash = next((row for row in _run(rows, index, -1) if row.is_a(field_specs()["cash"].rows)), None)
         if cash and any(row.is_a(cues("face.current_total")) for row in liabilities):
             yield from (_stated(filing, "cash", cell) for cell in cash.cells)
+            yield from _line(filing, _current_assets(rows, index, cash), "short_term_investments")
             yield from _debts(filing, liabilities)
+
+
+def _current_assets(rows: Sequence[Row], total: int, cash: Row) -> list[Row]:
+    """The lines from cash down to their subtotal. Securities further down are held for longer."""
+    assets = [row for row in reversed(_run(rows, total, -1)) if row.block >= cash.block]
+    return assets[: next((n for n, row in enumerate(assets) if row.is_a(cues("face.current_assets"))), 0)]
 
 
 def _debts(filing: Filing, liabilities: Sequence[Row]) -> Iterator[Statement]:

@@ -1,22 +1,29 @@
 """The terms of each loan and issue of notes that a filing describes."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 from datetime import date, timedelta
 
 from tieout.evidence.numbers import Figure
+from tieout.evidence.periods import Period
 from tieout.underwriting.extraction.companies import companies_in
 from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.filings.dating import latest_balance
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.instruments import Instrument, Reference, Register, owner_of
 from tieout.underwriting.extraction.filings.sentence import Sentence
-from tieout.underwriting.extraction.filings.vocabulary import cues
+from tieout.underwriting.extraction.filings.vocabulary import cues, either, listed
 from tieout.underwriting.extraction.ranker import NAMED
 from tieout.underwriting.extraction.statements import Statement
 
-_TERMS = ("facility_amount", "facility_drawn", "interest_rate_pct", "spread_bps", "tenor_months", "maturity_date")
+_TERMS = (
+    "facility_amount", "facility_drawn", "interest_rate_pct", "spread_bps", "tenor_months", "maturity_date",
+    "balloon_pct",
+)  # fmt: skip
 FACILITY = (*_TERMS, "borrower_entity")
 _SETTLEMENT = timedelta(days=10)  # Notes are announced when priced, and close a few days later.
+_ANNIVERSARY = re.compile(rf"\b({either('facilities.ordinals')}) anniversary")
 _BORROWER_WITHIN = 45  # Characters from a sentence's start: room for a date, and no more.
 
 
@@ -25,7 +32,7 @@ def facilities(filing: Filing) -> Iterator[Statement]:
     found: list[tuple[Instrument, Statement | None]] = []
     for sentence in filing.sentences("facilities.anchors"):
         terms = list(_terms(sentence))
-        references = register.references(sentence, sum(field == "facility_amount" for field, _ in terms))
+        references = register.references(sentence, [field for field, _ in terms])
         if not references:
             continue
         if sentence.has("facilities.lent") or (terms and sentence.has("facilities.equity")):
@@ -42,7 +49,7 @@ def facilities(filing: Filing) -> Iterator[Statement]:
 
 
 def _terms(sentence: Sentence) -> Iterator[tuple[str, Figure]]:
-    for written in sentence.figures:
+    for written in (*sentence.figures, *_anniversaries(sentence)):
         # On a call, "SOFR plus 400" is in basis points.
         is_bare_spread = written.kind == "number" and "plus" in sentence.between(written.start - 6, written.start)
         figure = replace(written, kind="percent", unit="bps") if is_bare_spread else written
@@ -56,6 +63,13 @@ def _terms(sentence: Sentence) -> Iterator[tuple[str, Figure]]:
                 and not sentence.says(f"facilities.unless.{field}", figure)
             ):
                 yield field, figure
+
+
+def _anniversaries(sentence: Sentence) -> Iterator[Figure]:
+    """A loan that falls due on its "fifth anniversary" has a tenor, though no number is written."""
+    for found in _ANNIVERSARY.finditer(sentence.words):
+        years = listed("facilities.ordinals").index(found[1]) + 1
+        yield Figure(sentence.start + found.start(), sentence.start + found.end(1), "duration", float(years), "years")
 
 
 def _is_unagreed(sentence: Sentence, terms: list[tuple[str, Figure]]) -> bool:
@@ -74,7 +88,7 @@ def _read(
         instrument = owner_of(sentence, figure, references, is_amount=field == "facility_amount")
         if instrument and not (instrument.is_notes and field == "facility_drawn"):
             subjects.add(instrument)
-            yield instrument, filing.figure_statement(field, figure, sentence.quote(figure.start))
+            yield instrument, _term(filing, sentence, field, figure)
     for reference in references:
         for coupon in (figure for figure in sentence.of_kind("percent") if figure.start == reference.start):
             yield (
@@ -87,6 +101,17 @@ def _read(
             instrument.is_announced = True
             instrument.raised = instrument.raised or _raised_on(filing, sentence)
             yield instrument, _borrower(filing, sentence)
+
+
+def _term(filing: Filing, sentence: Sentence, field: str, figure: Figure) -> Statement | None:
+    """A balance and a floating rate move, so each is given the day on which it stood."""
+    period = None
+    if field == "facility_drawn" or (field == "interest_rate_pct" and sentence.has("facilities.rate_of_the_day")):
+        days = [date.fromordinal(int(day.value)) for day in sentence.of_kind("date")]
+        day = max((day for day in days if not filing.issued or day <= filing.issued), default=None)
+        figure, period = latest_balance(sentence, figure) or (figure, day and Period(day.year, day))
+    statement = filing.figure_statement(field, figure, sentence.quote(figure.start), period=period)
+    return statement and statement.changed(period=None, months=None)
 
 
 def _raised_on(filing: Filing, sentence: Sentence) -> date | None:
@@ -102,10 +127,7 @@ def _raised_on(filing: Filing, sentence: Sentence) -> date | None:
 def _borrower(filing: Filing, sentence: Sentence) -> Statement | None:
     for name, start in companies_in(sentence.text):
         following = sentence.words[start + len(name) :][:90]
-        if (
-            start < _BORROWER_WITHIN
-            and following.startswith((",", " ("))
-            and cues("facilities.subsidiary").search(following)
-        ):
+        is_called = following.startswith((",", " (")) and cues("facilities.subsidiary").search(following)
+        if (is_called and start < _BORROWER_WITHIN) or cues("facilities.our_subsidiary").search(sentence.words[:start]):
             return filing.statement("borrower_entity", name, sentence.quote(sentence.start + start), NAMED)
     return None

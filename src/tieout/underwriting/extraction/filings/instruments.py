@@ -1,6 +1,7 @@
 """Which loan or issue of notes a sentence speaks of. A filing names one in full once, and then by a defined term."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import date
 
@@ -49,14 +50,15 @@ class Register:
     known: dict[str, Instrument] = field(default_factory=dict)
     last: tuple[Instrument, Sentence] | None = None
 
-    def references(self, sentence: Sentence, amounts: int) -> list[Reference]:
-        """`amounts` is how many principal sums it states: with fewer than two, its new terms all name one thing."""
+    def references(self, sentence: Sentence, fields: Sequence[str]) -> list[Reference]:
+        """`fields` are those that it states. With fewer than two principal sums, its new names all mean one thing."""
+        amounts = fields.count("facility_amount")
         found = [self._notes(sentence, match) for match in _NOTES.finditer(sentence.words)]
         for match in _DEFINED.finditer(sentence.text):
             found += self._defined(sentence, match, found, amounts)
         for match in _PROPER.finditer(sentence.text):
             found += self._proper(sentence, match, is_opening=bool(amounts) and not found)
-        found = found or self._unnamed(sentence, amounts)
+        found = found or self._unnamed(sentence, amounts) or self._continued(sentence, fields)
         if len({reference.instrument for reference in found}) == 1:
             self.last = (found[0].instrument, sentence)
         elif found:
@@ -107,11 +109,17 @@ class Register:
         if described and amounts == 1 and sentence.has("facilities.raised"):
             instrument = Instrument(described[0].capitalize(), described[0].endswith("notes"))
             return [Reference(instrument, sentence.start + described.start())]
-        if not self.last or not sentence.has("facilities.refers_back") or _PROPER.search(sentence.text):
+        return []
+
+    def _continued(self, sentence: Sentence, fields: Sequence[str]) -> list[Reference]:
+        """The one last named, if the sentence refers back to it or adds a term to it in the same paragraph."""
+        if not self.last or _PROPER.search(sentence.text):
             return []
         instrument, earlier = self.last
         is_near = sentence.block - earlier.block <= _MEMORY_BLOCKS and sentence.heading == earlier.heading
-        return [Reference(instrument, sentence.start)] if is_near else []
+        adds_a_term = fields and "facility_amount" not in fields and not sentence.has("facilities.other_debt")
+        goes_on = sentence.has("facilities.refers_back") or (adds_a_term and sentence.block == earlier.block)
+        return [Reference(instrument, sentence.start)] if is_near and goes_on else []
 
 
 def owner_of(sentence: Sentence, figure: Figure, references: list[Reference], *, is_amount: bool) -> Instrument | None:

@@ -3,7 +3,6 @@
 from collections.abc import Callable, Collection, Iterable, Sequence
 from datetime import date
 
-from tieout.checking.language.cues import folded
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.filings.backlog import backlog
 from tieout.underwriting.extraction.filings.concentration import top_customer_shares
@@ -12,22 +11,27 @@ from tieout.underwriting.extraction.filings.face import DEBTS, face_results
 from tieout.underwriting.extraction.filings.facilities import FACILITY, facilities
 from tieout.underwriting.extraction.filings.filer import filer_names
 from tieout.underwriting.extraction.filings.filing import Filing
+from tieout.underwriting.extraction.filings.fleets import FLEET, fleets
 from tieout.underwriting.extraction.filings.guidance import guidance
+from tieout.underwriting.extraction.filings.lives import useful_life
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER, design, power
-from tieout.underwriting.extraction.filings.vocabulary import cues
 from tieout.underwriting.extraction.ranker import LABELLED, NAMED, Candidate, candidates
 from tieout.underwriting.extraction.statements import Statement, statements_in
 
 _READERS: dict[tuple[str, ...], Callable[[Filing], Iterable[Statement | None]]] = {
     FACILITY: facilities,
     CONTRACT: customer_contracts,
+    FLEET: fleets,
     POWER: power,
     DESIGN: design,
     ("operator_name",): filer_names,
     ("forecast_revenue",): guidance,
     ("top_customer_revenue_pct",): top_customer_shares,
     ("backlog",): backlog,
+    ("gpu_useful_life_years",): useful_life,
 }
+# A statement that is read, and has no such line, settles that there is none: the notes give only parts.
+_READ_WITH = dict.fromkeys((*DEBTS, "short_term_investments"), "cash") | {"operating_income": "revenue"}
 
 
 def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement]:
@@ -42,16 +46,14 @@ def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement
     found = [*once.values(), *face]
     for spec in (spec for spec in others if spec.kind != "name" and "filing" in (*spec.home, *spec.also)):
         ranked = candidates(spec, filing.profile, filing.mentions, wide=False)
-        left = [candidate for candidate in ranked if _is_left_open(spec, candidate, face)]
+        left = [candidate for candidate in ranked if not spec.periodic or _is_left_open(spec, candidate, face)]
         found += statements_in(spec, filing.document, filing.profile, left, filing.currency)
     return [statement for statement in found if statement.fact.field in fields]
 
 
 def _is_left_open(spec: FieldSpec, candidate: Candidate, face: Sequence[Statement]) -> bool:
-    """Whether a value that the ranker found is the company's, and adds to the face of its statements."""
+    """Whether a result that the ranker found is the company's, and adds to the face of its statements."""
     figure = candidate.mention.figure
-    if not spec.periodic:
-        return not cues("filing.not_the_fleet").search(folded(figure.label))
     if candidate.score >= LABELLED and not figure.alone:
         return False  # A sentence under a heading such as "Revenue" is as often about a change or a part.
     if not figure.alone and candidate.score < NAMED:
@@ -59,7 +61,7 @@ def _is_left_open(spec: FieldSpec, candidate: Candidate, face: Sequence[Statemen
     ends = [s.period.end for s in face if s.period and s.period.end]
     if figure.period and ends and (figure.period.end or date(figure.period.year, 1, 1)) > max(ends):
         return False  # A schedule of maturities, or a fiscal quarter taken for the calendar's.
-    field = "cash" if spec.name in DEBTS else spec.name
+    field = _READ_WITH.get(spec.name, spec.name)
     covered = [s for s in face if s.fact.field == field]
     is_quarter = figure.alone and figure.period and figure.period.months == 3 and not spec.balance
     is_new = all(s.period != figure.period and s.fact.value != candidate.value for s in covered)

@@ -5,6 +5,7 @@ from collections.abc import Collection, Mapping, Sequence
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.customers import CONTRACT
 from tieout.underwriting.extraction.filings.facilities import FACILITY
+from tieout.underwriting.extraction.filings.fleets import FLEET
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.statements import Statement
 
@@ -22,7 +23,7 @@ def is_taken_from_filings(
     field: str, chosen: Collection[str], statements: Sequence[Statement], profiles: Mapping[str, Profile]
 ) -> bool:
     """`chosen` are the fields that the filings fill. One loan's terms never fill the gaps in another's."""
-    terms = next((terms for terms in (FACILITY, CONTRACT) if field in terms), (field,))
+    terms = next((terms for terms in (FACILITY, CONTRACT, FLEET) if field in terms), (field,))
     is_deal = any(profile.subject in _DEAL_PAPERS for profile in profiles.values())
     papers = {profiles[s.fact.file].subject for s in statements if s.fact.field in terms} - {"filing"}
     if field_specs()[field].periodic:
