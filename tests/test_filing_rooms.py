@@ -121,6 +121,7 @@ def test_filings_alone_give_a_credit_profile(tmp_path):
     assert {field: fact.value for field, fact in packet.deal.items()} == {
         "operator_name": "Plover Digital Corporation",
         "revenue": 71_500_000,
+        "operating_income": -6_100_000,
         "net_income": -18_400_000,
         "interest_expense": 12_300_000,
         "cash": 410_200_000,
@@ -246,3 +247,159 @@ def test_boilerplate_is_not_a_finding(tmp_path):
     )
     raised = rooms.findings(underwrite(tmp_path, ("## Debt\n", f"{boilerplate}\n\n## Debt\n")))
     assert raised == rooms.findings(underwrite(tmp_path / "plain"))
+
+
+def noting(folder, text):
+    """The room with a further note at the end of its report."""
+    return underwrite(folder, add={"10-Q.md": f"{REPORT}\n## Other matters\n\n{text}\n"})
+
+
+LOAN = 'On December 9, 2026, we entered into a $500 million term loan (the "Ridge Loan"). '
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        (
+            LOAN + "Advances accrue at SOFR plus a margin of 310 basis points. An initial advance of $75 million was "
+            "made. The rate on that advance was 7.4%. A balloon payment of 30% falls due on the fourth anniversary.",
+            {
+                "spread_bps": 310,
+                "facility_drawn": 75e6,
+                "interest_rate_pct": 7.4,
+                "balloon_pct": 30,
+                "tenor_months": 48,
+            },
+        ),
+        (
+            LOAN + "At December 15, 2026 and January 4, 2027, $60 million and $140 million, respectively, was drawn.",
+            {"facility_drawn": 140e6},
+        ),
+        (LOAN + "Our other borrowings bear interest at 12%.", {"interest_rate_pct": None}),
+        (
+            'On December 9, 2026, we entered into a loan and security agreement (the "Ridge Loan Agreement"). The '
+            'Ridge Loan Agreement provides for $450 million of term loans (collectively, the "Ridge Loans"). The '
+            "maturity date of the Ridge Loans is June 9, 2029.",
+            {"facility_amount": 450e6, "maturity_date": "2029-06-09"},
+        ),
+        (
+            "On December 9, 2026, we entered into a credit agreement with Ridge Bank. The agreement provides for a "
+            "revolving facility of up to $300 million.",
+            {"facility_amount": 300e6},
+        ),
+        (
+            'On December 9, 2026, we entered into an Amended and Restated Credit Agreement (the "Ridge Facility"), '
+            "which increased the commitments from $90 million to $260 million.",
+            {"facility_amount": 260e6},
+        ),
+        (
+            "We signed a cloud agreement with Osprey for committed fees of $6 billion over 7 years. Osprey will make "
+            "an upfront payment of 10%. The agreement requires monthly uptime of 99.95%.",
+            {"contract_value": 6e9, "contract_term_months": 84, "prepayment_pct": 10, "sla_uptime_pct": 99.95},
+        ),
+        (
+            "At May 31, 2026 and December 31, 2026, backlog was $200 million and $750 million, respectively.",
+            {"backlog": 750e6},
+        ),
+    ],
+)
+def test_terms_are_read_as_filers_word_them(tmp_path, text, expected):
+    assert values(noting(tmp_path, text), *expected) == tuple(expected.values())
+
+
+def test_a_floating_rate_on_two_days_is_no_conflict(tmp_path):
+    later = news('As of January 15, 2027, the rate on our $500 million term loan (the "Ridge Loan") was 7.1%.')
+    report = f"{REPORT}\n{LOAN}As of December 31, 2026, the interest rate was 7.4%.\n"
+    packet = underwrite(tmp_path, add={"10-Q.md": report} | later)
+    assert values(packet, "interest_rate_pct") == (7.1,)
+    assert not packet.conflicts
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Ended the quarter with 155 MW of active power, up from 90 MW at August 31, 2026.",
+        "We hold 1.3 GW of contracted power, of which 155 MW was in service.",
+    ],
+)
+def test_active_power_is_the_companys(tmp_path, text):
+    assert values(underwrite(tmp_path, add=news(text)), "active_power_mw") == (155,)
+
+
+@pytest.mark.parametrize(
+    ("text", "years"),
+    [
+        ("We extended the useful life of our servers from five years to six years.", 6),
+        ("Useful lives are: halls, 30 years; GPU clusters, four years; and miners, three years.", 4),
+        ("Useful lives are three years for miners, five years for servers, and 30 years for halls.", 5),
+        ("| Class | Useful life (years) |\n|---|---|\n| Halls | 30 |\n| HPC hardware | 5 |\n| Servers | 3 |", 5),
+        ("| Class | Useful life |\n|---|---|\n| Halls | 30 years |\n| GPU servers | 3 - 6 years |", None),
+        ("We cut the useful life of our miners from five years to three years.", None),
+    ],
+)
+def test_the_useful_life_is_that_of_the_gpus(tmp_path, text, years):
+    assert values(noting(tmp_path, text), "gpu_useful_life_years") == (years,)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("We ordered 4,096 NVIDIA B300 GPUs for about $270 million.", ("B300", 4096, 270e6)),
+        (
+            "Osprey will use NVIDIA GB300 GPUs. We agreed to purchase the GPUs and their network for $2.4 billion.",
+            ("GB300", None, 2.4e9),
+        ),
+        ("In March 2024, we ordered 1,024 H100 GPUs.", (None, None, None)),
+        ("We ordered 2,000 B200 GPUs and 3,000 B300 GPUs for $300 million.", (None, None, None)),
+        ("Under the agreement the hall could hold 50,000 GB300 GPUs.", (None, None, None)),
+    ],
+)
+def test_only_a_new_fleet_of_one_model_is_adopted(tmp_path, text, expected):
+    assert values(underwrite(tmp_path, add=news(text)), "gpu_model", "gpu_count", "total_capex") == expected
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "One customer gave 30% and 64% of revenue for the three months ended November 30, 2025 and 2026, respectively.",
+        "Customers with 10% or more of revenue were:\n\n| | Three months ended November 30, 2026 |\n|---|---|\n"
+        "| Osprey, Inc. | 64% |\n| Wren Robotics | 20% |\n| Total | 84% |",
+    ],
+)
+def test_the_top_customers_share_is_the_latest_periods(tmp_path, text):
+    assert values(noting(tmp_path, text), "top_customer_revenue_pct") == (64,)
+
+
+def test_investments_and_depreciation_come_from_the_statements(tmp_path):
+    assets = (
+        "| Marketable securities | 55,000 | 0 |\n| Total current assets | 495,200 | 100,100 |\n"
+        "| Marketable securities | 900,000 | 0 |\n| Total assets"
+    )
+    flows = (
+        "## Statements of cash flows\n\n(in thousands)\n\n| | Six months ended November 30, 2026 |\n|---|---|\n"
+        "| Net loss | (34,100) |\n| Depreciation and amortization | 41,000 |\n"
+        "| Net cash provided by operating activities | 9,000 |\n\n## Debt\n"
+    )
+    packet = underwrite(tmp_path, ("| Total assets", assets), ("## Debt\n", flows))
+    assert values(packet, "short_term_investments", "depreciation") == (55e6, 41e6)
+
+
+@pytest.mark.parametrize(
+    ("text", "topic", "is_raised"),
+    [
+        ("The third hall was originally due to be energized in October.", "delivery_delay", True),
+        ("The hall was originally due to be completed in June and was completed early.", "delivery_delay", False),
+        ("A single server integrator accounted for 81% of our purchases.", "supplier_concentration", True),
+        ("Net loss included a $9.0 million non-cash loss on our warrants.", "earnings_quality", True),
+        ("The loan is secured by a lien on substantially all of our assets.", "prior_lien", True),
+        ("The indenture limits liens and any sale of all or substantially all of our assets.", "prior_lien", False),
+        ("We purchase transformers from Gull, a related party.", "related_party", True),
+        ("Shares were purchased by the trustee of our staff plan.", "related_party", False),
+        ("A complaint was filed against us, with claims under Section 10(b) of the Exchange Act.", "litigation", True),
+        ("We previously reported that substantial doubt existed about us as a going concern.", "going_concern", False),
+        ("As previously reported, there is substantial doubt about us as a going concern.", "going_concern", True),
+    ],
+)
+def test_a_filers_wording_is_told_from_what_is_past_or_harmless(tmp_path, text, topic, is_raised):
+    severity = rooms.findings(noting(tmp_path, text)).get(topic)
+    assert (severity not in (None, "LOW")) == is_raised

@@ -59,10 +59,16 @@ def _terms(sentence: Sentence) -> Iterator[tuple[str, Figure]]:
                 is_apt
                 and (figure.kind != "date" or figure.precision == 1)
                 and not sentence.is_aside(figure)
-                and sentence.says(f"facilities.terms.{field}", figure)
+                and (sentence.says(f"facilities.terms.{field}", figure) or _is_new_size(sentence, field, figure))
                 and not sentence.says(f"facilities.unless.{field}", figure)
             ):
                 yield field, figure
+
+
+def _is_new_size(sentence: Sentence, field: str, figure: Figure) -> bool:
+    """In "increased from one sum to another", the first sum parts the second from the words that name it."""
+    is_second = field == "facility_amount" and sentence.says("facilities.new_size", figure)
+    return is_second and sentence.has("facilities.upsized")
 
 
 def _anniversaries(sentence: Sentence) -> Iterator[Figure]:
@@ -96,6 +102,7 @@ def _read(
                 filing.figure_statement("interest_rate_pct", coupon, sentence.quote(coupon.start)),
             )
     is_opening = any(field == "facility_amount" for field, _ in terms) or "“" in sentence.text or '"' in sentence.text
+    is_opening = is_opening or sentence.has("facilities.entered")
     if is_opening and sentence.has("facilities.raised") and not sentence.has("facilities.amended"):
         for instrument in subjects:
             instrument.is_announced = True

@@ -61,13 +61,11 @@ def _sizes(filing: Filing, sentence: Sentence) -> Iterator[Statement]:
 
 
 def _is_new(filing: Filing, sentence: Sentence) -> bool:
-    """A periodic report recounts old purchases too, so there the paragraph must open with a recent date."""
-    if not filing.is_periodic_report:
-        return True
+    """A periodic report recounts old purchases too, so there the paragraph must have a date, and a recent one."""
     days = (
         date.fromordinal(int(m.figure.value))
         for m in filing.by_block.get(sentence.block, ())
         if m.figure.kind == "date"
     )
     day = next(days, None)
-    return bool(day and filing.issued and abs(filing.issued - day) <= _NEW_FOR)
+    return filing.issued - day <= _NEW_FOR if day and filing.issued else not filing.is_periodic_report

@@ -77,11 +77,11 @@ class Register:
         name, start = match["name"], sentence.start + match.start()
         is_notes = folded(name).endswith(("notes", "bonds", "debentures"))
         before = [r.instrument for r in found if r.start < start and r.instrument.is_notes == is_notes]
+        before = before or ([] if is_notes else self._agreements(sentence.text[: match.start()]))
         if before and (is_notes or amounts < 2):
             # "Together with the 2030 Notes, the Notes" names no single issue.
-            if "together" in sentence.between(start - 60, start) or "collectively" in sentence.between(
-                start - 60, start
-            ):
+            leading = sentence.between(start - 60, start)
+            if "together" in leading or ("collectively" in leading and (is_notes or len(set(before)) > 1)):
                 self.known.pop(folded(name), None)
                 return []
             self.known[folded(name)] = before[-1]
@@ -90,6 +90,11 @@ class Register:
         elif folded(name) not in self.known or cues("facilities.common_name").rank(folded(name)) is not None:
             self.known[folded(name)] = Instrument(name, is_notes)
         return [Reference(self.known[folded(name)], start)]
+
+    def _agreements(self, text: str) -> list[Instrument]:
+        """The loans that an agreement provides for often get a name of their own."""
+        names = (folded(match["name"]) for match in _PROPER.finditer(text) if text.startswith(" provide", match.end()))
+        return [self.known[name] for name in names if name in self.known]
 
     def _proper(self, sentence: Sentence, match: re.Match[str], *, is_opening: bool) -> list[Reference]:
         name = match["name"]
@@ -106,7 +111,8 @@ class Register:
 
     def _unnamed(self, sentence: Sentence, amounts: int) -> list[Reference]:
         described = cues("facilities.described").search(sentence.words)
-        if described and amounts == 1 and sentence.has("facilities.raised"):
+        is_opened = sentence.has("facilities.raised") if amounts else sentence.has("facilities.entered")
+        if described and amounts < 2 and is_opened:
             instrument = Instrument(described[0].capitalize(), described[0].endswith("notes"))
             return [Reference(instrument, sentence.start + described.start())]
         return []
