@@ -275,6 +275,7 @@ LOAN = 'On December 9, 2026, we entered into a $500 million term loan (the "Ridg
             LOAN + "At December 15, 2026 and January 4, 2027, $60 million and $140 million, respectively, was drawn.",
             {"facility_drawn": 140e6},
         ),
+        (LOAN + "It accrues at the sum of (a) Term SOFR and (b) 4.25%.", {"spread_bps": 425}),
         (LOAN + "Our other borrowings bear interest at 12%.", {"interest_rate_pct": None}),
         (
             'On December 9, 2026, we entered into a loan and security agreement (the "Ridge Loan Agreement"). The '
@@ -334,6 +335,7 @@ def test_active_power_is_the_companys(tmp_path, text):
         ("Useful lives are three years for miners, five years for servers, and 30 years for halls.", 5),
         ("| Class | Useful life (years) |\n|---|---|\n| Halls | 30 |\n| HPC hardware | 5 |\n| Servers | 3 |", 5),
         ("| Class | Useful life |\n|---|---|\n| Halls | 30 years |\n| GPU servers | 3 - 6 years |", None),
+        ("Better software let us increase the useful life of our servers from four to five years.", 5),
         ("We cut the useful life of our miners from five years to three years.", None),
     ],
 )
@@ -356,6 +358,11 @@ def test_the_useful_life_is_that_of_the_gpus(tmp_path, text, years):
 )
 def test_only_a_new_fleet_of_one_model_is_adopted(tmp_path, text, expected):
     assert values(underwrite(tmp_path, add=news(text)), "gpu_model", "gpu_count", "total_capex") == expected
+
+
+def test_a_small_order_in_a_periodic_report_is_not_the_fleet(tmp_path):
+    text = "In December 2026, we signed an agreement to serve a customer with 256 H200 GPUs."
+    assert values(noting(tmp_path, text), "gpu_model", "gpu_count") == (None, None)
 
 
 @pytest.mark.parametrize(

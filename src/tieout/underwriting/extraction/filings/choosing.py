@@ -7,7 +7,7 @@ from datetime import date
 from tieout.underwriting.extraction.companies import first_word
 from tieout.underwriting.extraction.filings.customers import CONTRACT
 from tieout.underwriting.extraction.filings.facilities import FACILITY
-from tieout.underwriting.extraction.filings.fleets import FLEET
+from tieout.underwriting.extraction.filings.fleets import FLEET, FLEET_SIZES, NEW_FOR
 from tieout.underwriting.extraction.filings.scopes import ONE_ROUND, facilities_in
 from tieout.underwriting.extraction.filings.sites import DESIGN, POWER
 from tieout.underwriting.extraction.ranker import LABELLED
@@ -42,8 +42,9 @@ def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> 
         values = [f for f in values if float(f.value) >= _MINOR * revenue and first_word(f.scope) not in filers]
         scope = max(values, key=lambda fact: (fact.status == "signed", float(fact.value))).scope if values else None
     elif field in FLEET:
-        sizes = [s.fact for s in statements if s.fact.field in ("gpu_count", "total_capex")]
-        scope = max(sizes, key=_rough_cost).scope
+        now = max(map(_issued, statements))
+        sizes = [s.fact for s in statements if s.fact.field in FLEET_SIZES and now - _issued(s) <= NEW_FOR]
+        scope = max(sizes, key=_rough_cost).scope if sizes else None
     elif field == "forecast_revenue":
         own = [s for s in own if (max(map(_issued, statements)) - _issued(s)).days <= _GUIDANCE_DAYS]
     elif field in DESIGN and own:

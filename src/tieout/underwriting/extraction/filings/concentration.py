@@ -56,6 +56,8 @@ def _named_in_a_table(filing: Filing, caption: int) -> Iterator[Statement | None
 
 def _is_of_revenue(filing: Filing, number: int, figure: Figure) -> bool:
     """The same table is given for receivables. The nearest words above that name either one decide."""
+    if cues("concentration.part").search(folded(figure.column)):
+        return False
     above = reversed(filing.texts[max(0, number - _CAPTION_BLOCKS) : number])
     for text in (folded(figure.column), *above):
         of_revenue, of_other = (cues(f"concentration.{base}").search(text) for base in ("revenue", "other_base"))

@@ -10,9 +10,10 @@ from tieout.underwriting.extraction.names import GPU_MODEL
 from tieout.underwriting.extraction.ranker import NAMED
 from tieout.underwriting.extraction.statements import Statement
 
-FLEET = ("gpu_model", "gpu_count", "total_capex")
+FLEET_SIZES = ("gpu_count", "total_capex")
+FLEET = ("gpu_model", *FLEET_SIZES)
 _MEMORY_BLOCKS = 3  # How far on "the GPUs" can still mean those last named.
-_NEW_FOR = timedelta(days=200)
+NEW_FOR = timedelta(days=200)
 
 
 @dataclass
@@ -49,7 +50,10 @@ def fleets(filing: Filing) -> Iterator[Statement]:
         if fleet and len({size.fact.field for size in sizes}) == len(sizes):
             fleet.sizes = {size.fact.field: size for size in sizes} | fleet.sizes
             fleet.block = sentence.block if models else fleet.block
-    return (s.changed(scope=f.scope) for f in found if f.sizes and f.is_new for s in (f.model, *f.sizes.values()))
+    # A periodic report counts the GPUs of every small order. Only a purchase with its price stands out.
+    needed = {"total_capex"} if filing.is_periodic_report else set(FLEET_SIZES)
+    announced = (fleet for fleet in found if fleet.is_new and needed & set(fleet.sizes))
+    return (s.changed(scope=fleet.scope) for fleet in announced for s in (fleet.model, *fleet.sizes.values()))
 
 
 def _sizes(filing: Filing, sentence: Sentence) -> Iterator[Statement]:
@@ -68,4 +72,4 @@ def _is_new(filing: Filing, sentence: Sentence) -> bool:
         if m.figure.kind == "date"
     )
     day = next(days, None)
-    return filing.issued - day <= _NEW_FOR if day and filing.issued else not filing.is_periodic_report
+    return filing.issued - day <= NEW_FOR if day and filing.issued else not filing.is_periodic_report

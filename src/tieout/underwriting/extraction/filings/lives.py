@@ -55,7 +55,8 @@ def _told(filing: Filing) -> Iterator[Statement | None]:
         for figure in sentence.of_kind("duration"):
             if sentence.has("lives.changed"):
                 is_new = figure.unit == "years" and sentence.says("lives.new", figure)
-                score = is_new and _score(sentence.between(sentence.start, figure.start))
+                leading = sentence.between(sentence.start, figure.start)
+                score = is_new and (_score(leading.rpartition("useful li")[2]) or _score(leading))
                 score = score and score + _CHANGED
             else:
                 score = _is_one_life(figure, filing.texts[sentence.block]) and _score(_class_of(sentence, figure))

@@ -31,7 +31,10 @@ _READERS: dict[tuple[str, ...], Callable[[Filing], Iterable[Statement | None]]] 
     ("gpu_useful_life_years",): useful_life,
 }
 # A statement that is read, and has no such line, settles that there is none: the notes give only parts.
-_READ_WITH = dict.fromkeys((*DEBTS, "short_term_investments"), "cash") | {"operating_income": "revenue"}
+_READ_WITH = {
+    **dict.fromkeys((*DEBTS, "short_term_investments"), "cash"),
+    **dict.fromkeys(("operating_income", "depreciation"), "revenue"),
+}
 
 
 def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement]:
