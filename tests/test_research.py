@@ -169,6 +169,11 @@ def test_a_sentence_with_the_words_and_not_the_answer_is_no_answer(tmp_path, que
     assert tieout.research(question, written(tmp_path / "notes", note=text)).status == "insufficient_evidence"
 
 
+def test_no_measure_in_a_list_is_passed_over(tmp_path):
+    folder = written(tmp_path / "notes", results="| | 2025 |\n|---|---|\n| Revenue | $40m |\n| Cash | $7m |")
+    assert cells(tieout.research("What were revenue and cash in 2025?", folder)).keys() == {"Revenue", "Cash"}
+
+
 def test_several_periods_make_a_table(files):
     result = tieout.research("What was Harrowgate's net income from fiscal 2023 to fiscal 2025?", files)
     assert cells(result) == {"Net income": ["-$380 million", "$1,480 million", "$2,124 million", "$2,504 million"]}

@@ -137,6 +137,11 @@ def test_a_sentence_about_something_else_gives_no_figure(text):
             "| region | year | units |\n| North | 2025 | 15 |\n| South | 2025 | 21 |",
             None,
         ),
+        (
+            "What was year-to-date revenue through Q2 2025?",
+            "| | Three months ended June 30, 2025 | Six months ended June 30, 2025 |\n| Revenue | 40 | 75 |",
+            75,
+        ),
         ("What was revenue in 2025?", "Revenue was $4·2 million in 2025.", 4.2e6),
         (
             "What was revenue in 2025?",

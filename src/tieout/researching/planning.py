@@ -26,6 +26,7 @@ _SINCE = re.compile(
     r",? (?:(?:using |from )?(?:only )?(?:sources|studies|papers) )?published (since|after) (\d{4})", re.I
 )
 _NEXT_QUESTION = re.compile(r"(?<=[?？])\s*|[,;] and (?=(?:what|how|why|who|when|where|which)\b)", re.I)
+_BARE_MEASURE = re.compile(r",? and (cash|debt)(?= (?:in|for|at|as of)\b|\W*$)", re.I)  # Too common to be line items.
 _PAIR = re.compile(r"(?:,? and |, |[、和与])")
 _RANGE = re.compile(r"\b(?:each year|every year|by year|annual|trend|over time)\b|各年|历年|逐年|趋势", re.I)
 _ARITHMETIC = re.compile(r"\b(?:combined|together|plus|sum|adding|total(?:led)? over)\b|合计|之和", re.I)
@@ -195,6 +196,8 @@ def _measures(question: str) -> tuple[str, Sequence[str]]:
     named = [word for word in words_in(question) if word.kind == "metric"]
     span = question[named[0].start : named[-1].end] if named else ""
     items = listed_in(span)
+    if span and (bare := _BARE_MEASURE.match(question, named[-1].end)):
+        return span + bare[0], [*items, bare[1]]
     is_a_list = len(items) > 1 and all(any(word.kind == "metric" for word in words_in(item)) for item in items)
     return span, items if is_a_list else [span]
 

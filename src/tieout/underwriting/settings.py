@@ -12,8 +12,8 @@ from tieout.underwriting.cues import DATA, data_file
 from tieout.underwriting.packet import Severity
 from tieout.underwriting.toml_files import known, read_toml
 
-Amount = Annotated[float, Field(ge=0, le=1e12, strict=True)]
-Positive = Annotated[float, Field(gt=0, le=1e12, strict=True)]
+Amount = Annotated[float, Field(ge=0, le=1e12)]
+Positive = Annotated[float, Field(gt=0, le=1e12)]
 Level = Annotated[Severity, BeforeValidator(lambda said: str(said).upper())]
 Currency = Annotated[str, BeforeValidator(lambda said: known(str(said), ISO_CODES))]
 _WITHOUT_A_DEFAULT = {"defaults": ("exit_multiple",)}
@@ -62,7 +62,7 @@ class ExchangeRate(Dated, frozen=True):
 
 
 class BaseRate(Dated, frozen=True):
-    pct: float = Field(ge=-5, le=100, strict=True)
+    pct: float = Field(ge=-5, le=100)
 
 
 class Gpu(Dated, frozen=True):

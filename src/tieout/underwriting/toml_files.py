@@ -11,22 +11,24 @@ from pydantic import ValidationError
 from tieout.errors import TieoutError
 
 Parsed = TypeVar("Parsed")
-MAX_BYTES = 1_000_000
+MAX_CHARACTERS = 1_000_000
 
 
 def read_toml(path: Path, parse: Callable[[dict[str, Any]], Parsed]) -> Parsed:
     try:
-        with path.open("rb") as file:
-            data = file.read(MAX_BYTES + 1)
-        if len(data) > MAX_BYTES:
-            raise TieoutError(f"{path} is over {MAX_BYTES:,} bytes. Check that it is the right file.")
-        return parse(tomllib.loads(data.decode("utf-8-sig")))
+        with path.open(encoding="utf-8-sig") as file:
+            text = file.read(MAX_CHARACTERS + 1)
+        if len(text) > MAX_CHARACTERS:
+            raise TieoutError(f"{path} has over {MAX_CHARACTERS:,} characters. Check that it is the right file.")
+        return parse(tomllib.loads(text.replace("\N{NO-BREAK SPACE}", " ")))
     except OSError as error:
         raise TieoutError(f"{path} cannot be read ({error.strerror}). Check the path.") from error
     except UnicodeDecodeError as error:
         raise TieoutError(f"{path} is not UTF-8 text. Save it as UTF-8.") from error
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise TieoutError(f"{path} is not valid TOML: {error}. Put text in double quotes.") from error
+        raise TieoutError(
+            f"{path} is not valid TOML: {error}. Write each line as key = value, with text in straight double quotes."
+        ) from error
     except ValidationError as error:
         fault = error.errors()[0]
         place = " ".join(f"number {key + 1}" if isinstance(key, int) else key for key in fault["loc"])
