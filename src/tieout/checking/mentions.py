@@ -11,9 +11,11 @@ from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences, span_at
+from tieout.evidence.units import ISO_CODES
 
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
 _AROUND = 500
+_CODES = "|".join(ISO_CODES).lower()
 _LONGEST_ROW_QUOTE = 260
 _CHINESE_NUMBERING = (
     r"第[一二三四五六七八九十\d]{1,3}[条章款]|[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十\d]{1,3}[）)]"
@@ -79,18 +81,19 @@ def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(
         r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s"
-        r"|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
+        rf"|\b(?:us|[ac])?\$|\b(?:{_CODES}|rs)\b",
         " ",
         folded(_CHINESE_ASIDES.sub("", label) if has_chinese(label) else label),
     )
     words = " ".join(re.findall(r"[^\W_]+(?:['’]s?)?|&", words))
     if has_chinese(words):
         return re.sub(r"(?: (?:[万亿千]?元|[km]w|个?月|[年台卡张]))+$", "", words).replace(" ", "")
-    return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
+    return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|cr|000s?|pct|note \d+))+$", "", words)
 
 
-def mentions_of(document: Document, number: int, block: Block) -> Iterator[Mention]:
-    figures = figures_of(document, block)
+def mentions_of(document: Document, number: int, block: Block, implied: Sequence[Figure] = ()) -> Iterator[Mention]:
+    """`implied` are further figures, which the block's own text does not fully state."""
+    figures = sorted([*figures_of(document, block), *implied], key=lambda figure: figure.start)
     if not figures:
         return
     text, section = folded(block.text), folded(block.section)

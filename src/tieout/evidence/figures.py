@@ -17,8 +17,9 @@ from tieout.evidence.scales import Setting, meaning_of
 from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
-    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥]|[A-Z]{3})?\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
-    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月)?\s?\)?[-*]?"
+    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|Rs\.?|RM)?\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
+    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[Cc]r(?:ore)?|lakhs?|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月)?"
+    r"\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\bQ[1-4]\b|\byear|quarter|balance sheet|\d年", re.I)
@@ -161,6 +162,8 @@ def _cell_figures(text: str, cell: Cell, setting: Setting, conventions: Conventi
         return [replace(figure, kind=measure[0], unit=measure[1])]
     if currencies:
         dollar = conventions.currency if conventions.currency in units.DOLLARS else units.DOLLAR
+        if conventions.currency == "JPY":  # The yen and the yuan share a sign.
+            currencies = tuple("JPY" if currency == "CNY" else currency for currency in currencies)
         figure = replace(figure, kind="money", unit=next((c for c in currencies if c != units.DOLLAR), dollar))
     return [figure.scaled(scale) if scale and figure.scale == 1 else figure]
 

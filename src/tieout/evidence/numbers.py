@@ -43,8 +43,8 @@ class Figure:
 # A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
 _GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?!,?\d)"
 _SPACED = (
-    rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}"
-    rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
+    rf"(?:(?<=[€£])|(?<=€ )|(?<=(?:{any_of(units.ISO_CODES)}) )){_GROUPS}"
+    rf"|{_GROUPS}(?= ?(?:[kM]W|€|{any_of(units.ISO_CODES)}|euro|GPU|NVIDIA))"
 )
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)–-])[-–](?=[$€£¥\d]))?"
@@ -66,6 +66,8 @@ _UNIT = re.compile(
     r")(?:(?![A-Za-z])|(?<=[一-鿿]))",
     re.I,
 )
+_SCALED_CODE = re.compile(rf" ?(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}|€)(?![A-Za-z])")  # "40 MEUR"
+_SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}) $")  # "MSEK 40"
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
 _REFERENCE = re.compile(
     r"(?:\b(?:sections?|clauses?|articles?|paragraphs?|schedules?|exhibits?|notes?|items?|pages?|parts?|annex|appendix|no"
@@ -154,6 +156,8 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         return None
     if unit == units.DOLLAR and conventions.currency in units.DOLLARS:
         unit = conventions.currency
+    elif match["sign"] == "¥" and conventions.currency == "JPY":
+        unit = "JPY"
     elif unit == units.DOLLAR and scale == 0.01:
         unit = conventions.currency or unit
     if (
@@ -194,6 +198,9 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
     if _SPOKEN_YUAN.match(text, end):
         return "money", "CNY", 1, end + 1
     currency = units.CURRENCY_SIGNS.get(match["sign"])
+    if prefixed := _SCALED_CODE.match(text, end) or _SCALED_SIGN.search(text, max(0, match.start() - 5), match.start()):
+        scale = 1e6 if prefixed["scale"] == "M" else 1e3
+        return "money", prefixed["code"].replace("€", "EUR"), scale, max(end, prefixed.end())
     if scaled := _SCALE.match(text, end):
         word = scaled["word"].lower()
         then = _UNIT.match(text, scaled.end())

@@ -11,7 +11,7 @@ _UNDER_TWENTY = (
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety"
 _SMALL = {word: value for value, word in enumerate(_UNDER_TWENTY.split())}
 _SMALL |= {word: 10 * value for value, word in enumerate(_TENS.split(), 2)}
-_LARGE = {"thousand": 1e3, "million": 1e6, "billion": 1e9}
+_LARGE = {"thousand": 1e3, "lakh": 1e5, "crore": 1e7, "million": 1e6, "billion": 1e9}
 _PARTS = {"half": 2, "third": 3, "quarter": 4, "fifth": 5, "eighth": 8, "tenth": 10, "twentieth": 20, "hundredth": 100}
 _ORDINALS = (
     "first second third fourth fifth sixth seventh eighth ninth tenth eleventh twelfth thirteenth "
@@ -26,7 +26,7 @@ _FRACTION = rf"\sand\s(?:(?P<parts>a|(?:{_WORD})(?:-(?:{_WORD}))?)[\s-](?P<part>
 SHARE = rf"(?P<count>{_WORD})-(?P<size>{_PART})s?(?=\sof\b)"
 ENGLISH = (
     rf"(?:{_WORD})\b(?:(?:[\s-]|(?<=hundred)\sand\s|(?<=thousand),\s|(?<=illion),\s)"
-    rf"(?:{_WORD}|hundred|thousand|million|billion)\b)*(?:{_FRACTION}|\spoint(?:\s(?:{_WORD})\b)+)?"
+    rf"(?:{_WORD}|hundred|{'|'.join(_LARGE)})\b)*(?:{_FRACTION}|\spoint(?:\s(?:{_WORD})\b)+)?"
 )
 
 _HAN_DIGITS = {
@@ -37,7 +37,8 @@ _HAN = "".join(_HAN_DIGITS)
 CHINESE = rf"[{_HAN}十拾](?:(?!千[瓦伏])[{_HAN}十拾百佰千仟万亿])*(?:点[{_HAN}]+[万亿]?)?"
 
 DIGITS = (
-    r"\d(?:\.\d+)?E[-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
+    r"\d{1,3}(?:,\d\d){1,5},\d{3}(?:\.\d+)?(?!,?\d)"  # In lakhs and crores.
+    r"|\d(?:\.\d+)?E[-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
     r"|\d{1,3}(?:['’]\d{3})+(?:[.,]\d+)?|\d+,\d{1,2}(?![\d,])|\d+,\d{4,}|\d+(?:\.\d+)?"
 )
 

@@ -45,6 +45,7 @@ _YEAR_ALONE = re.compile(
     rf"(?<![A-Za-z\d$€£¥.,])(?:(?i:[FC]Y)\s?['’]?(?:\d{{2,4}}/)?(?P<short>\d\d)(?!\d)|(?:(?i:[FC]Y)\s?)?(?P<year>{_YEAR}))"
     r"(?P<mark>[AEFBP]\b)?"
 )
+_SPLIT_YEAR = re.compile(r"(?<![\d/-])(?:FY ?)?20(\d\d)[-–/](?:20)?([1-9]\d)(?![\d/-])")
 _YEAR_TO_DATE = re.compile(
     r"(?P<year>20\d\d)\s?年\s?(?:1\s?月?\s?[-—–~～至]\s?(?P<month>1[0-2]|[2-9])\s?月(?!\s?\d)|(?P<half>上半年|半年度)|前三季度)"
 )
@@ -143,7 +144,7 @@ def _integer(written: str) -> int:
 @lru_cache(maxsize=8192)
 def period_in(text: str, context: str = "", *, day_first: bool | None = None) -> Period | None:
     """The first period that `text` names. `context`, such as a table's caption, may add its length and last day."""
-    text = narrow(text)
+    text = _SPLIT_YEAR.sub(_closing_year, narrow(text))
     if to_date := _YEAR_TO_DATE.search(text):
         number, last = int(to_date["year"]), int(to_date["month"] or (6 if to_date["half"] else 9))
         return Period(
@@ -163,6 +164,11 @@ def period_in(text: str, context: str = "", *, day_first: bool | None = None) ->
     if _CHINESE_YEAR_END.match(text, year.end()):
         return Period(number, date(number, 12, 31), months, forecast)
     return Period(number, _year_end(number, [*mentions, *_closing_dates(context)]), months, forecast)
+
+
+def _closing_year(split: re.Match[str]) -> str:
+    """The year "2025-26" is named for the one in which it ends."""
+    return f"FY20{split[2]}" if int(split[2]) == int(split[1]) + 1 > 12 else split[0]
 
 
 @lru_cache(maxsize=4096)

@@ -10,8 +10,8 @@ Span = tuple[int, int]
 _LONGEST = 2000  # Characters. Text with no full stop is cut, so that matching it takes time in step with its length.
 _BOUNDARY = re.compile(r"(?<=[.!?])[”\"')]?\s+(?=[A-Z“\"(\d•])|(?<=[。！？])|\s(?=•)")
 _ABBREVIATION = re.compile(
-    r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Sdn|Bhd|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|[A-Za-z]\.[A-Za-z]|c"
-    r"|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\s*\(?[\d.]+)\.$"
+    r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Sdn|Bhd|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|Rs|Pvt"
+    r"|[A-Za-z]\.[A-Za-z]|c|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\s*\(?[\d.]+)\.$"
 )
 _OPENING_WORD = re.compile(r"(?:The|This|It|We|In|No|All|Each|A)\s")
 

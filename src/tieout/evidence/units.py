@@ -9,13 +9,20 @@ from tieout.evidence.numerals import ENGLISH
 
 Kind = Literal["money", "percent", "duration", "power", "multiple", "date", "number"]
 
-ISO_CODES = tuple("USD EUR GBP CNY CAD AUD SGD HKD NZD CHF SEK NOK DKK ISK JPY INR AED SAR KRW PLN BRL MYR ZAR".split())  # noqa: SIM905
+# Roughly how many of each buy a dollar. It says what size of figure to expect, and never converts one.
+CURRENCY_SIZES = {
+    "USD": 1, "EUR": 1, "GBP": 1, "CNY": 7, "CAD": 1, "AUD": 1, "SGD": 1, "HKD": 8, "NZD": 1, "CHF": 1, "SEK": 10,
+    "NOK": 10, "DKK": 7, "ISK": 130, "JPY": 150, "INR": 85, "AED": 4, "SAR": 4, "KRW": 1400, "PLN": 4, "BRL": 5,
+    "MYR": 4, "ZAR": 18, "QAR": 4, "THB": 33, "IDR": 16000, "TWD": 31, "CZK": 22, "MXN": 19, "ILS": 4, "VND": 25000,
+}  # fmt: skip
+ISO_CODES = tuple(CURRENCY_SIZES)
 DOLLARS = ("USD", "CAD", "AUD", "SGD", "HKD", "NZD")
 DOLLAR = "$"  # A dollar whose country the figure does not name.
 
 CURRENCY_SIGNS = {code: code for code in ISO_CODES} | {
     "US$": "USD", "U.S.$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "S$": "SGD", "SG$": "SGD",
     "HK$": "HKD", "NZ$": "NZD", "R$": "BRL", "$": DOLLAR, "€": "EUR", "£": "GBP", "¥": "CNY", "₹": "INR",
+    "Rs": "INR", "Rs.": "INR", "₩": "KRW", "JP¥": "JPY", "NT$": "TWD", "RM": "MYR", "Dhs": "AED", "₪": "ILS",
     "RMB": "CNY", "人民币": "CNY",
 }  # fmt: skip
 CURRENCY_NAMES = {
@@ -23,6 +30,9 @@ CURRENCY_NAMES = {
     "australian dollar": "AUD", "singapore dollar": "SGD", "hong kong dollar": "HKD", "new zealand dollar": "NZD",
     "dollar": DOLLAR, "euro": "EUR", "pounds sterling": "GBP", "sterling": "GBP", "yuan": "CNY", "renminbi": "CNY",
     "swedish kronor": "SEK", "norwegian kroner": "NOK", "danish kroner": "DKK", "swiss franc": "CHF",
+    "rupee": "INR", "indian rupee": "INR", "yen": "JPY", "japanese yen": "JPY", "korean won": "KRW", "dirham": "AED",
+    "uae dirham": "AED", "saudi riyal": "SAR", "qatari riyal": "QAR", "ringgit": "MYR", "baht": "THB", "zloty": "PLN",
+    "rupiah": "IDR",
     "美元": "USD", "欧元": "EUR", "港元": "HKD", "港币": "HKD", "英镑": "GBP", "日元": "JPY", "元": "CNY", "圆": "CNY",
 }  # fmt: skip
 HUNDREDTHS = {
@@ -35,13 +45,20 @@ HUNDREDTHS = {
     "eurocent": "EUR",
     "pence": "GBP",
     "p": "GBP",
+    "fils": "AED",
+    "halala": "SAR",
+    "paise": "INR",
+    "öre": "SEK",
+    "øre": "NOK",
+    "sen": "MYR",
 }
 
 SCALES = {
     "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "mio": 1e6, "mln": 1e6, "bn": 1e9,
+    "lakh": 1e5, "lakhs": 1e5, "lacs": 1e5, "crore": 1e7, "crores": 1e7,
     "千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8, "万亿": 1e12,
 }  # fmt: skip
-MONEY_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9}  # Without a currency, "5m" may be metres.
+MONEY_SCALES = {"k": 1e3, "m": 1e6, "mm": 1e6, "b": 1e9, "cr": 1e7}  # Without a currency, "5m" may be metres.
 
 _MEASURES: dict[tuple[Kind, str], tuple[str, ...]] = {
     ("percent", "%"): ("%", "percent", "per cent", "per centum", "pct"),
@@ -86,18 +103,19 @@ _CURRENCY = re.compile(
     rf"(?<![A-Za-z])[kKTM]?(?P<sign>{any_of(CURRENCY_SIGNS)})(?![A-Z][A-Za-z])"
     rf"|(?<![A-Za-z单])(?P<name>(?i:{any_of(CURRENCY_NAMES)}))(?i:s)?(?![A-Za-z])"
 )
-_MONEY = rf"(?:{any_of(CURRENCY_SIGNS)}|(?i:dollars|euros?|pounds))"
+_MONEY = rf"(?:{any_of(CURRENCY_SIGNS)}|(?i:dollars|euros?|pounds|rupees|yen))"
 _SCALE_NOTE = re.compile(
-    r"(?i:(?:\bin|\bnearest|\(|^(?!\s*[a-z]+(?:ion|and)\s))\s*(?:[a-z.]{0,4}[$€£]\s*)?(?P<word>thousand|million|billion)s?\b(?!\s+of\s+(?:hours|users)))"
+    r"(?i:(?:\bin|\bnearest|\(|^(?!\s*[a-z]+(?:ion|and)\s))\s*(?:[a-z.]{0,4}[$€£]\s*)?(?P<word>thousand|million|billion|lakh|crore)s?\b(?!\s+of\s+(?:hours|users)))"
     rf"|(?<![\d.,])(?<![A-Za-z]){_MONEY}\s?(?:in\s|x\s?)?"
-    r"(?P<after>(?i:thousand|million|billion)|['’]?000|1[,. ]000(?=\)|$)|(?i:mm|mn|bn|k|m))[sS]?(?![A-Za-z\d]|[.,]\d)"
+    r"(?P<after>(?i:thousand|million|billion|lakh|lacs|crore)|['’]?000|1[,. ]000(?=\)|$)|(?i:mm|mn|mln|mio|bn|cr|k|m))"
+    r"[sS]?(?![A-Za-z\d]|[.,]\d)"
     rf"|\b(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)|(?<![\d,.])(?P<zeros>['’]000|\(000|\bin 000)s?\b"
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
 _SPAN_IN_WORDS = re.compile(rf"\b(?:{ENGLISH})[ -](?:years|months|days)", re.I)  # "Due in twelve months" is no unit.
 _MEASURE_IN_LABEL = re.compile(
     r"(?<![A-Za-z\d/])(?<!per )(?<![\d/] )(?P<word>%|bps?|basis points|years|yrs|months"
-    r"|mths|days|[kMG]W)(?![A-Za-z]| end| to )",
+    r"|mths|mos|days|[kMG]W)(?![A-Za-z]| end| to )",
     re.I,
 )
 _CHINESE_MEASURE_IN_LABEL = re.compile(

@@ -17,6 +17,8 @@ _DECLARED = re.compile(
     rf"|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
     re.I | re.M,
 )
+_YEN = re.compile(r"\b(?:[Yy]en|JPY|Japan|Tokyo|Osaka|K\.K)\b")
+_YUAN = re.compile(r"\b(?:[Yy]uan|[Rr]enminbi|RMB|CNY)\b|元")
 _COMMA_DECIMAL = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+)(?![.,]?\d)"
 )
@@ -45,6 +47,8 @@ def _abbreviates(match: re.Match[str]) -> bool:
 def _currency(text: str) -> str | None:
     used = Counter(units.CURRENCY_SIGNS.get(sign, "CNY") for sign, _ in _SIGNED_AMOUNT.findall(text))
     declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text) if not _abbreviates(match))
+    if _YEN.search(text) and not _YUAN.search(text):  # They share a sign.
+        used["JPY"] += used.pop("CNY", 0)
     bare_dollars = used.pop(units.DOLLAR, 0)
     named = used + Counter({code: count for code, count in declared.items() if code and code != units.DOLLAR})
     if bare_dollars > sum(used.values()):

@@ -104,7 +104,13 @@ def _spacing(line: list[Word]) -> float:
     if len(in_prose) >= max(_PROSE_WORDS, len(line) / 4):
         return median(in_prose)
     narrowest = min((word.left - last.right for last, word in pairs), default=0)
-    return narrowest if narrowest < 0.6 * line[0].height else 0
+    return narrowest if narrowest < 0.6 * line[0].height or _is_typed_in_capitals(line, narrowest) else 0
+
+
+def _is_typed_in_capitals(line: list[Word], space: float) -> bool:
+    """In a typewriter face, every letter is as wide as a space."""
+    widths = [(word.right - word.left) / len(word.text) for word in line if word.text.isupper()]
+    return len(widths) >= _PROSE_WORDS and all(abs(width - space) < 0.1 * space for width in widths)
 
 
 def _rejoined(groups: list[list[Word]]) -> list[list[Word]]:

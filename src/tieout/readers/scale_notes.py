@@ -11,7 +11,9 @@ from tieout.evidence.units import scale_in
 from tieout.readers.captions import LONGEST_CAPTION
 from tieout.readers.pieces import Piece
 
-_MAY_DECLARE = re.compile(r"housand|illion|HOUSAND|ILLION|000|[$€£A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元")
+_MAY_DECLARE = re.compile(
+    r"(?i:housand|illion|lakh|lacs|crore|\b(?:cr|mio|mln)\b)|000|[$€£¥₹₩A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元"
+)
 _DECLARES = re.compile(r"\b(?:amounts|figures|expressed|presented|stated|rounded)\b", re.I)
 _STANDING = re.compile(
     r"^notes\b|all (?:\w+ )?(?:amounts|figures)|(?:unless|except) (?:as |where )?otherwise|附注", re.I
@@ -19,7 +21,7 @@ _STANDING = re.compile(
 _INTRODUCES = re.compile(r"following|as follows|below|:$", re.I)
 _PART = re.compile(r"(?:[\w ]+ )?notes to .*statements|item \d\W.*discussion and analysis", re.I)
 _YEAR = re.compile(r"\d{4}")
-_SUM = re.compile(r"[$€£¥]")
+_SUM = re.compile(r"[$€£¥₹₩]")
 _AMOUNT = re.compile(r"[^%]*\d[^%]*")
 _CENTS = re.compile(r"(?<!,\d{3})\.\d{2,4}\b")
 

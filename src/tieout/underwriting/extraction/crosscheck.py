@@ -6,10 +6,12 @@ from collections.abc import Mapping, Sequence
 from tieout.checking.language.cues import folded
 from tieout.checking.mentions import Mention
 from tieout.evidence.document import Document
+from tieout.evidence.units import CURRENCY_SIZES
 from tieout.underwriting.extraction.companies import short_name
 from tieout.underwriting.extraction.statements import Statement
 
 _CAPEX_PER_GPU = (4_000, 1_500_000)  # Wide enough for any model in dollars, euros, kronor or yuan.
+_KRONOR = CURRENCY_SIZES["SEK"]
 
 
 def cross_checked(
@@ -38,7 +40,8 @@ def cross_checked(
                 for file, found in mentions.items()
                 if any(math.isclose(mention.figure.value, float(fact.value), rel_tol=1e-3) for mention in found)
             }
-            if gpu_count and not _CAPEX_PER_GPU[0] <= float(fact.value) / gpu_count <= _CAPEX_PER_GPU[1]:
+            size = max(1, CURRENCY_SIZES.get(fact.unit or "", 1) / _KRONOR)
+            if gpu_count and not _CAPEX_PER_GPU[0] <= float(fact.value) / size / gpu_count <= _CAPEX_PER_GPU[1]:
                 fact = fact.model_copy(update={"status": "implausible"})
         checked.append(statement.model_copy(update={"fact": fact, "support": len(files - {fact.file})}))
     return checked

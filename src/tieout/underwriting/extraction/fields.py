@@ -5,6 +5,7 @@ from typing import Literal
 
 from pydantic import BaseModel, Field
 
+from tieout.evidence.units import CURRENCY_SIZES
 from tieout.underwriting.cues import CueList, Cues, data_file
 from tieout.underwriting.packet import Role
 
@@ -32,6 +33,7 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
     home_rows: CueList = Field(default=_NONE, description="Labels that are only clear in a home document.")
     names: CueList = Field(default=_NONE, description="Words near a figure that name the field.")
     hints: CueList = Field(default=_NONE, description="Words that are only enough in a home document.")
+    claims: CueList = Field(default=_NONE, description="Looser words, which are enough in a deck, a model or mail.")
     needs: CueList = Field(default=_NONE, description="Words of which the sentence or row must have one.")
     unless: CueList = Field(default=_NONE, description="Words that rule a figure out.")
     rivals: CueList = Field(default=_NONE, description="Words that rule it out if they stand nearer than the cue.")
@@ -51,6 +53,11 @@ class FieldSpec(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=
     exact: bool = Field(default=False, description="A rounded value is a different value.")
     series: bool = Field(default=False, description="It may be one of a row of figures for successive periods.")
     first_full_year: bool = False
+
+    def is_plausible(self, value: float, currency: str | None = None) -> bool:
+        """A sum's range is wide enough for dollars and for yuan, and is moved for any other currency."""
+        size = CURRENCY_SIZES.get(currency or "", 1) if self.kind == "money" and currency != "CNY" else 1
+        return self.range[0] * max(1, size / 2) <= abs(value) <= self.range[1] * max(1, size / 3)
 
     def is_expected(self, role: Role) -> bool:
         return self.weight > 0 and self.role in (None, role)

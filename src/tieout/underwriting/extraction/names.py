@@ -19,9 +19,10 @@ from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(
-    r"\((?:[^()“\"]{0,30}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}"
+    r"\((?:[^()“\"]{0,45}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,200}"
     r"|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
 )
+_QUOTED_ROLE = re.compile(r"[“\"‘](?:the )?([A-Z][\w -]+)")
 _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
 )
@@ -41,8 +42,8 @@ _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].item
 _OPENING_BLOCKS = 40
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
-_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
-_SELLER = "provider|supplier|service provider|operator|vendor|seller"
+_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name|(service )?recipient"
+_SELLER = "provider|supplier|service provider|operator|vendor|seller|contractor"
 _ROLES = {
     "financing": (
         (
@@ -112,7 +113,7 @@ def _parties(document: Document) -> Iterator[Party]:
                 if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])
             ]
             for name, position in named[-1:]:
-                roles = re.findall(r"[“\"‘]([A-Z][\w -]+)", defined[0]) or [defined[1] or defined[2] or defined[3]]
+                roles = _QUOTED_ROLE.findall(defined[0]) or [defined[1] or defined[2] or defined[3]]
                 yield from (Party(name, plain_label(role), _quote(document, number, position)) for role in roles)
             start = defined.end()
         for label in re.finditer(r"(?:^|\t|(?<=[.;] ))([A-Za-z][\w /&]{2,30})(?::\s*|\t)(?=(\S))", text):

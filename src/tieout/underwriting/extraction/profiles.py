@@ -143,7 +143,21 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
             len(_parties(document) & _parties(o)) > 1 for o in orders
         ):
             profiles[document.file] = profiles[document.file].model_copy(update={"form": "agreement"})
+    for document in _outdated_terms(documents, profiles):
+        profiles[document.file] = profiles[document.file].model_copy(update={"form": "draft"})
     return profiles
+
+
+def _outdated_terms(documents: Sequence[Document], profiles: dict[str, Profile]) -> list[Document]:
+    """Term sheets and quotes that are marked as drafts, where the room also has one that is not."""
+    terms = [d for d in documents if d.blocks and profiles[d.file].form == "terms" and not profiles[d.file].in_chinese]
+    marked = [d for d in terms if _hits(f"{folded(d.file).replace('_', ' ')} ; {_title(d)}", "forms", "outdated")]
+    finals = [profiles[d.file] for d in terms if all(d is not draft for draft in marked)]
+
+    def is_followed(draft: Profile) -> bool:
+        return any(f.subject == draft.subject and (f.dated or date.max) >= (draft.dated or date.min) for f in finals)
+
+    return [document for document in marked if is_followed(profiles[document.file])]
 
 
 def _parties(document: Document) -> set[str]:

@@ -13,6 +13,7 @@ from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
 from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS, disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.labels import with_rewordings
 from tieout.underwriting.extraction.profiles import Profile
 
 # Each kind of cue has a band of one point, within which the nearer cue scores higher.
@@ -21,6 +22,7 @@ _REACH = 200  # Characters over which a cue loses its point.
 _CLOSE = 60  # Characters within which a rival word rules out a figure that has no cue.
 _EXAMPLE = group("example")
 _REPLACED = group("replaced")
+_OF_OTHERS = Cues("{of_others}")
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
 _IN_CENTS = Cues("# (cents?|pence|c|p) ?(per|/) ?kwh")
 _LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
@@ -92,10 +94,13 @@ def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], 
             continue
         figure = mention.figure
         value = tidy(figure.value * factor)
-        plausible = spec.range[0] <= abs(value) <= spec.range[1] or (spec.periodic and figure.alone and not value)
+        currency = figure.unit if figure.kind == "money" else profile.currency
+        plausible = spec.is_plausible(value, currency) or (spec.periodic and figure.alone and not value)
         if not plausible and not (figure.alone and figure.kind == spec.kind and value):
             continue
         score, distance = _score(spec, mention, at_home=at_home, may_hint=may_hint)
+        if profile.is_sales_paper and not profile.in_chinese:
+            score, distance = _as_claimed(spec, mention, score, distance)
         is_cued = score >= (LABELLED if not plausible else NEARBY if wide else HINTED)
         may_stand_in = plausible and at_home and spec.otherwise is not None
         if (is_cued or may_stand_in) and not _is_ruled_out(
@@ -182,6 +187,16 @@ def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) 
     return _cued(spec, mention, at_home=at_home, may_hint=may_hint)
 
 
+def _as_claimed(spec: FieldSpec, mention: Mention, score: float, distance: int) -> tuple[float, int]:
+    """A deck or a mail words its own terms loosely, and speaks of other people's too."""
+    if _OF_OTHERS.search(mention.phrase):
+        return 0, 0
+    is_statement_line = (spec.periodic or spec.first_full_year) and mention.figure.alone
+    if score < NAMED and not is_statement_line and (near := _distance(spec.claims, mention.phrase)) is not None:
+        return NAMED, near
+    return score, distance
+
+
 def _is_ruled_out(spec: FieldSpec, mention: Mention, cue_distance: int) -> bool:
     phrase, alone = mention.phrase, mention.figure.alone
     rival = _distance(spec.rivals, phrase if alone else _NEXT_CLAUSE.sub(FIGURE, phrase))
@@ -214,13 +229,14 @@ def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     is_total = figure.label.lower().startswith(("total", "合计", "总计"))
     if figure.column and (figure.alone or (labels and has_chinese(figure.column))) and spec.per_contract != is_total:
         labels = (*labels, plain_label(figure.column))
-    for place, label in enumerate(labels):
+    for place, label in enumerate(labels if spec.periodic and at_home else with_rewordings(labels)):
         rank = spec.rows.rank(label)
         if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
             chinese = len(spec.rows.chinese.cues)
             rank += chinese if has_chinese(label) else len(spec.rows.cues) - chinese
         if rank is not None:
-            return LABELLED + 0.9 - 0.05 * rank - 0.01 * place
+            is_reworded = place >= len(labels)
+            return LABELLED + 0.1 - 0.01 * rank if is_reworded else LABELLED + 0.9 - 0.05 * rank - 0.01 * place
     return 0
 
 

@@ -31,7 +31,8 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
     disclosed = with_one_scope_each([s for s in statements if s.disclosure])
     face = [s for s in statements if s.score >= ON_THE_FACE]
     statements = [s for s in statements if not s.disclosure]
-    statements = scoped([*statements, *derived([s for s in statements if s.score < ON_THE_FACE], profiles)], profiles)
+    worked_out = derived([s for s in statements if s.score < ON_THE_FACE], profiles)
+    statements = scoped([*statements, *filter(_is_a_fleet_if_a_count, worked_out)], profiles)
     customer = main_customer(statements)
     chosen = chosen_values(disclosed, face)
     by_field: defaultdict[str, list[Statement]] = defaultdict(list)
@@ -64,6 +65,12 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
         evidence=evidence,
         language=words.language,
     )
+
+
+def _is_a_fleet_if_a_count(statement: Statement) -> bool:
+    """The servers in one rack, times their GPUs, are not the fleet."""
+    fact = statement.fact
+    return field_specs()[fact.field].kind != "count" or field_specs()[fact.field].is_plausible(float(fact.value))
 
 
 def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], customer: str | None) -> list[Statement]:

@@ -11,6 +11,7 @@ from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.tools.documents import open_collection
 from tieout.underwriting.extraction.amendments import replacements
+from tieout.underwriting.extraction.coherence import made_coherent
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.filing import Filing
@@ -22,6 +23,7 @@ from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
 from tieout.underwriting.extraction.tiles import with_captions
+from tieout.underwriting.extraction.yearless import yearless_days
 from tieout.underwriting.terms import Term
 
 UNKNOWN_FIELD = {"unknown_field": "A field is not in the vocabulary."}
@@ -55,6 +57,9 @@ def extract_facts(library: Library, request: Reading) -> Statements:
         if is_read_as_a_filing(profile, profiles):
             found += filing_statements(Filing(document, profile, own, currency), request.fields)
             continue
+        if profile.is_sales_paper and profile.dated and not profile.in_chinese:
+            own = [*own, *yearless_days(document, profile.dated)]
+        profile = profile.model_copy(update={"currency": profile.currency or currency})
         told = list(_paper_statements(request, document, profile, list(with_captions(own)), currency, found))
         found += as_uncommitted(told) if profile.subject == "customer" and is_a_framework(document) else told
     unplanted = (s for s in found if not any(addresses_a_reviewer(quote.quote) for quote in s.quotes))
@@ -85,7 +90,7 @@ def cross_check(library: Library, request: CrossCheck) -> Statements:
     """Test the operator, the GPU model and the total capex against the other documents."""
     collection = open_collection(library, request.collection)
     checked = cross_checked(request.statements, collection.documents, collection.view(mentions_in), request.gpu_count)
-    return Statements(collection=collection.id, statements=tuple(checked))
+    return Statements(collection=collection.id, statements=tuple(made_coherent(checked, collection.view(profile_all))))
 
 
 def check_fields(fields: tuple[str, ...]) -> None:

@@ -1,0 +1,79 @@
+"""Values that cannot be right beside the others that their document gives."""
+
+import math
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+
+from tieout.evidence.units import CURRENCY_SIZES
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
+from tieout.underwriting.extraction.statements import Statement
+
+Values = Mapping[str, Sequence[float]]
+
+_LEAST_RESULTS, _SMALLEST_COMPANY = 4, 250_000  # If so many results are all under this, a scale note went unread.
+_SHORTEST_SITE_TERM = 24  # Months. Beside a longer span, a shorter one is a notice or a renewal.
+_BORNE_OUT = 0.99  # The top of a band of scores.
+
+
+def made_coherent(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
+    """Set aside what is impossible. Of a paper's loose matches, prefer one that another paper states too."""
+    read = [
+        s for s in statements
+        if s.fact.status != "implausible" and not isinstance(s.fact.value, str) and _is_tested(profiles[s.fact.file])
+    ]  # fmt: skip
+    by_file: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
+    for statement in read:
+        by_file[statement.fact.file][statement.fact.field].append(abs(float(statement.fact.value)))
+    changed = {}
+    for statement in read:
+        values = by_file[statement.fact.file]
+        if _is_another_term(statement, values) or _lacks_its_scale(statement, values):
+            changed[id(statement)] = statement.changed(status="implausible")
+        elif profiles[statement.fact.file].form != "amendment" and _is_borne_out(statement, read):
+            changed[id(statement)] = statement.model_copy(update={"score": HINTED + _BORNE_OUT})
+    return [changed.get(id(statement), statement) for statement in statements]
+
+
+def _is_tested(profile: Profile) -> bool:
+    """Filings and Chinese papers have guards of their own."""
+    return profile.subject != "filing" and not profile.in_chinese
+
+
+def _is_another_term(statement: Statement, values: Values) -> bool:
+    field, value = statement.fact.field, float(statement.fact.value)
+    greater = [other for other in values.get(field, ()) if other > value]
+    if field == "rack_density_kw":
+        return value in values.get("server_kw", ()) and statement.score < LABELLED + 0.5
+    if field == "interest_rate_pct":
+        spreads = [spread / 100 for spread in values.get("spread_bps", ())]
+        is_base = any(math.isclose(value + spread, total) for spread in spreads for total in greater)
+        return is_base or any(math.isclose(value, spread) for spread in spreads)
+    if field == "site_lease_months":
+        return value < _SHORTEST_SITE_TERM and bool(greater) and statement.score < NAMED
+    if field == "contract_value":  # A month's or a year's fees, beside those of the whole term.
+        periods = [term / span for term in values.get("contract_term_months", ()) for span in (1, 3, 12)]
+        return any(math.isclose(value * count, total, rel_tol=1e-4) for count in periods for total in greater)
+    return False
+
+
+def _lacks_its_scale(statement: Statement, values: Values) -> bool:
+    specs = field_specs()
+    sums = {name: max(found) for name, found in values.items() if specs[name].periodic and specs[name].kind == "money"}
+    smallest = _SMALLEST_COMPANY * CURRENCY_SIZES.get(statement.fact.unit or "", 1)
+    return statement.fact.field in sums and len(sums) >= _LEAST_RESULTS and max(sums.values()) < smallest
+
+
+def _is_borne_out(statement: Statement, others: Sequence[Statement]) -> bool:
+    fact = statement.fact
+    return (
+        HINTED <= statement.score < NAMED
+        and not field_specs()[fact.field].periodic
+        and any(
+            (other.fact.field, other.fact.value) == (fact.field, fact.value)
+            and other.fact.file != fact.file
+            and other.score >= NAMED
+            for other in others
+        )
+    )
