@@ -114,6 +114,7 @@ def mentions_of(document: Document, number: int, block: Block, implied: Sequence
             )
             label = label or title or _cell_before(block, start)
             is_first = not any(_alike(other, figure) for other in inside[:index])
+            is_first = is_first or text.endswith("= ", 0, figure.start)  # A label names the result of a sum.
             if figure.alone:
                 phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")
             else:

@@ -28,6 +28,7 @@ _NIL_ANSWER = re.compile(
     r"|(?:\t|[：:？?]\s?|[均为])(?:无|否|没有|不存在|不涉及|不适用|未(?:发现|见|查[询得到]+|检索到)|[0零]\s?[条件起笔])"
     r"(?:相关|有效|在案)?(?:记录|登记|结果|案件|信息)?(?:$|[\t。，；（(])"
 )
+_DENIED_AFTER = phrase("denied_after")
 _HYPOTHETICAL = phrase("hypothetical")
 _MODAL = phrase("modal")
 _NOT_YET = phrase("not_yet")
@@ -45,6 +46,7 @@ _REFERS_BACK = re.compile(
 )
 _ANSWERED_YES = re.compile(r"\?.*\byes\b|[？\t]\s?(?:答[：:])?(?:是|有|存在)(?!否)")
 _CONDITION_ENDS = re.compile(r"[^，。；\t]{0,40}(?:的|(?<![小同及暂])时)，")  # Chinese may mark "if" only at the end.
+_MAY_EXIST = re.compile(r" (?:may|might|could) (?:exist|arise|occur)\b")
 _CHINESE_CAPTION = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[一-鿿、]{2,8}。?")
 _PROVISION = re.compile("[^；]+；?")
 _UNFINISHED = re.compile("(?<=.{20})[一-鿿，、]$")  # A shorter line is a title.
@@ -224,9 +226,11 @@ def _stance(clause: Clause, sentence: str, found: re.Match[str], block: Block) -
     denies_itself = _NEGATION.search(found[0]) and not clause.absences.search(sentence)
     if _NIL_ANSWER.search(sentence, found.end()) or is_negated(sentence, found.start()) or denies_itself:
         return "denied"
+    if _DENIED_AFTER.search(sentence[found.end() :]):
+        return "denied"
     if re.search("[?？]", sentence[found.start() :]) or "是否" in sentence[: found.end()]:
         return "asserted" if _ANSWERED_YES.search(sentence) else "hypothetical"
     leading = sentence[: found.end()]
     is_guess = _HYPOTHETICAL.search(leading) or _MODAL.search(_CLAUSE_BREAK.split(leading)[-1])
-    is_guess = is_guess or _CONDITION_ENDS.match(sentence, found.end())
+    is_guess = is_guess or _CONDITION_ENDS.match(sentence, found.end()) or _MAY_EXIST.match(sentence, found.end())
     return "hypothetical" if (is_guess and not clause.is_term) or block.kind in ("heading", "header") else "asserted"

@@ -21,6 +21,7 @@ from tieout.underwriting.extraction.frameworks import as_uncommitted, is_a_frame
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import candidates, may_state
+from tieout.underwriting.extraction.rates import with_all_in_rates
 from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
 from tieout.underwriting.extraction.tiles import with_captions
 from tieout.underwriting.extraction.yearless import yearless_days
@@ -78,6 +79,8 @@ def _paper_statements(
     specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
     for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
         ranked = candidates(spec, profile, mentions, wide=request.wide)
+        if spec.name == "interest_rate_pct" and not profile.in_chinese:
+            ranked = with_all_in_rates(ranked, mentions)
         if profile.form == "amendment":
             signed = [s.fact for s in earlier if s.fact.field == spec.name and s.fact.status == "signed"]
             old_values = [Term.of(fact).value for fact in signed]
