@@ -6,7 +6,7 @@ import pytest
 from files import mail, pdf
 from pptx import Presentation
 from pptx.util import Inches
-from rooms import steps, underwrite
+from rooms import CLEAN, findings, steps, underwrite
 
 AMENDMENT = """\
 # Amendment No. 1
@@ -219,3 +219,29 @@ def test_an_executed_loan_replaces_only_an_earlier_term_sheet(tmp_path, month, d
     packet = underwrite(tmp_path, add={"credit-agreement.md": loan})
     assert values(packet)["facility_amount"] == 38_000_000
     assert [conflict.field for conflict in packet.conflicts] == disputed
+
+
+def test_a_draft_term_sheet_gives_way_to_the_one_that_replaces_it(tmp_path):
+    draft = CLEAN["term-sheet.md"].replace("1 September", "3 August").replace("$40,000,000", "$44,000,000")
+    final = ("Dated 1 September 2026", "Dated 1 September 2026. It replaces every earlier draft.")
+    packet = underwrite(tmp_path, final, add={"term-sheet-draft.md": draft})
+    assert (values(packet)["facility_amount"], packet.deal["facility_amount"].status) == (40_000_000, "proposed")
+    assert not packet.conflicts
+
+
+def test_results_whose_scale_note_is_not_understood_are_left_out(tmp_path):
+    packet = underwrite(tmp_path, ("(in thousands of dollars)", "(en milliers)"))
+    assert not {"revenue", "cash", "total_debt"} & set(packet.deal)
+
+
+def test_a_day_without_its_year_in_a_dated_deck_can_conflict(tmp_path):
+    deck = "# Lender deck\n\n8 September 2026\n\nThe servers arrive on October 5."
+    [conflict] = underwrite(tmp_path, add={"deck.md": deck}).conflicts
+    assert [fact.value for fact in conflict.values] == ["2026-11-10", "2026-10-05"]
+
+
+def test_a_share_of_hours_billed_is_no_uptime(tmp_path):
+    record = (
+        "Month,Availability delivered (%),Hours billed of hours available (%)\n2026-05,99.95,71\n2026-06,99.97,73\n"
+    )
+    assert "sla_shortfall" not in findings(underwrite(tmp_path, add={"uptime.csv": record}))

@@ -156,3 +156,22 @@ def test_a_long_quote_is_cut_around_its_focus(focus):
     quote = cut(Document("a", "", (Block(text),)), 0, focus=focus)
     assert quote.quote == text[quote.start : quote.end]
     assert quote.start <= focus < quote.end <= quote.start + MAX_QUOTE_CHARACTERS
+
+
+@pytest.mark.parametrize(
+    ("text", "value", "currency"),
+    [
+        ("Rs. 12,34,56,789/-", 123_456_789, "INR"),
+        ("₹ 41 Cr", 410_000_000, "INR"),
+        ("INR 7.5 lakhs", 750_000, "INR"),
+        ("two crore fifty lakh rupees", 25_000_000, "INR"),
+        ("MSEK 420", 420_000_000, "SEK"),
+        ("38.5 MEUR", 38_500_000, "EUR"),
+        ("PLN 12 500 000", 12_500_000, "PLN"),
+        ("RM 9 million", 9_000_000, "MYR"),
+        ("32 fils", 0.32, "AED"),
+    ],
+)
+def test_sums_as_other_countries_write_them(text, value, currency):
+    [figure] = figures_in(text)
+    assert (figure.value, figure.unit) == (value, currency)

@@ -10,7 +10,8 @@ from tieout.readers import read_file
 from tieout.underwriting.clauses import clause, passages_in
 from tieout.underwriting.extraction.coherence import made_coherent
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.names import named_statements
+from tieout.underwriting.extraction.profiles import Profile, profile_all
 from tieout.underwriting.extraction.ranker import HINTED, NAMED, candidates
 from tieout.underwriting.extraction.rates import with_all_in_rates
 from tieout.underwriting.extraction.statements import statements_in
@@ -75,3 +76,24 @@ def is_asserted(name, text):
     document, profile = paper(text), Profile(file="paper.md", form="record", subject="other")
     passages = (p for n in range(len(document.blocks)) for p in passages_in(clause(name), document, profile, n))
     return any(passage.stance == "asserted" for passage in passages)
+
+
+@pytest.mark.parametrize(("kind", "name", "text"), list(cases("papers.txt")))
+def test_a_paper_is_recognised(kind, name, text):
+    assert kind_of(name, text) == kind
+
+
+def kind_of(name, text):
+    profile = profile_all(read_file(name, text.replace(" // ", "\n\n").encode()))[name]
+    return f"{profile.form} {profile.subject}"
+
+
+@pytest.mark.parametrize(("role", "name", "text"), list(cases("parties.txt")))
+def test_a_party_is_named(role, name, text):
+    assert party_in(role, text) == name
+
+
+def party_in(role, text):
+    subject, field = role.split()
+    named = named_statements(paper(text), Profile(file="paper.md", form="agreement", subject=subject))
+    return next((s.fact.value for s in named if s.fact.field == field and s.score >= HINTED), None)

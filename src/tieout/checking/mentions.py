@@ -30,6 +30,7 @@ _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
+_DEFINITION = re.compile(r"[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean)\b")  # One of several in a paragraph.
 _CHINESE_HEADING = re.compile(
     rf"(?:{_CHINESE_NUMBERING}|[-*•]\s)?\s?(?:“(?P<term>[^”]{{2,12}})”是?系?指"
     r"|\**【?(?P<title>[A-Za-z]{0,5}[一-鿿][一-鿿A-Za-z/（）]{1,15})(?:\**[：:]|】))"
@@ -114,6 +115,9 @@ def mentions_of(document: Document, number: int, block: Block, implied: Sequence
             )
             label = label or title or _cell_before(block, start)
             is_first = not any(_alike(other, figure) for other in inside[:index])
+            if span[0] > start and (defined := _DEFINITION.match(block.text, span[0], figure.start)):
+                label = defined["term"]
+                is_first = not any(_alike(other, figure) for other in inside[:index] if other.start >= span[0])
             is_first = is_first or text.endswith("= ", 0, figure.start)  # A label names the result of a sum.
             if figure.alone:
                 phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")

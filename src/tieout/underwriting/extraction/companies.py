@@ -11,12 +11,15 @@ _LEGAL_FORM = (
     r"plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\.|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
     r"|L\.P\.|LP|(?:Pt[ey]|Pvt|Private)\.? (?:Ltd\b\.?|Limited)|Public Limited Company|Co\.,? Ltd\b\.?|Ltd\b\.?|Limited"
     r"|FZCO|DMCC|P?JSC|W\.L\.L\.|Berhad|SARL|S\.p\.A\.|S\.r\.l\.|S\.L\.U?\.?|Ltda\b\.?|G\.K\.|OÜ|UAB|SCSp"
-    r"|plc|PBC|GmbH|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
+    r"|plc|PBC|GmbH(?: & Co\. KG)?|(?:Godo|Kabushiki) Kaisha|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
     r"|AG|AB|ASA?|BV|NV|SAS?|SE"
 )
 _CAPITAL = "A-ZÀ-ÞŠŽ"
 _WORD = rf"(?:[{_CAPITAL}][\w’'&-]*|\d{{1,4}}|&|No\.|\([A-Z]\w*(?: [A-Z\d]\w*)?\))"
-_COMPANY = re.compile(rf"(?<![\w.])(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])")
+_COMPANY = re.compile(
+    rf"(?<![\w.])(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])"
+    rf"|\bPT\.?(?: [A-Z][a-z]+){{2,4}}"  # An Indonesian name opens with its legal form.
+)
 TITLE = re.compile(rf"(?=[{_CAPITAL}])(?:{_WORD} ){{0,4}}{_WORD}")
 _LEAD_IN = re.compile(
     r"(?:.*\b(?:parties|between|and|by|to|for|of|from|with|dear|client|customer|supplier|provider|borrower|lender|whereas)\s)?(?:the\s)?",

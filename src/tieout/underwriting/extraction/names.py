@@ -20,9 +20,13 @@ from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(
     r"\((?:[^()“\"]{0,45}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,200}"
-    r"|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
+    r"|(?:the )?([A-Z][a-z]+))\)|(?:,? as|hereinafter(?: called| referred to as)?) (?:the )?[“\"]?([A-Za-z]+)\b"
 )
 _QUOTED_ROLE = re.compile(r"[“\"‘](?:the )?([A-Z][\w -]+)")
+_ROLE_LABEL = re.compile(
+    r"(?:^|\t|(?<=[.;] ))(?:The |Name of (?:the )?)?([A-Za-z][\w /&]{2,30}?)(?:\(s\))?(?::\s*|\t| (?:is|will be) )"
+    r"(?:An? [a-z -]{3,40} (?:company|vehicle|entity), )?(?=\S)"
+)
 _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
 )
@@ -42,7 +46,7 @@ _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].item
 _OPENING_BLOCKS = 40
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
-_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name|(service )?recipient"
+_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name|(service )?recipient|licensee|beneficiary|bill to"
 _SELLER = "provider|supplier|service provider|operator|vendor|seller|contractor"
 _ROLES = {
     "financing": (
@@ -51,12 +55,12 @@ _ROLES = {
             Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity", *_CALLED["borrower"]),
             LABELLED,
         ),
-        ("borrower_entity", Cues(*_CALLED["addressee"]), HINTED),
+        ("borrower_entity", Cues("applicant|customer|client", *_CALLED["addressee"]), HINTED),
         ("borrower_entity", Cues("company|investee|target", *_CALLED["investee"]), NAMED),
         (
             "operator_name",
             Cues(
-                "operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+",
+                "operator|parent|(parent |corporate )?guarantor|(parent|holding) company|(parent|operator|sponsor) (and )?\\w+",
                 *_CALLED["operator"],
             ),
             LABELLED,
@@ -116,7 +120,7 @@ def _parties(document: Document) -> Iterator[Party]:
                 roles = _QUOTED_ROLE.findall(defined[0]) or [defined[1] or defined[2] or defined[3]]
                 yield from (Party(name, plain_label(role), _quote(document, number, position)) for role in roles)
             start = defined.end()
-        for label in re.finditer(r"(?:^|\t|(?<=[.;] ))([A-Za-z][\w /&]{2,30})(?::\s*|\t)(?=(\S))", text):
+        for label in _ROLE_LABEL.finditer(text):
             names = [found for found in companies_in(text, label.end()) if found[1] < label.end() + 12]
             for name, position in names[:1]:
                 yield Party(name, plain_label(label[1]), _quote(document, number, position))

@@ -80,7 +80,9 @@ _DATING = re.compile(
     r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
     re.I,
 )
-_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma", ChineseCue("{zh_terms}"))
+_TERMS = Cues(
+    "term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma|estimate", ChineseCue("{zh_terms}")
+)
 
 
 class Profile(BaseModel, frozen=True):
@@ -149,15 +151,16 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
 
 
 def _outdated_terms(documents: Sequence[Document], profiles: dict[str, Profile]) -> list[Document]:
-    """Term sheets and quotes that are marked as drafts, where the room also has one that is not."""
+    """Term sheets and quotes that are marked as drafts, where the room also has a later one that is not."""
     terms = [d for d in documents if d.blocks and profiles[d.file].form == "terms" and not profiles[d.file].in_chinese]
-    marked = [d for d in terms if _hits(f"{folded(d.file).replace('_', ' ')} ; {_title(d)}", "forms", "outdated")]
-    finals = [profiles[d.file] for d in terms if all(d is not draft for draft in marked)]
+    titles = {d.file: f"{folded(d.file).replace('_', ' ')} ; {_title(d)}" for d in terms}
+    marked = {f for f, title in titles.items() if _hits(title, "forms", "outdated") > _hits(title, "forms", "final")}
+    finals = [profiles[file] for file, title in titles.items() if file not in marked and _TERMS.search(title)]
 
     def is_followed(draft: Profile) -> bool:
         return any(f.subject == draft.subject and (f.dated or date.max) >= (draft.dated or date.min) for f in finals)
 
-    return [document for document in marked if is_followed(profiles[document.file])]
+    return [document for document in terms if document.file in marked and is_followed(profiles[document.file])]
 
 
 def _parties(document: Document) -> set[str]:

@@ -11,6 +11,7 @@ from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.numbers import tidy
 from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
+from tieout.underwriting.extraction.asides import own_words
 from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS, disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.labels import with_rewordings
@@ -103,9 +104,13 @@ def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], 
             score, distance = _as_claimed(spec, mention, score, distance)
         is_cued = score >= (LABELLED if not plausible else NEARBY if wide else HINTED)
         may_stand_in = plausible and at_home and spec.otherwise is not None
-        if (is_cued or may_stand_in) and not _is_ruled_out(
-            spec, mention, distance if is_cued else _CLOSE * (not figure.alone)
-        ):
+        if not is_cued and not may_stand_in:
+            continue
+        trims = not (spec.periodic or profile.in_chinese)
+        judged = (
+            replace(mention, phrase=own_words(mention, is_labelled=at_home and score >= LABELLED)) if trims else mention
+        )
+        if not _is_ruled_out(spec, judged, distance if is_cued else _CLOSE * (not figure.alone)):
             candidate = Candidate(mention, signed(spec, mention, value), figure.precision * factor, score, plausible)
             (found if is_cued else uncued).append(candidate)
     is_whole_paper = profile.form in ("agreement", "terms") or profile.subject in ("hardware", "equity")
