@@ -17,7 +17,8 @@ from tieout.evidence.scales import Setting, meaning_of
 from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
-    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|Rs\.?|RM)?\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
+    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|Rs\.?|RM)?"
+    r"\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
     r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[Cc]r(?:ore)?|lakhs?|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月)?"
     r"\s?\)?[-*]?"
     r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"

@@ -9,9 +9,11 @@ from tieout.underwriting.extraction.chinese_companies import brand, chinese_comp
 
 _LEGAL_FORM = (
     r"plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\.|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
-    r"|L\.P\.|LP|(?:Pt[ey]|Pvt|Private)\.? (?:Ltd\b\.?|Limited)|Public Limited Company|Co\.,? Ltd\b\.?|Ltd\b\.?|Limited"
+    r"|L\.P\.|LP|(?:Pt[ey]|Pvt|Private)\.? (?:Ltd\b\.?|Limited)|Public Limited Company"
+    r"|Co\.,? Ltd\b\.?|Ltd\b\.?|Limited"
     r"|FZCO|DMCC|P?JSC|W\.L\.L\.|Berhad|SARL|S\.p\.A\.|S\.r\.l\.|S\.L\.U?\.?|Ltda\b\.?|G\.K\.|OÜ|UAB|SCSp"
-    r"|plc|PBC|GmbH(?: & Co\. KG)?|(?:Godo|Kabushiki) Kaisha|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
+    r"|plc|PBC|GmbH(?: & Co\. KG)?|(?:Godo|Kabushiki) Kaisha"
+    r"|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
     r"|AG|AB|ASA?|BV|NV|SAS?|SE"
 )
 _CAPITAL = "A-ZÀ-ÞŠŽ"

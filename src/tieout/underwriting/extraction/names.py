@@ -46,7 +46,10 @@ _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].item
 _OPENING_BLOCKS = 40
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
-_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name|(service )?recipient|licensee|beneficiary|bill to"
+_CUSTOMER = (
+    "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
+    "|(service )?recipient|licensee|beneficiary|bill to"
+)
 _SELLER = "provider|supplier|service provider|operator|vendor|seller|contractor"
 _ROLES = {
     "financing": (
@@ -60,7 +63,8 @@ _ROLES = {
         (
             "operator_name",
             Cues(
-                "operator|parent|(parent |corporate )?guarantor|(parent|holding) company|(parent|operator|sponsor) (and )?\\w+",
+                "operator|parent|(parent |corporate )?guarantor|(parent|holding) company",
+                "(parent|operator|sponsor) (and )?\\w+",
                 *_CALLED["operator"],
             ),
             LABELLED,
