@@ -44,7 +44,7 @@ class Figure:
 _GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?!,?\d)"
 _SPACED = (
     rf"(?:(?<=[€£])|(?<=€ )|(?<=(?:{any_of(units.ISO_CODES)}) )){_GROUPS}"
-    rf"|{_GROUPS}(?= ?(?:[kM]W|€|{any_of(units.ISO_CODES)}|euro|GPU|NVIDIA))"
+    rf"|{_GROUPS}(?= ?(?:[kM]W|€|{any_of(units.ISO_CODES)}|[KkM]€|euro|GPU|NVIDIA|AMD|accelerators))"
 )
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)–-])[-–](?=[$€£¥\d]))?"
@@ -82,7 +82,7 @@ _TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
 _SPOKEN_YUAN = re.compile("块(?=/|钱)")
 _DIGIT = "[一二三四五六七八九壹贰叁肆伍陆柒捌玖]"
 _SMALL_CHANGE = re.compile(rf"零?(?={_DIGIT}[角分])(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
-_POUNDS = re.compile(r" pounds?\b")
+_POUNDS = re.compile(r" pounds?\b", re.I)
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
 _COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块片颗]")
@@ -163,7 +163,7 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
     if (
         unit is None
         and (pounds := _POUNDS.match(text, end))
-        and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text)
+        and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text.lower())
     ):
         kind, unit, end = "money", "GBP", pounds.end()  # Elsewhere, a pound is a weight.
     if kind == "money" and match["english"] and scale == 1 and (spoken := _SPOKEN_CENTS.match(text, end)):

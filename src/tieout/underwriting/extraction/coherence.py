@@ -14,34 +14,35 @@ Values = Mapping[str, Sequence[float]]
 
 _LEAST_RESULTS, _SMALLEST_COMPANY = 4, 250_000  # If so many results are all under this, a scale note went unread.
 _SHORTEST_SITE_TERM = 24  # Months. Beside a longer span, a shorter one is a notice or a renewal.
+_LOAN_TERMS = {"interest_rate_pct", "spread_bps", "tenor_months"}
 _BORNE_OUT = 0.99  # The top of a band of scores.
 
 
 def made_coherent(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
     """Set aside what is impossible. Of a paper's loose matches, prefer one that another paper states too."""
-    read = [
-        s for s in statements
-        if s.fact.status != "implausible" and not isinstance(s.fact.value, str) and _is_tested(profiles[s.fact.file])
-    ]  # fmt: skip
+    read = [s for s in statements if _is_tested(s, profiles[s.fact.file])]
     by_file: defaultdict[str, defaultdict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for statement in read:
-        by_file[statement.fact.file][statement.fact.field].append(abs(float(statement.fact.value)))
+    for fact in (statement.fact for statement in read if not isinstance(statement.fact.value, str)):
+        by_file[fact.file][fact.field].append(abs(float(fact.value)))
     changed = {}
     for statement in read:
         values = by_file[statement.fact.file]
-        if _is_another_term(statement, values) or _lacks_its_scale(statement, values):
+        if _is_another_term(statement, values) or _is_taken(statement, read) or _lacks_its_scale(statement, values):
             changed[id(statement)] = statement.changed(status="implausible")
         elif profiles[statement.fact.file].form != "amendment" and _is_borne_out(statement, read):
             changed[id(statement)] = statement.model_copy(update={"score": HINTED + _BORNE_OUT})
     return [changed.get(id(statement), statement) for statement in statements]
 
 
-def _is_tested(profile: Profile) -> bool:
+def _is_tested(statement: Statement, profile: Profile) -> bool:
     """Filings and Chinese papers have guards of their own."""
-    return profile.subject != "filing" and not profile.in_chinese
+    is_a_value = statement.fact.status != "implausible" and field_specs()[statement.fact.field].kind != "name"
+    return is_a_value and profile.subject != "filing" and not profile.in_chinese
 
 
 def _is_another_term(statement: Statement, values: Values) -> bool:
+    if isinstance(statement.fact.value, str):
+        return False
     field, value = statement.fact.field, float(statement.fact.value)
     greater = [other for other in values.get(field, ()) if other > value]
     if field == "rack_density_kw":
@@ -50,12 +51,30 @@ def _is_another_term(statement: Statement, values: Values) -> bool:
         spreads = [spread / 100 for spread in values.get("spread_bps", ())]
         is_base = any(math.isclose(value + spread, total) for spread in spreads for total in greater)
         return is_base or any(math.isclose(value, spread) for spread in spreads)
+    if field in ("facility_amount", "equity_committed") and _is_a_round(values):
+        is_one_investors = statement.score < NAMED and value < max(values["investment_amount"])
+        return is_one_investors or (field == "facility_amount" and value in values["investment_amount"])
     if field == "site_lease_months":
         return value < _SHORTEST_SITE_TERM and bool(greater) and statement.score < NAMED
     if field == "contract_value":  # A month's or a year's fees, beside those of the whole term.
         periods = [term / span for term in values.get("contract_term_months", ()) for span in (1, 3, 12)]
         return any(math.isclose(value * count, total, rel_tol=1e-4) for count in periods for total in greater)
     return False
+
+
+def _is_a_round(values: Values) -> bool:
+    return "investment_amount" in values and "pre_money_valuation" in values and not _LOAN_TERMS & set(values)
+
+
+def _is_taken(statement: Statement, others: Sequence[Statement]) -> bool:
+    """Whether it is a guess at a figure that is plainly another field's."""
+    fact = statement.fact
+    return statement.score < HINTED and any(
+        (other.fact.evidence, other.fact.value) == (fact.evidence, fact.value)
+        and other.fact.field != fact.field
+        and other.score >= NAMED
+        for other in others
+    )
 
 
 def _lacks_its_scale(statement: Statement, values: Values) -> bool:
@@ -69,6 +88,7 @@ def _is_borne_out(statement: Statement, others: Sequence[Statement]) -> bool:
     fact = statement.fact
     return (
         HINTED <= statement.score < NAMED
+        and not isinstance(fact.value, str)
         and not field_specs()[fact.field].periodic
         and any(
             (other.fact.field, other.fact.value) == (fact.field, fact.value)

@@ -8,7 +8,8 @@ from tieout.evidence.chinese import has_chinese
 from tieout.underwriting.extraction.chinese_companies import brand, chinese_companies_in, trading_name
 
 _LEGAL_FORM = (
-    r"plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\.|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
+    r"plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\."
+    r"|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
     r"|L\.P\.|LP|(?:Pt[ey]|Pvt|Private)\.? (?:Ltd\b\.?|Limited)|Public Limited Company"
     r"|Co\.,? Ltd\b\.?|Ltd\b\.?|Limited"
     r"|FZCO|DMCC|P?JSC|W\.L\.L\.|Berhad|SARL|S\.p\.A\.|S\.r\.l\.|S\.L\.U?\.?|Ltda\b\.?|G\.K\.|OÜ|UAB|SCSp"

@@ -19,7 +19,7 @@ from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(
-    r"\((?:[^()“\"]{0,45}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,200}"
+    r"\((?:[^()“\"]{0,45}[“\"‘'](?:the )?([A-Z][\w -]{1,25}|you)[,.]?[”\"’'][^()]{0,200}"
     r"|(?:the )?([A-Z][a-z]+))\)|(?:,? as|hereinafter(?: called| referred to as)?) (?:the )?[“\"]?([A-Za-z]+)\b"
 )
 _QUOTED_ROLE = re.compile(r"[“\"‘](?:the )?([A-Z][\w -]+)")
@@ -58,7 +58,7 @@ _ROLES = {
             Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity", *_CALLED["borrower"]),
             LABELLED,
         ),
-        ("borrower_entity", Cues("applicant|customer|client", *_CALLED["addressee"]), HINTED),
+        ("borrower_entity", Cues("applicant|customer|client|you", *_CALLED["addressee"]), HINTED),
         ("borrower_entity", Cues("company|investee|target", *_CALLED["investee"]), NAMED),
         (
             "operator_name",

@@ -153,9 +153,13 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
 def _outdated_terms(documents: Sequence[Document], profiles: dict[str, Profile]) -> list[Document]:
     """Term sheets and quotes that are marked as drafts, where the room also has a later one that is not."""
     terms = [d for d in documents if d.blocks and profiles[d.file].form == "terms" and not profiles[d.file].in_chinese]
+
+    def is_titled(file: str, title: str) -> bool:
+        return bool(_TERMS.search(title) or _hits(title, "subjects", profiles[file].subject, "titles"))
+
     titles = {d.file: f"{folded(d.file).replace('_', ' ')} ; {_title(d)}" for d in terms}
     marked = {f for f, title in titles.items() if _hits(title, "forms", "outdated") > _hits(title, "forms", "final")}
-    finals = [profiles[file] for file, title in titles.items() if file not in marked and _TERMS.search(title)]
+    finals = [profiles[file] for file, title in titles.items() if file not in marked and is_titled(file, title)]
 
     def is_followed(draft: Profile) -> bool:
         return any(f.subject == draft.subject and (f.dated or date.max) >= (draft.dated or date.min) for f in finals)
