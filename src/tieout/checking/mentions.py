@@ -30,7 +30,8 @@ _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
-_DEFINITION = re.compile(r"[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean)\b")  # One of several in a paragraph.
+# One of several in a paragraph.
+_DEFINITION = re.compile(r"[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|has the meaning|includes)\b")
 _CHINESE_HEADING = re.compile(
     rf"(?:{_CHINESE_NUMBERING}|[-*•]\s)?\s?(?:“(?P<term>[^”]{{2,12}})”是?系?指"
     r"|\**【?(?P<title>[A-Za-z]{0,5}[一-鿿][一-鿿A-Za-z/（）]{1,15})(?:\**[：:]|】))"

@@ -71,6 +71,7 @@ _SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
 _REFERENCE = re.compile(
     r"(?:\b(?:sections?|clauses?|articles?|paragraphs?|schedules?|exhibits?|notes?|items?|pages?|parts?|annex|appendix|no"
+    r"|act|ordinance"
     r"|iso|iec|soc|tier|type|suite|form|rule|phase|version|rev|slide|hall|asc|ifrs|level|year|month)\.?\s|[#§第]\s?|[A-Za-z][-/]|\d[-/:])$",
     re.I,
 )

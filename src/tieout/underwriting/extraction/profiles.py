@@ -13,10 +13,11 @@ from tieout.checking.language.cues import ChineseCue, folded
 from tieout.evidence.chinese import is_chinese
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
-from tieout.evidence.periods import Period, dates_in
+from tieout.evidence.periods import Period
 from tieout.underwriting.cues import Cues, data_file
 from tieout.underwriting.extraction.chinese_dating import day_made, period_reported
 from tieout.underwriting.extraction.companies import companies_in, first_word
+from tieout.underwriting.extraction.dating import date_of
 from tieout.underwriting.extraction.sides import Side, customer_side
 from tieout.underwriting.packet import FactStatus
 
@@ -73,13 +74,7 @@ _CHINESE_TITLE_CHARACTERS = 50
 _LETTER_SPACING = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿](?:\s|$))")
 _CHINESE_CLAUSE_NUMBER = re.compile(r"第.{1,3}条|[一二三四五]、|\d\.")
 _SIGNATURE_CHARACTERS = 400
-_DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
-_DATING = re.compile(
-    r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?"
-    r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
-    re.I,
-)
 _TERMS = Cues(
     "term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma|estimate", ChineseCue("{zh_terms}")
 )
@@ -230,7 +225,7 @@ def _profile(document: Document) -> Profile:
         file=document.file,
         form=form,
         subject=subject,
-        dated=day_made(document) if in_chinese and form != "mail" else _dated(document),
+        dated=day_made(document) if in_chinese and form != "mail" else date_of(document),
         currency=document.conventions.currency,
         in_chinese=in_chinese,
         amended_from=_amended_from(document) if in_chinese and form == "agreement" else None,
@@ -328,19 +323,3 @@ def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str
 def _amended_from(document: Document) -> int | None:
     later = [*enumerate(document.blocks)][_OPENING_BLOCKS:]
     return next((n for n, block in later if block.kind != "margin" and _hits(block.text, "forms", "appended")), None)
-
-
-def _dated(document: Document) -> date | None:
-    """The day that the opening lines call the document's date, or that its title or name gives."""
-    name = PurePosixPath(document.file).name.replace("_", " ")
-    for place, text in enumerate((*(block.text[:400] for block in document.blocks[:_DATED_BLOCKS]), name)):
-        is_title = text is name or (place < _OPENING_BLOCKS + 2 and len(text) < 130 and "\t" not in text)
-        for mention in dates_in(text, day_first=document.conventions.day_first):
-            is_exact = mention.days == 1 or name.lower().endswith(".pptx")
-            if (
-                mention.day
-                and is_exact
-                and (is_title or _DATING.search(text, max(0, mention.start - 30), mention.start))
-            ):
-                return mention.day
-    return None

@@ -9,13 +9,13 @@ from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
 from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.numbers import tidy
-from tieout.evidence.periods import Period, period_in
 from tieout.underwriting.cues import Cues, group
 from tieout.underwriting.extraction.asides import own_words
 from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS, disagreeing_pairs
 from tieout.underwriting.extraction.fields import FieldSpec
 from tieout.underwriting.extraction.labels import with_rewordings
 from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.timing import YEAR_EARLIER, in_own_period
 
 # Each kind of cue has a band of one point, within which the nearer cue scores higher.
 LABELLED, NAMED, HINTED, NEARBY = 4.0, 3.0, 2.0, 1.0
@@ -24,6 +24,7 @@ _CLOSE = 60  # Characters within which a rival word rules out a figure that has 
 _EXAMPLE = group("example")
 _REPLACED = group("replaced")
 _OF_OTHERS = Cues("{of_others}")
+_WITH_TAX, _MOST_WITH_TAX = Cues("{with_tax}"), 1.28
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
 _IN_CENTS = Cues("# (cents?|pence|c|p) ?(per|/) ?kwh")
 _LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
@@ -33,8 +34,6 @@ _FORECAST = Cues(
     ChineseCue("{zh_forecast}"),
 )
 _UNNAMED_SCALE = re.compile("[万亿](?![卡张块台度股次人个条A-Za-z]|小时|平方)")
-_SUMS = re.compile("[金余]额|账面|本[期年]|[期年]末")
-_YEAR_EARLIER = Cues(ChineseCue("{zh_year_earlier}"))
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,29 +66,12 @@ def candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *
     return found
 
 
-def _in_own_period(mention: Mention, profile: Profile) -> Mention:
-    """Chinese leaves a result's period unsaid where it is that of the accounts, or of the slide's heading."""
-    figure = mention.figure
-    period = _period_of_slide(mention.section, profile) if profile.form == "deck" else profile.reported
-    if figure.period or not period or _YEAR_EARLIER.search(mention.phrase):
-        return mention
-    if figure.alone and len(mention.document.blocks[mention.block].cells) > 2 and not _SUMS.search(figure.column):
-        return mention  # It may be a note's number, or a rate.
-    return replace(mention, figure=replace(figure, period=period))
-
-
-def _period_of_slide(heading: str, profile: Profile) -> Period | None:
-    if not profile.in_chinese:
-        return None
-    return Period(profile.dated.year - 1) if profile.dated and "去年" in heading else period_in(heading)
-
-
 def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], *, wide: bool) -> list[Candidate]:
     at_home = profile.subject in spec.home
     may_hint = profile.form not in ("mail", "filing", "call") and profile.subject != "other"
     found: list[Candidate] = []
     uncued: list[Candidate] = []
-    for mention in (_in_own_period(m, profile) for m in mentions) if spec.periodic else mentions:
+    for mention in (in_own_period(m, profile) for m in mentions) if spec.periodic else mentions:
         factor = factor_for(spec, mention)
         if factor is None or not fits_period(spec, profile, mention):
             continue
@@ -127,7 +109,10 @@ def _by_shape(spec: FieldSpec, options: list[Candidate]) -> list[Candidate]:
     """A quote's largest sum is its total, whatever it is called."""
     if not spec.otherwise or not options or (spec.otherwise == "only" and len({c.value for c in options}) > 1):
         return []
-    return [replace(max(options, key=lambda candidate: candidate.value), score=HINTED)]
+    largest, *others = sorted(options, key=lambda candidate: -candidate.value)
+    if others and _WITH_TAX.search(largest.mention.phrase) and others[0].value * _MOST_WITH_TAX > largest.value:
+        largest = others[0]
+    return [replace(largest, score=HINTED)]
 
 
 def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
@@ -173,7 +158,7 @@ def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
             (spec.undated_claims or not profile.is_sales_paper)
             and (not mention.figure.column or bool(units.scale_in(mention.figure.column)))
             and not _FORECAST.search(mention.phrase)
-            and not _YEAR_EARLIER.search(mention.phrase)
+            and not YEAR_EARLIER.search(mention.phrase)
         )
     is_ahead = (
         profile.is_sales_paper

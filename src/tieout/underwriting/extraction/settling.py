@@ -122,7 +122,14 @@ def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str,
                 statement.score,
             )
         # A loose match in a strong document does not beat a clear one in a weaker document.
-        standing = (statement.score >= HINTED, profile.authority, profile.subject in spec.home, statement.support)
+        binds = statement.fact.status != "unsigned"  # A framework has a contract's authority, and commits nothing.
+        standing = (
+            statement.score >= HINTED,
+            profile.authority,
+            binds,
+            profile.subject in spec.home,
+            statement.support,
+        )
         return (
             *standing,
             statement.score >= (LABELLED if spec.periodic else NAMED),
