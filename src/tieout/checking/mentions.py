@@ -11,9 +11,11 @@ from tieout.evidence.figures import figures_of, is_value
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentences, span_at
+from tieout.evidence.units import ISO_CODES
 
 _BEFORE, _AFTER = 170, 110  # Characters of a sentence that count as a figure's own phrase.
 _AROUND = 500
+_CODES = "|".join(ISO_CODES).lower()
 _LONGEST_ROW_QUOTE = 260
 _CHINESE_NUMBERING = (
     r"第[一二三四五六七八九十\d]{1,3}[条章款]|[一二三四五六七八九十]{1,3}、|[（(][一二三四五六七八九十\d]{1,3}[）)]"
@@ -28,6 +30,8 @@ _RUN_IN_HEADING = re.compile(
     r"(?:[-*•]\s|\(?[\d.]+\)?\s|\([a-z]\)\s)?(?:[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|is)\b"
     r"|\**(?P<title>[A-Z][A-Za-z /&’'()-]{1,40}?)\**(?::|\.(?= [A-Z])| [–—] ))"
 )
+# One of several in a paragraph.
+_DEFINITION = re.compile(r"[“\"](?P<term>[^”\"]{2,40})[”\"] (?:means|shall mean|has the meaning|includes)\b")
 _CHINESE_HEADING = re.compile(
     rf"(?:{_CHINESE_NUMBERING}|[-*•]\s)?\s?(?:“(?P<term>[^”]{{2,12}})”是?系?指"
     r"|\**【?(?P<title>[A-Za-z]{0,5}[一-鿿][一-鿿A-Za-z/（）]{1,15})(?:\**[：:]|】))"
@@ -79,18 +83,19 @@ def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(
         r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s"
-        r"|\b(?:us|[ac])?\$|\b(?:usd|eur|gbp|aud|cad|sgd)\b",
+        rf"|\b(?:us|[ac])?\$|\b(?:{_CODES}|rs)\b",
         " ",
         folded(_CHINESE_ASIDES.sub("", label) if has_chinese(label) else label),
     )
     words = " ".join(re.findall(r"[^\W_]+(?:['’]s?)?|&", words))
     if has_chinese(words):
         return re.sub(r"(?: (?:[万亿千]?元|[km]w|个?月|[年台卡张]))+$", "", words).replace(" ", "")
-    return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|000s?|pct|note \d+))+$", "", words)
+    return re.sub(r"(?: (?:in )?(?:mw|kw|months|years|yrs|bps|m|mm|cr|000s?|pct|note \d+))+$", "", words)
 
 
-def mentions_of(document: Document, number: int, block: Block) -> Iterator[Mention]:
-    figures = figures_of(document, block)
+def mentions_of(document: Document, number: int, block: Block, implied: Sequence[Figure] = ()) -> Iterator[Mention]:
+    """`implied` are further figures, which the block's own text does not fully state."""
+    figures = sorted([*figures_of(document, block), *implied], key=lambda figure: figure.start)
     if not figures:
         return
     text, section = folded(block.text), folded(block.section)
@@ -111,6 +116,10 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
             )
             label = label or title or _cell_before(block, start)
             is_first = not any(_alike(other, figure) for other in inside[:index])
+            if span[0] > start and (defined := _DEFINITION.match(block.text, span[0], figure.start)):
+                label = defined["term"]
+                is_first = not any(_alike(other, figure) for other in inside[:index] if other.start >= span[0])
+            is_first = is_first or text.endswith("= ", 0, figure.start)  # A label names the result of a sum.
             if figure.alone:
                 phrase = folded(f"{label[-_BEFORE:]} {figure.column} {FIGURE} {_note(block, end)}")
             else:

@@ -43,8 +43,8 @@ class Figure:
 # A space groups thousands only beside a unit that shows it: in "12 500" alone, it may part two numbers.
 _GROUPS = r"\d{1,3}(?: \d{3}){1,4}(?:[.,]\d+)?(?!,?\d)"
 _SPACED = (
-    rf"(?:(?<=[€£])|(?<=€ )|(?<=EUR |SEK |NOK |DKK |CHF )){_GROUPS}"
-    rf"|{_GROUPS}(?= ?(?:[kM]W|€|EUR|SEK|NOK|DKK|CHF|GPU|NVIDIA))"
+    rf"(?:(?<=[€£])|(?<=€ )|(?<=(?:{any_of(units.ISO_CODES)}) )){_GROUPS}"
+    rf"|{_GROUPS}(?= ?(?:[kM]W|€|{any_of(units.ISO_CODES)}|[KkM]€|euro|GPU|NVIDIA|AMD|accelerators))"
 )
 _NUMBER = re.compile(
     r"(?P<minus>(?<![\w%)–-])[-–](?=[$€£¥\d]))?"
@@ -66,9 +66,12 @@ _UNIT = re.compile(
     r")(?:(?![A-Za-z])|(?<=[一-鿿]))",
     re.I,
 )
+_SCALED_CODE = re.compile(rf" ?(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}|€)(?![A-Za-z])")  # "40 MEUR"
+_SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}) $")  # "MSEK 40"
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
 _REFERENCE = re.compile(
     r"(?:\b(?:sections?|clauses?|articles?|paragraphs?|schedules?|exhibits?|notes?|items?|pages?|parts?|annex|appendix|no"
+    r"|act|ordinance"
     r"|iso|iec|soc|tier|type|suite|form|rule|phase|version|rev|slide|hall|asc|ifrs|level|year|month)\.?\s|[#§第]\s?|[A-Za-z][-/]|\d[-/:])$",
     re.I,
 )
@@ -80,7 +83,7 @@ _TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
 _SPOKEN_YUAN = re.compile("块(?=/|钱)")
 _DIGIT = "[一二三四五六七八九壹贰叁肆伍陆柒捌玖]"
 _SMALL_CHANGE = re.compile(rf"零?(?={_DIGIT}[角分])(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
-_POUNDS = re.compile(r" pounds?\b")
+_POUNDS = re.compile(r" pounds?\b", re.I)
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
 _COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块片颗]")
@@ -154,12 +157,14 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         return None
     if unit == units.DOLLAR and conventions.currency in units.DOLLARS:
         unit = conventions.currency
+    elif match["sign"] == "¥" and conventions.currency == "JPY":
+        unit = "JPY"
     elif unit == units.DOLLAR and scale == 0.01:
         unit = conventions.currency or unit
     if (
         unit is None
         and (pounds := _POUNDS.match(text, end))
-        and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text)
+        and (conventions.currency == "GBP" or value * scale >= 1e5 or "pence" in text.lower())
     ):
         kind, unit, end = "money", "GBP", pounds.end()  # Elsewhere, a pound is a weight.
     if kind == "money" and match["english"] and scale == 1 and (spoken := _SPOKEN_CENTS.match(text, end)):
@@ -194,6 +199,9 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
     if _SPOKEN_YUAN.match(text, end):
         return "money", "CNY", 1, end + 1
     currency = units.CURRENCY_SIGNS.get(match["sign"])
+    if prefixed := _SCALED_CODE.match(text, end) or _SCALED_SIGN.search(text, max(0, match.start() - 5), match.start()):
+        scale = 1e6 if prefixed["scale"] == "M" else 1e3
+        return "money", prefixed["code"].replace("€", "EUR"), scale, max(end, prefixed.end())
     if scaled := _SCALE.match(text, end):
         word = scaled["word"].lower()
         then = _UNIT.match(text, scaled.end())

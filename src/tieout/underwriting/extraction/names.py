@@ -19,8 +19,13 @@ from tieout.underwriting.extraction.sides import with_roles
 from tieout.underwriting.extraction.statements import Statement, stated
 
 _DEFINED_AS = re.compile(
-    r"\((?:[^()“\"]{0,30}[“\"‘'](?:the )?([A-Z][\w -]{1,25})[,.]?[”\"’'][^()]{0,60}"
-    r"|(?:the )?([A-Z][a-z]+))\)|,? as (?:the )?([A-Za-z]+)\b"
+    r"\((?:[^()“\"]{0,45}[“\"‘'](?:the )?([A-Z][\w -]{1,25}|you)[,.]?[”\"’'][^()]{0,200}"
+    r"|(?:the )?([A-Z][a-z]+))\)|(?:,? as|hereinafter(?: called| referred to as)?) (?:the )?[“\"]?([A-Za-z]+)\b"
+)
+_QUOTED_ROLE = re.compile(r"[“\"‘](?:the )?([A-Z][\w -]+)")
+_ROLE_LABEL = re.compile(
+    r"(?:^|\t|(?<=[.;] ))(?:The |Name of (?:the )?)?([A-Za-z][\w /&]{2,30}?)(?:\(s\))?(?::\s*|\t| (?:is|will be) )"
+    r"(?:An? [a-z -]{3,40} (?:company|vehicle|entity), )?(?=\S)"
 )
 _OWNER_OF = re.compile(
     r"(?:(?:subsidiary|affiliate|member|part|agent) of|(?:owned|controlled|managed|guaranteed) by|c/o) $"
@@ -41,8 +46,11 @@ _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].item
 _OPENING_BLOCKS = 40
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
-_CUSTOMER = "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
-_SELLER = "provider|supplier|service provider|operator|vendor|seller"
+_CUSTOMER = (
+    "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
+    "|(service )?recipient|licensee|beneficiary|bill to"
+)
+_SELLER = "provider|supplier|service provider|operator|vendor|seller|contractor"
 _ROLES = {
     "financing": (
         (
@@ -50,12 +58,13 @@ _ROLES = {
             Cues("borrower|debtor|issuer|lessee|obligor|spv|borrower spv|borrowing entity", *_CALLED["borrower"]),
             LABELLED,
         ),
-        ("borrower_entity", Cues(*_CALLED["addressee"]), HINTED),
+        ("borrower_entity", Cues("applicant|customer|client|you", *_CALLED["addressee"]), HINTED),
         ("borrower_entity", Cues("company|investee|target", *_CALLED["investee"]), NAMED),
         (
             "operator_name",
             Cues(
-                "operator|parent|(parent |corporate )?guarantor|parent company|(parent|operator|sponsor) (and )?\\w+",
+                "operator|parent|(parent |corporate )?guarantor|(parent|holding) company",
+                "(parent|operator|sponsor) (and )?\\w+",
                 *_CALLED["operator"],
             ),
             LABELLED,
@@ -112,10 +121,10 @@ def _parties(document: Document) -> Iterator[Party]:
                 if not _OWNER_OF.search(text, max(0, found[1] - 30), found[1])
             ]
             for name, position in named[-1:]:
-                roles = re.findall(r"[“\"‘]([A-Z][\w -]+)", defined[0]) or [defined[1] or defined[2] or defined[3]]
+                roles = _QUOTED_ROLE.findall(defined[0]) or [defined[1] or defined[2] or defined[3]]
                 yield from (Party(name, plain_label(role), _quote(document, number, position)) for role in roles)
             start = defined.end()
-        for label in re.finditer(r"(?:^|\t|(?<=[.;] ))([A-Za-z][\w /&]{2,30})(?::\s*|\t)(?=(\S))", text):
+        for label in _ROLE_LABEL.finditer(text):
             names = [found for found in companies_in(text, label.end()) if found[1] < label.end() + 12]
             for name, position in names[:1]:
                 yield Party(name, plain_label(label[1]), _quote(document, number, position))

@@ -13,10 +13,11 @@ from tieout.checking.language.cues import ChineseCue, folded
 from tieout.evidence.chinese import is_chinese
 from tieout.evidence.claims import Proposer
 from tieout.evidence.document import Document
-from tieout.evidence.periods import Period, dates_in
+from tieout.evidence.periods import Period
 from tieout.underwriting.cues import Cues, data_file
 from tieout.underwriting.extraction.chinese_dating import day_made, period_reported
 from tieout.underwriting.extraction.companies import companies_in, first_word
+from tieout.underwriting.extraction.dating import date_of
 from tieout.underwriting.extraction.sides import Side, customer_side
 from tieout.underwriting.packet import FactStatus
 
@@ -73,14 +74,10 @@ _CHINESE_TITLE_CHARACTERS = 50
 _LETTER_SPACING = re.compile(r"(?<=[一-鿿])\s+(?=[一-鿿](?:\s|$))")
 _CHINESE_CLAUSE_NUMBER = re.compile(r"第.{1,3}条|[一二三四五]、|\d\.")
 _SIGNATURE_CHARACTERS = 400
-_DATED_BLOCKS = 12
 _BODY_CHARACTERS = 60_000
-_DATING = re.compile(
-    r"(?:(?:^|order |report |issue |quote )date|dated|as of|made(?: on)?|entered into(?: on)?"
-    r"|issued(?: on)?|signed it on|form|draft)\W+(?:\w+\W+)?$",
-    re.I,
+_TERMS = Cues(
+    "term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma|estimate", ChineseCue("{zh_terms}")
 )
-_TERMS = Cues("term ?sheet", "terms", "quot(e|ation)", "offer", "proposal", "pro ?forma", ChineseCue("{zh_terms}"))
 
 
 class Profile(BaseModel, frozen=True):
@@ -143,7 +140,26 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
             len(_parties(document) & _parties(o)) > 1 for o in orders
         ):
             profiles[document.file] = profiles[document.file].model_copy(update={"form": "agreement"})
+    for document in _outdated_terms(documents, profiles):
+        profiles[document.file] = profiles[document.file].model_copy(update={"form": "draft"})
     return profiles
+
+
+def _outdated_terms(documents: Sequence[Document], profiles: dict[str, Profile]) -> list[Document]:
+    """Term sheets and quotes that are marked as drafts, where the room also has a later one that is not."""
+    terms = [d for d in documents if d.blocks and profiles[d.file].form == "terms" and not profiles[d.file].in_chinese]
+
+    def is_titled(file: str, title: str) -> bool:
+        return bool(_TERMS.search(title) or _hits(title, "subjects", profiles[file].subject, "titles"))
+
+    titles = {d.file: f"{folded(d.file).replace('_', ' ')} ; {_title(d)}" for d in terms}
+    marked = {f for f, title in titles.items() if _hits(title, "forms", "outdated") > _hits(title, "forms", "final")}
+    finals = [profiles[file] for file, title in titles.items() if file not in marked and is_titled(file, title)]
+
+    def is_followed(draft: Profile) -> bool:
+        return any(f.subject == draft.subject and (f.dated or date.max) >= (draft.dated or date.min) for f in finals)
+
+    return [document for document in terms if document.file in marked and is_followed(profiles[document.file])]
 
 
 def _parties(document: Document) -> set[str]:
@@ -209,7 +225,7 @@ def _profile(document: Document) -> Profile:
         file=document.file,
         form=form,
         subject=subject,
-        dated=day_made(document) if in_chinese and form != "mail" else _dated(document),
+        dated=day_made(document) if in_chinese and form != "mail" else date_of(document),
         currency=document.conventions.currency,
         in_chinese=in_chinese,
         amended_from=_amended_from(document) if in_chinese and form == "agreement" else None,
@@ -307,19 +323,3 @@ def _chinese_form(subject: str, name: str, title: str, margins: str, ending: str
 def _amended_from(document: Document) -> int | None:
     later = [*enumerate(document.blocks)][_OPENING_BLOCKS:]
     return next((n for n, block in later if block.kind != "margin" and _hits(block.text, "forms", "appended")), None)
-
-
-def _dated(document: Document) -> date | None:
-    """The day that the opening lines call the document's date, or that its title or name gives."""
-    name = PurePosixPath(document.file).name.replace("_", " ")
-    for place, text in enumerate((*(block.text[:400] for block in document.blocks[:_DATED_BLOCKS]), name)):
-        is_title = text is name or (place < _OPENING_BLOCKS + 2 and len(text) < 130 and "\t" not in text)
-        for mention in dates_in(text, day_first=document.conventions.day_first):
-            is_exact = mention.days == 1 or name.lower().endswith(".pptx")
-            if (
-                mention.day
-                and is_exact
-                and (is_title or _DATING.search(text, max(0, mention.start - 30), mention.start))
-            ):
-                return mention.day
-    return None
