@@ -30,6 +30,11 @@ def chinese_companies_in(text: str, start: int, end: int) -> Iterator[tuple[str,
         start = ending.end()
 
 
+def is_adviser_or_lender(name: str) -> bool:
+    """A letter opens with its addressee and a report with its author, and neither is the company that it is about."""
+    return re.search(_WORDS["zh_adviser_or_lender"], name) is not None
+
+
 def trading_name(name: str) -> str:
     """A name without its place and legal form."""
     bare = re.sub(rf"{_BRACKETED}|(?:{_LEGAL_FORM})$", "", name)

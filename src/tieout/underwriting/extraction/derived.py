@@ -24,6 +24,7 @@ class _Rule:
 
 
 _LOANS = "short_term_loans + long_term_debt_due"
+_OTHER_DEBT = "finance_leases + bonds"
 # For each field, the first rule whose parts a document states is used.
 _RULES = (
     _Rule("gpu_count", "server_count * gpus_per_server", HINTED),
@@ -37,11 +38,13 @@ _RULES = (
     _Rule("contracted_power_mw", "supply_kva * power_factor / 1000", HINTED, 0.001),
     _Rule("contracted_power_mw", "rack_count * rack_limit_kw / 1000", HINTED - 0.01, 0.001),
     _Rule("interest_rate_pct", "spread_bps / 100 + base_rate_pct", HINTED, 0.01),
+    _Rule("balloon_pct", "balloon_amount / facility_amount * 100", NAMED, 0.1),
     _Rule("cash", "monetary_funds - restricted_funds", LABELLED + 0.5),
     _Rule("cash", "monetary_funds", LABELLED + 0.4),
     _Rule("debt_current", _LOANS, LABELLED + 0.5, any_parts=True),
     _Rule("total_debt", "debt_current + debt_noncurrent", LABELLED + 0.87),
-    _Rule("total_debt", f"{_LOANS} + long_term_loans + finance_leases + bonds", LABELLED + 0.5, any_parts=True),
+    _Rule("total_debt", f"{_LOANS} + long_term_loans + {_OTHER_DEBT}", LABELLED + 0.5, any_parts=True),
+    _Rule("total_debt", f"bank_loans + {_OTHER_DEBT}", LABELLED + 0.5, any_parts=True),
 )
 
 
@@ -54,13 +57,25 @@ def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) ->
         for rule in _RULES:
             if rule.field not in done and (formula := _formula(rule, parts)):
                 done.add(rule.field)
-                yield _result(rule, formula, parts, profile)
+                result = _result(rule, formula, parts, profile)
+                if not rule.any_parts or not _falls_short(result, parts):
+                    yield result
+
+
+def _falls_short(total: Statement, parts: Parts) -> bool:
+    """Whether a sum of some lines of debt may have left others out."""
+    whole = parts.get(total.fact.field)
+    return "other_borrowings" in parts or bool(whole and float(whole.fact.value) > float(total.fact.value))
 
 
 def _formula(rule: _Rule, parts: Parts) -> str:
     names = _names(rule.formula)
     found = [name for name in names if name in parts]
-    return " + ".join(found) if rule.any_parts else rule.formula if found == names else ""
+    if not rule.any_parts:
+        return rule.formula if found == names else ""
+    # Leases and bonds are the whole debt only where no bank's loans stand on one undivided line.
+    omits_bank_loans = "bank_loans" in parts and rule.field == "total_debt" and set(found) <= set(_names(_OTHER_DEBT))
+    return "" if omits_bank_loans else " + ".join(found)
 
 
 def _names(formula: str) -> list[str]:

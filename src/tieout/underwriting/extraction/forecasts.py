@@ -4,8 +4,11 @@ import re
 from collections import defaultdict
 
 from tieout.checking.language.cues import folded
+from tieout.evidence.chinese import has_chinese
+from tieout.underwriting.cues import phrase
 from tieout.underwriting.extraction.ranker import Candidate
 
+_LOOKS_AHEAD = phrase("looks_ahead")
 _PART_YEAR = re.compile(
     r"\b(?:\d{1,2}|three|six|nine)[\s-]?m(?:o|ths?|onths?)?\b|\bh[12]\b|\b[12]h\b|stub|part|ramp|\bq[1-4]\b"
     r"|半年|季度|(?<!\d)\d{1,2}个月|\d[-—–至~]\d{1,2}月|建设期|爬坡|不完整|非完整"
@@ -21,6 +24,8 @@ def first_full_years(found: list[Candidate]) -> list[Candidate]:
     rows: defaultdict[tuple[int, str], list[Candidate]] = defaultdict(list)
     for candidate in found:
         figure = candidate.mention.figure
+        if _is_an_achievement(candidate):
+            continue
         if not _MONTHLY.search(folded(figure.column)) or (figure.period and figure.period.months == 12):
             rows[candidate.mention.block, figure.label if figure.alone else str(figure.start)].append(candidate)
     picked = []
@@ -43,3 +48,9 @@ def first_full_years(found: list[Candidate]) -> list[Candidate]:
         is_short = len(whole) == len(row) > 1 and whole[0].value < 0.8 * whole[1].value
         picked += (named or whole[is_short:])[:1]
     return picked
+
+
+def _is_an_achievement(candidate: Candidate) -> bool:
+    """Outside a table, Chinese has no tense to tell a forecast from a result, so its words must."""
+    mention = candidate.mention
+    return not mention.figure.alone and has_chinese(mention.phrase) and not _LOOKS_AHEAD.search(mention.around)
