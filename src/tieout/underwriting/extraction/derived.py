@@ -8,7 +8,7 @@ from tieout.checking.formulas import evaluate
 from tieout.evidence.numbers import tidy
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.profiles import Profile
-from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
+from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
 from tieout.underwriting.extraction.statements import Statement, stated
 
 Parts = dict[str, Statement]
@@ -23,6 +23,7 @@ class _Rule:
     any_parts: bool = False  # Whether it is a sum of those of its parts that are stated.
 
 
+_MONTHS_IN_A_QUARTER = 3
 _LOANS = "short_term_loans + long_term_debt_due"
 _OTHER_DEBT = "finance_leases + bonds"
 # For each field, the first rule whose parts a document states is used.
@@ -34,6 +35,7 @@ _RULES = (
     _Rule("price_per_gpu_hour", "rent_per_server_month / gpus_per_server / hours_per_month", NAMED, 0.01),
     _Rule("price_per_gpu_hour", "rent_per_server_month / gpus_per_server / 730", NAMED, 0.01),
     _Rule("price_per_gpu_hour", "rent_per_server_year / gpus_per_server / 8760", NAMED, 0.01),
+    _Rule("contract_term_months", "contract_value / rent_per_server_month / server_count", NEARBY, 1),
     _Rule("colocation_rate_per_kw_month", "rent_per_rack_month / rack_limit_kw", HINTED, 1),
     _Rule("contracted_power_mw", "supply_kva * power_factor / 1000", HINTED, 0.001),
     _Rule("contracted_power_mw", "rack_count * rack_limit_kw / 1000", HINTED - 0.01, 0.001),
@@ -48,8 +50,19 @@ _RULES = (
 )
 
 
-def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> Iterator[Statement]:
-    for (file, _), parts in sorted(_best(statements).items()):
+def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> list[Statement]:
+    results = list(_results(statements, profiles))
+    # Doubt of one period's sum extends to the file's others, or last year's would be taken for the latest.
+    doubted = {_kind(result) for result, is_doubtful in results if is_doubtful}
+    return [result for result, _ in results if _kind(result) not in doubted]
+
+
+def _kind(result: Statement) -> tuple[str, str, str | None]:
+    return result.fact.file, result.fact.field, result.fact.scope
+
+
+def _results(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> Iterator[tuple[Statement, bool]]:
+    for (file, *_), parts in sorted(_best(statements).items()):
         profile = profiles[file]
         if profile.in_chinese:  # Its papers count servers, and often leave their size to the quote.
             parts = _server_size(statements) | parts
@@ -58,14 +71,15 @@ def derived(statements: Sequence[Statement], profiles: Mapping[str, Profile]) ->
             if rule.field not in done and (formula := _formula(rule, parts)):
                 done.add(rule.field)
                 result = _result(rule, formula, parts, profile)
-                if not rule.any_parts or not _falls_short(result, parts):
-                    yield result
+                yield result, _is_doubtful(rule, float(result.fact.value), parts)
 
 
-def _falls_short(total: Statement, parts: Parts) -> bool:
-    """Whether a sum of some lines of debt may have left others out."""
-    whole = parts.get(total.fact.field)
-    return "other_borrowings" in parts or bool(whole and float(whole.fact.value) > float(total.fact.value))
+def _is_doubtful(rule: _Rule, value: float, parts: Parts) -> bool:
+    whole = parts.get(rule.field)
+    if rule.any_parts:  # A sum of some lines of debt may have left others out.
+        return "other_borrowings" in parts or bool(whole and float(whole.fact.value) > value + whole.fact.precision)
+    # A term that is worked back from the price only fills a gap, and a ramp or a discount would make it uneven.
+    return rule.field == "contract_term_months" and (whole is not None or value % _MONTHS_IN_A_QUARTER != 0)
 
 
 def _formula(rule: _Rule, parts: Parts) -> str:
@@ -86,10 +100,10 @@ def _result(rule: _Rule, formula: str, parts: Parts, profile: Profile) -> Statem
     used = [parts[name] for name in _names(formula)]
     values = {part.fact.field: float(part.fact.value) for part in used}
     first, spec = used[0], field_specs()[rule.field]
-    details = first.fact.model_dump(include={"unit", "period", "as_of", "precision"})
+    details = first.fact.model_dump(include={"unit", "period", "as_of", "precision", "scope"})
     if rule.precision:
         details["precision"] = rule.precision
-    if spec.kind in ("power", "percent"):
+    if spec.kind in ("power", "percent", "duration"):
         details["unit"] = spec.unit or "%"
     value = tidy(evaluate(formula, values))
     if profile.in_chinese and not spec.range[0] <= value <= spec.range[1]:
@@ -117,10 +131,10 @@ def _server_size(statements: Sequence[Statement]) -> Parts:
     return {"gpus_per_server": max(sizes, key=lambda size: size.fact.authority)}
 
 
-def _best(statements: Sequence[Statement]) -> dict[tuple[str, str], Parts]:
-    """The best statement of each field, for each file and period."""
-    best: defaultdict[tuple[str, str], Parts] = defaultdict(dict)
+def _best(statements: Sequence[Statement]) -> dict[tuple[str, str, str], Parts]:
+    """The best statement of each field, for each file, period and order."""
+    best: defaultdict[tuple[str, str, str], Parts] = defaultdict(dict)
     for statement in sorted(statements, key=lambda s: -s.score):
-        if statement.fact.status != "implausible":
-            best[statement.fact.file, statement.fact.period or ""].setdefault(statement.fact.field, statement)
+        if (fact := statement.fact).status != "implausible":
+            best[fact.file, fact.period or "", fact.scope or ""].setdefault(fact.field, statement)
     return best
