@@ -31,6 +31,7 @@ _RUN_IN_HEADING = re.compile(
 _CHINESE_HEADING = re.compile(
     rf"(?:{_CHINESE_NUMBERING}|[-*•]\s)?\s?(?:“(?P<term>[^”]{{2,12}})”是?系?指"
     r"|\**【?(?P<title>[A-Za-z]{0,5}[一-鿿][一-鿿A-Za-z/（）]{1,15})(?:\**[：:]|】))"
+    rf"|(?:{_CHINESE_NUMBERING})\s?(?P<run_in>[一-鿿]{{2,6}})[。\s](?=.)"
 )
 # A comma ends what Chinese says of a figure, unless the next clause only explains it.
 _CHINESE_CLAUSE_END = re.compile(r"[；。]|[，、](?!作为|用作|即?为|系)")
@@ -105,9 +106,7 @@ def mentions_of(document: Document, number: int, block: Block) -> Iterator[Menti
         for index, figure in enumerate(inside):
             span = span_at(spans, figure.start)
             label = (
-                figure.label
-                or (heading and heading.end() <= figure.start and (heading["term"] or heading["title"]))
-                or ""
+                figure.label or (heading and heading.end() <= figure.start and heading[heading.lastgroup or 0]) or ""
             )
             label = label or title or _cell_before(block, start)
             is_first = not any(_alike(other, figure) for other in inside[:index])

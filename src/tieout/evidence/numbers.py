@@ -80,6 +80,10 @@ _TENTHS = re.compile("成(?![本员交立果为功都熟品套]|不变)")
 _SPOKEN_YUAN = re.compile("块(?=/|钱)")
 _DIGIT = "[一二三四五六七八九壹贰叁肆伍陆柒捌玖]"
 _SMALL_CHANGE = re.compile(rf"零?(?={_DIGIT}[角分])(?:({_DIGIT})角)?(?:({_DIGIT})分)?")
+_SPOKEN_CHANGE = re.compile(
+    rf"(?:(?P<yuan>{_DIGIT}|\d\d?)块(?P<tenths>{_DIGIT}|\d)毛?|(?P<jiao>{_DIGIT}|\d)[毛角](?P<fen>{_DIGIT}|\d)?分?)"
+    r"(?=[/每钱，。；,;]|一度|$)"
+)
 _POUNDS = re.compile(r" pounds?\b")
 _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for|each)\b)", re.I)
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
@@ -88,7 +92,7 @@ _APPROXIMATE = re.compile(
     r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$",
     re.I,
 )
-_CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+[A-Z“\"(一-鿿]")
+_CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+(?![一-鿿]{1,10}PUE$)[A-Z“\"(一-鿿]")
 _LONGEST_NUMERAL = 120  # Characters. Longer runs are identifiers or noise, and can overflow a float.
 
 
@@ -142,6 +146,9 @@ def _figure(text: str, match: re.Match[str], conventions: Conventions) -> Figure
         return Figure(
             match.start(), match.end(), "percent", tidy(numerals.from_share(match["count"], match["size"])), "%"
         )
+    if spoken := _SPOKEN_CHANGE.match(text, match.start()):  # As in 三毛八 and 六块五.
+        yuan, tenths, jiao, fen = (int(d) if d.isdigit() else numerals.from_chinese(d) for d in spoken.groups("0"))
+        return Figure(*spoken.span(), "money", tidy(yuan + (tenths + jiao) / 10 + fen / 100), "CNY", precision=0.01)
     precision = 1.0
     if match["digits"]:
         value, precision = numerals.from_digits(match["digits"], decimal_comma=conventions.decimal_comma)

@@ -16,7 +16,8 @@ def rated_contract(room: Dossier) -> list[Passage]:
     return [
         passage
         for passage in room.find(_INVESTMENT_GRADE)
-        if mentions_name(passage.text, customer.value) or passage.document.file == room.as_read(customer).file
+        if mentions_name(passage.paragraph if passage.profile.in_chinese else passage.text, customer.value)
+        or passage.document.file == room.as_read(customer).file
     ]
 
 

@@ -10,12 +10,13 @@ from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
 from tieout.underwriting.experts.contract_terms import TERMINATION, assignment, termination
 from tieout.underwriting.experts.liens import LIEN, LIEN_REFUSAL, landlords_lien, prior_liens
-from tieout.underwriting.extraction.companies import first_word, mentions_name
+from tieout.underwriting.extraction.companies import companies_in, first_word, mentions_name, short_name
 from tieout.underwriting.terms import Term
 
 LITIGATION = clause("litigation")
 RELATED, CIRCULAR = clause("related"), clause("circular")
 _UNDER_WAY, _SERIOUS, _TRADE = map(phrase, ("under_way", "serious", "trade"))
+_TRADED_WITH = ("hardware", "site", "customer")
 _EXCLUDE = "{funder} to exclude the related revenue, and to have the price checked independently."
 
 
@@ -62,12 +63,22 @@ def related_parties(case: Case) -> Iterator[Result]:
     elif with_customer:
         claim = case.quoting("The main customer shares owners or managers with the operator: {quote}", with_customer)
         yield case.finding("related_party", HIGH, claim, _EXCLUDE)
-    elif found := [passage for passage in ties if _TRADE.search(passage.paragraph)]:
+    elif found := [passage for passage in ties if _TRADE.search(passage.paragraph) or _names_a_party(case, passage)]:
         claim = case.quoting("A counterparty shares owners or managers with the operator: {quote}", found)
         yield case.finding("related_party", MEDIUM, claim, _EXCLUDE)
     elif denied := case.find(RELATED, "denied"):
         text = "No related-party dealing is reported: {quote}"
         yield case.strength("related_party", case.quoting(text, denied[:1]))
+
+
+def _names_a_party(case: Case, tie: Passage) -> bool:
+    """A register of interests names a company, and only the contracts show that the operator trades with it."""
+    ours = {first_word(fact.value) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))}
+    return any(
+        case.find(Clause(anchors=word, cues=Cues(re.escape(short_name(name))), home=_TRADED_WITH, only_home=True))
+        for name, _ in companies_in(tie.evidence.quote)
+        if (word := first_word(name)) not in ours
+    )
 
 
 def _ties_to_the_customer(case: Case, ties: list[Passage]) -> list[Passage]:

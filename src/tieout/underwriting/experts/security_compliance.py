@@ -73,9 +73,10 @@ def certificates(case: Case) -> Iterator[Result]:
 def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:
     """It names the certificate, or its document names no other."""
     nearby = [p for p in mentions if p.document is passage.document]
-    if passage.has(CERTIFICATE.cues):
+    others = [cues for kinds in CERTIFICATES.values() for cues in kinds if cues is not certificate]
+    if any(map(passage.has, (certificate, *others))):
         return passage.has(certificate)
-    return bool(nearby) and all(p.has(certificate) for p in nearby)
+    return any(p.has(certificate) for p in nearby) and not any(p.has(cues) for p in nearby for cues in others)
 
 
 def _holds(passage: Passage, certificate: Cues) -> bool:

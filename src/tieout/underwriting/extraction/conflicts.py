@@ -12,6 +12,7 @@ from tieout.underwriting.extraction.filings.choosing import disputes
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
 from tieout.underwriting.extraction.statements import Statement
+from tieout.underwriting.extraction.tax_basis import differ_by_vat
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.wording import Words
 
@@ -37,6 +38,8 @@ def agree(spec: FieldSpec, one: Statement, other: Statement) -> bool:
     gap, size = abs(float(first.value) - float(second.value)), abs(float(first.value))
     if spec.exact:
         return gap == 0
+    if spec.kind == "money" and differ_by_vat(one, other):
+        return True
     if one.approximate or other.approximate:
         return gap <= max(precision, _ROUGHLY * size)
     return gap <= max(min(precision / 2, _ROUGHLY * size), _ROUNDING * size * (spec.kind == "money" and size > 1000))

@@ -27,6 +27,8 @@ def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> 
         names.setdefault(first_word(statement.fact.value), str(statement.fact.value))
 
     def scope(statement: Statement) -> str | None:
+        if statement.fact.scope:  # One of several orders in its file.
+            return statement.fact.scope
         if own := customers.get(statement.fact.file):
             return names[first_word(own.fact.value)]
         is_contract = profiles[statement.fact.file].subject == "customer"
@@ -37,7 +39,7 @@ def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> 
     return [
         s.changed(scope=scope(s)) if field_specs()[s.fact.field].per_contract else s
         for s in statements
-        if s.fact.field != "customer_name" or s is customers.get(s.fact.file)
+        if s.fact.field != "customer_name" or s.fact.scope or s is customers.get(s.fact.file)
     ]
 
 

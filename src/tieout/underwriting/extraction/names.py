@@ -12,6 +12,7 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence, cut
 from tieout.evidence.sentences import sentence_at
 from tieout.underwriting.cues import Cues, data_file, group
+from tieout.underwriting.extraction.chinese_companies import is_adviser_or_lender
 from tieout.underwriting.extraction.companies import TITLE, companies_in, short_name
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED, NEARBY
@@ -143,7 +144,7 @@ def _first_named(document: Document, most: int) -> list[Party]:
     found: dict[str, Party] = {}
     for number, block in enumerate(document.blocks[:_OPENING_BLOCKS]):
         for name, position in companies_in(block.text) if not block.hidden else ():
-            if not name.upper().endswith("LLP"):  # An auditor or a law firm.
+            if not name.upper().endswith("LLP") and not is_adviser_or_lender(name):  # An auditor or a law firm.
                 found.setdefault(short_name(name), Party(name, "", _quote(document, number, position)))
     return list(found.values())[:most]
 

@@ -143,6 +143,14 @@ def profile_all(documents: Sequence[Document]) -> dict[str, Profile]:
             len(_parties(document) & _parties(o)) > 1 for o in orders
         ):
             profiles[document.file] = profiles[document.file].model_copy(update={"form": "agreement"})
+    offers = [d for d in documents if d.blocks and profiles[d.file].in_chinese and profiles[d.file].form == "terms"]
+    drafts = [
+        offer for offer in offers if _hits(f"{PurePosixPath(offer.file).stem} ; {_title(offer)}", "forms", "draft")
+    ]
+    final = {profiles[d.file].subject for d in offers if d not in drafts and _TERMS.search(_title(d))}
+    for document in (draft for draft in drafts if profiles[draft.file].subject in final):
+        # Any offer is unsigned, so its being a draft matters only once there is a final one.
+        profiles[document.file] = profiles[document.file].model_copy(update={"form": "draft"})
     return profiles
 
 

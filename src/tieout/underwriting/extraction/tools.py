@@ -11,6 +11,8 @@ from tieout.library.library import Library
 from tieout.runtime.actions import Failure
 from tieout.tools.documents import open_collection
 from tieout.underwriting.extraction.amendments import replacements
+from tieout.underwriting.extraction.chinese_orders import bound_orders
+from tieout.underwriting.extraction.chinese_pitches import as_pitched
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.filings.filing import Filing
@@ -18,9 +20,10 @@ from tieout.underwriting.extraction.filings.reading import filing_statements
 from tieout.underwriting.extraction.filings.standing import is_read_as_a_filing
 from tieout.underwriting.extraction.frameworks import as_uncommitted, is_a_framework
 from tieout.underwriting.extraction.names import named_statements
+from tieout.underwriting.extraction.phases import financed_phase, with_phase_resolved
 from tieout.underwriting.extraction.profiles import Profile, profile_all
-from tieout.underwriting.extraction.ranker import candidates, may_state
-from tieout.underwriting.extraction.statements import Statement, room_currency, statements_in
+from tieout.underwriting.extraction.ranker import LABELLED, candidates, may_state
+from tieout.underwriting.extraction.statements import Statement, room_currency, stated, statements_in
 from tieout.underwriting.extraction.tiles import with_captions
 from tieout.underwriting.terms import Term
 
@@ -48,6 +51,7 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     collection = open_collection(library, request.collection)
     profiles, mentions = collection.view(profile_all), collection.view(mentions_in)
     currency = room_currency(list(profiles.values()))
+    phase = financed_phase(collection.documents, profiles)
     found: list[Statement] = []
     readable = [document for document in collection.documents if document.blocks]
     for document in sorted(readable, key=lambda document: profiles[document.file].form == "amendment"):
@@ -55,10 +59,28 @@ def extract_facts(library: Library, request: Reading) -> Statements:
         if is_read_as_a_filing(profile, profiles):
             found += filing_statements(Filing(document, profile, own, currency), request.fields)
             continue
-        told = list(_paper_statements(request, document, profile, list(with_captions(own)), currency, found))
+        own = list(with_captions(own))
+        if profile.in_chinese:
+            own = list(with_phase_resolved(as_pitched(own, profile.dated) if profile.is_sales_paper else own, phase))
+        told = list(_order_statements(request, document, profile, own, currency))
+        told = told or list(_paper_statements(request, document, profile, own, currency, found))
         found += as_uncommitted(told) if profile.subject == "customer" and is_a_framework(document) else told
     unplanted = (s for s in found if not any(addresses_a_reviewer(quote.quote) for quote in s.quotes))
     return Statements(collection=collection.id, statements=tuple(unplanted))
+
+
+def _order_statements(
+    request: Reading, document: Document, profile: Profile, mentions: Sequence[Mention], currency: str
+) -> Iterator[Statement]:
+    for order in bound_orders(document, profile):
+        own = [mention for mention in mentions if mention.block in order.blocks]
+        if "customer_name" in request.fields:
+            yield stated("customer_name", order.customer, profile, [order.quote], LABELLED, scope=order.customer)
+        for statement in _paper_statements(request, document, profile, own, currency, ()):
+            if field_specs()[statement.fact.field].kind != "name":
+                yield statement.changed(scope=order.customer)
+            elif statement.fact.field != "customer_name":
+                yield statement
 
 
 def _paper_statements(
