@@ -23,7 +23,7 @@ def rated_contract(room: Dossier) -> list[Passage]:
 
 def _is_about(room: Dossier, passage: Passage, name: object) -> bool:
     """It names the company; or it names none of ours, and its slide or its mail's sender does."""
-    if mentions_name(passage.text, name):
+    if mentions_name(passage.paragraph if passage.profile.in_chinese else passage.text, name):
         return True
     ours = (fact.value for field in ("operator_name", "borrower_entity") if (fact := room.fact(field)))
     slide = passage.document.blocks[passage.block].slide
