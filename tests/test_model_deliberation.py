@@ -10,7 +10,7 @@ from test_model_extraction import OBLIQUE
 
 import tieout
 
-WALK = "Customer may hand back the keys whenever it likes, and owes nothing more."
+WALK = "Customer is welcome to switch off the lights one morning, and owes nothing more."
 OBLIQUE_EXIT = (FREE_EXIT[0], WALK)
 FEE = "On leaving early, Customer shall clear whatever Provider then owes its lenders."
 WITH_FEE = ("/s/ President", f"{FEE}\n\n/s/ President")
@@ -19,7 +19,7 @@ DOUBTS = partial(agrees, verdict="not_stated")
 
 def concern(asked, text="The customer can leave at will and without a fee.", **more):
     found = {"topic": "termination_for_convenience", "severity": "critical", "text": text}
-    return found | {"quotes": [asked.cite("hand back the keys")]} | more
+    return found | {"quotes": [asked.cite("switch off the lights")]} | more
 
 
 def legal(**more):

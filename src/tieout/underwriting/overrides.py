@@ -1,5 +1,6 @@
 """An analyst's corrections of facts and waivers of concerns, each with its reason."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from datetime import date
@@ -17,6 +18,7 @@ from tieout.underwriting.toml_files import known, read_toml
 from tieout.underwriting.topics import topics
 
 Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=1000)]
+_ANOTHER_MEASURE = re.compile(r"\+|\b(?:plus|over|server|node|rack|system)s?\b|[台加]", re.I)
 
 
 class Correction(BaseModel, frozen=True, extra="forbid"):
@@ -102,6 +104,12 @@ def _read(spec: FieldSpec, given: object) -> tuple[float | str, str | None]:
             example = "2026-03-31" if spec.kind == "date" else f"a number{f' of {spec.unit}' if spec.unit else ''}"
             raise ValueError(f"{given!r} is not one clear value of {spec.name}. Write it as {example}")
         [figure] = figures
+        rest = f"{given[: figure.start]} {given[figure.end :]}"
+        is_worded_so = spec.name == "spread_bps" or _ANOTHER_MEASURE.search(spec.label)
+        if (other := _ANOTHER_MEASURE.search(rest)) and not is_worded_so:
+            raise ValueError(
+                f"{given!r} is not {spec.name} itself, for it says {other[0]!r}. Work it out, as one number"
+            )
         if spec.kind == "date":
             return figure.stated, None
         value = tidy(figure.value * (units.conversion(figure.unit or "", spec.unit or "%") or 1))

@@ -7,7 +7,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from tieout.evidence.units import ISO_CODES
+from tieout.evidence.units import CURRENCY_SIZES, ISO_CODES
 from tieout.underwriting.cues import DATA, data_file
 from tieout.underwriting.packet import Severity
 from tieout.underwriting.toml_files import known, read_toml
@@ -18,6 +18,8 @@ Level = Annotated[Severity, BeforeValidator(lambda said: str(said).upper())]
 Currency = Annotated[str, BeforeValidator(lambda said: known(str(said), ISO_CODES))]
 _WITHOUT_A_DEFAULT = {"defaults": ("exit_multiple",)}
 _MOST = {"_pct": 100, "_points": 100, "_months": 360, "_years": 30, "_days": 3650}
+_LARGE_PERCENTAGE = 10  # Where the default is this large, a value under 1 is a fraction typed by mistake.
+_FURTHEST_RATE = 4  # Times a currency's usual size.
 _ABOVE_ZERO = ("dscr", "horizon_months", "holding_years", "forced_sale_pct", "pue", "network_allowance")
 
 
@@ -108,6 +110,18 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
                 raise ValueError(f"{name} takes its thresholds under `{side}`")
         return scales
 
+    @field_validator("exchange_rates")
+    @classmethod
+    def _are_the_right_way_up(cls, rates: dict[str, ExchangeRate]) -> dict[str, ExchangeRate]:
+        for code, rate in rates.items():
+            per_usd = rate.per_usd or 1 / (rate.usd or 1)
+            if not 1 / _FURTHEST_RATE < per_usd / CURRENCY_SIZES[code] < _FURTHEST_RATE:
+                raise ValueError(
+                    f"that makes one US dollar {per_usd:.3g} {code}. "
+                    f"`usd` is the dollars for one {code}, and `per_usd` the {code} for one dollar"
+                )
+        return rates
+
     @field_validator("limits", "stresses", "defaults", "ranges")
     @classmethod
     def _are_possible(cls, table: dict[str, Any]) -> dict[str, Any]:
@@ -116,6 +130,9 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
             most = next((most for unit, most in _MOST.items() if name.endswith(unit) and "_rise_" not in name), None)
             if most and max(values) > most:
                 raise ValueError(f"{name} can be at most {most}")
+            usual = data_file("settings")["defaults"].get(name, 0)
+            if name.endswith("_pct") and usual >= _LARGE_PERCENTAGE and 0 < max(values) < 1:
+                raise ValueError(f"{name} is in percent. Write {100 * max(values):g} for {max(values):.0%}")
             if name.endswith(_ABOVE_ZERO) and min(values) < 0.5:
                 raise ValueError(f"{name} must be at least 0.5")
         return table

@@ -16,6 +16,7 @@ from tieout.underwriting.terms import Term
 
 Part = Term | Fact | Evidence | str
 _LONGEST_EXCERPT = {"en": 300, "zh": 160}  # Characters.
+_TITLES = {"utilization_aggressive": "Aggressive utilisation", "depreciation_aggressive": "Aggressive depreciation"}
 _HAN = re.compile("[一-鿿]")
 
 
@@ -112,7 +113,7 @@ listed = Words().listed
 
 
 def titled(name: str) -> str:
-    words = name.replace("_", " ").capitalize()
+    words = _TITLES.get(name) or name.replace("_", " ").capitalize()
     return re.sub(r"\b(gpu|sla|pue)\b", lambda word: word[0].upper(), words, flags=re.I)
 
 

@@ -52,7 +52,12 @@ def _from_the_model(case: Case, credit: Appraisal, raised: Set[str]) -> Iterator
         text = (
             "At least {least}, tested each quarter; no distribution below {lock_up}. The base case's lowest is {dscr}."
         )
-        lock_up = max(case.bar("dscr", "x"), least, key=lambda term: term.value)
+        if dscr.value < least.value:
+            text = (
+                "At least {least}; no distribution below {lock_up}. At {dscr}, the loan asked for would be in breach."
+            )
+        cushioned = (least + case.limit("lock_up_margin")).named("lock_up", "x")
+        lock_up = max(case.bar("dscr", "x"), cushioned, key=lambda term: round(term.value, 2))
         yield "Debt service cover", case.say(text, least=least, lock_up=lock_up, dscr=dscr)
     if ltv.value > 100:
         text = (
@@ -61,7 +66,7 @@ def _from_the_model(case: Case, credit: Appraisal, raised: Set[str]) -> Iterator
     else:
         text = "The balance stays within a yearly appraisal of a forced sale. The base case's highest is {ltv} of it."
     yield "Collateral", case.say(text, ltv=ltv)
-    reserve, shortfall = credit.modelled("reserve", credit.base.reserve), _shortfall(credit, "delay")
+    reserve, shortfall = credit.modelled("reserve", credit.base.reserve), credit.shortfall("delay")
     if shortfall.value > reserve.value:
         text = (
             "A delay of {delay} leaves {shortfall} unpaid, against a reserve of {reserve}. "
@@ -71,17 +76,12 @@ def _from_the_model(case: Case, credit: Appraisal, raised: Set[str]) -> Iterator
         yield "Reserve", case.say(text, delay=delay, shortfall=shortfall, reserve=reserve)
     else:
         yield "Reserve", case.say("A funded reserve of {reserve}, in a controlled account.", reserve=reserve)
-    if raised & {"customer_concentration", "counterparty_credit"} and "customer_lost" in credit.cases:
-        loss = _shortfall(credit, "customer_lost")
-        if loss.value > reserve.value:
-            text = (
-                "Losing the main customer leaves {loss} unpaid. "
-                "A guarantee or letter of credit covers the {rest} beyond the reserve."
-            )
-            yield (
-                "Customer support",
-                case.say(text, loss=loss, rest=(loss - reserve).named("support_needed", loss.unit)),
-            )
+    if raised & {"customer_concentration", "counterparty_credit"} and (rest := credit.support_needed):
+        text = (
+            "Losing the main customer leaves {loss} unpaid. "
+            "A guarantee or letter of credit covers the {rest} beyond the reserve."
+        )
+        yield "Customer support", case.say(text, loss=credit.shortfall("customer_lost"), rest=rest)
     if "interest" in credit.cases and (stressed := credit.dscr("interest")):
         text = "The rate floats, and cover is {stressed} under the interest stress. It is to be fixed or capped."
         yield "Hedge", case.say(text, stressed=stressed)
@@ -89,10 +89,6 @@ def _from_the_model(case: Case, credit: Appraisal, raised: Set[str]) -> Iterator
         cash = credit.modelled("monthly_debt_service", loan.payment) * case.limit("minimum_cash_months", "months")
         text = "At least {cash} of unrestricted cash at all times."
         yield "Minimum cash", case.say(text, cash=cash.named("minimum_cash", case.ledger.currency))
-
-
-def _shortfall(credit: Appraisal, name: str) -> Term:
-    return credit.modelled(f"{name}_shortfall", credit.cases[name].shortfall)
 
 
 def _investors_rights(case: Case, raised: Set[str]) -> Iterator[Named]:

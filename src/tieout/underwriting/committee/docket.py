@@ -148,13 +148,18 @@ def disputes(evaluations: Sequence[Evaluation]) -> list[Dispute]:
             for e in evaluations
             if e.domain == opposition.domain
             for s in e.strengths
-            if s.topic == opposition.strength
+            if s.topic == opposition.strength and (opposition.concern == s.topic or not _is_the_companys(s))
         ]
         pairs = product(concerns, strengths)
         is_one_topic = opposition.concern == opposition.strength
         apt = [(r, s) for r, s in pairs if not is_one_topic or r.concern.proposed_by != s.proposed_by]
         found += (Dispute(opposition, *pair) for pair in apt[:1])
     return found
+
+
+def _is_the_companys(strength: Strength) -> bool:
+    """The company's own ratios share their topics with the deal's, and answer no doubt about the deal."""
+    return any(operand.name.startswith("ebitda") for operand in strength.operands)
 
 
 def _two_readings(evaluations: Sequence[Evaluation]) -> Iterator[Opposition]:

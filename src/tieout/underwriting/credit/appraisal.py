@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import takewhile
+from math import floor, log10
 
 from tieout.evidence.claims import Operand
 from tieout.underwriting.credit.inputs import Inputs
@@ -15,6 +17,7 @@ from tieout.underwriting.terms import Term
 
 _SINGLE_STRESSES = ("merchant_price", "utilization", "power_price", "interest")
 _SCALES = {"base": "dscr", "contracted_only": "contracted_only_dscr", "combined_downside": "downside_dscr"}
+_BASE_RATES_PCT = [quarter / 4 for quarter in range(61)]
 _HOPED_FOR = (
     "gpu_count", "total_capex", "pue", "power_price_per_kwh", "colocation_rate_per_kw_month", "price_per_gpu_hour",
     "contract_value", "contract_gpu_count", "contract_term_months", "interest_rate_pct",
@@ -60,6 +63,11 @@ class Appraisal:
         note = self.room.words("from the credit model")
         return Term.given(name, value, "modelled", self.room.ledger.currency if unit is None else unit or None, note)
 
+    def loan_of(self, name: str, size: float) -> Term:
+        """Rounded down to three digits, so that a loan of the size shown still passes."""
+        step = 10 ** (floor(log10(size)) - 2)
+        return self.modelled(name, size // step * step)
+
     def dscr(self, case: str = "base") -> Term | None:
         """That of the weakest loan year."""
         projection, prefix = self.cases[case], f"{case}_" * (case != "base")
@@ -87,6 +95,17 @@ class Appraisal:
         collateral = self.modelled(f"collateral_in_month_{month}", self.base.collateral(month))
         return balance.percent_of(collateral, "highest_ltv") if self.drivers.loan else None
 
+    def shortfall(self, case: str) -> Term:
+        return self.modelled(f"{case}_shortfall", self.cases[case].shortfall)
+
+    @property
+    def support_needed(self) -> Term | None:
+        """What losing the main customer leaves unpaid beyond the reserve."""
+        if "customer_lost" not in self.cases or self.inputs.unknown:
+            return None
+        rest = self.shortfall("customer_lost") - self.modelled("reserve", self.base.reserve)
+        return rest.named("support_needed", self.room.ledger.currency) if rest.value > 0 else None
+
     @cached_property
     def tests(self) -> dict[str, tuple[float, float]]:
         """Each test of cover that the loan must pass, with its value and its bar."""
@@ -103,7 +122,11 @@ class Appraisal:
         if not (loan := self.drivers.loan):
             return {}
         sizes = {name: max(0, loan.amount * value / bar) for name, (value, bar) in self.tests.items()}
-        return sizes | {"loan_to_cost": self.drivers.capex * loan_to_cost_scale(self.room)[0].bar / 100}
+        sizes["loan_to_cost"] = self.drivers.capex * loan_to_cost_scale(self.room)[0].bar / 100
+        if loan.balloon:
+            share = self.room.settings.limits["largest_balloon_pct"] / 100
+            sizes["balloon"] = self.base.collateral(loan.months) * share / loan.balloon
+        return sizes
 
     @cached_property
     def largest_within_the_contract(self) -> float | None:
@@ -113,6 +136,13 @@ class Appraisal:
             return None
         shorter = replace(loan, months=contracts[0].months, balloon=0, stated_payment=None)
         return min(replace(self, drivers=replace(self.drivers, loan=shorter)).largest_loans.values())
+
+    @cached_property
+    def highest_base_rate(self) -> float | None:
+        """For a loan priced only as a margin: the highest base rate, in quarter points, at which it passes."""
+        cases = ((rate, self._supposing({"base_rate": rate})) for rate in _BASE_RATES_PCT)
+        passing = takewhile(lambda case: case[1].drivers.loan and case[1]._passes, cases)
+        return max((rate for rate, _ in passing), default=None)
 
     @cached_property
     def sensitivities(self) -> tuple[Sensitivity, ...]:

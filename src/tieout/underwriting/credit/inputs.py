@@ -34,7 +34,7 @@ class Inputs:
     def drivers(self) -> Drivers | None:
         """None without a fleet, its cost, or any price."""
         room = self.room
-        count, capex, load = room.term("gpu_count"), room.fact("total_capex"), fleet.it_load_kw(room)
+        count, capex, load = room.term("gpu_count"), room.fact("total_capex"), self._load()
         orders = fleet.orders(room, hopefully=self.is_managements)
         price, from_month = self._merchant_price(orders)
         if not count or not capex or not load or not (orders or price):
@@ -62,6 +62,11 @@ class Inputs:
             horizon=round(self._default("horizon_months", "months").value),
             loan=self._loan(),
         )
+
+    def _load(self) -> Term | None:
+        """A fleet of no known load is taken to draw all the power that is contracted."""
+        contracted = self.room.term("contracted_power_mw")
+        return fleet.it_load_kw(self.room) or (contracted and (contracted * 1000).named("it_load", "kW"))
 
     def _use(self, **terms: Term) -> Term:
         self.terms |= terms
@@ -169,6 +174,8 @@ class Inputs:
     def _loan(self) -> Loan | None:
         room = self.room
         amount, rate, tenor = room.term("facility_amount"), interest_rate(room), room.term("tenor_months")
+        if not rate and "base_rate" in self.supposing and (spread := room.term("spread_bps")):
+            rate = spread / 100 + self.supposing["base_rate"]
         if not amount or not rate or not tenor:
             return None
         self._use(facility_amount=amount, interest_rate_pct=rate, tenor_months=tenor)

@@ -33,6 +33,7 @@ _CASES = {
     "upside": "Upside: merchant price up {upside_price_rise_pct}%",
     "llcr": "LLCR",
     "loan_to_cost": "Loan-to-cost",
+    "balloon": "Balloon against a forced sale",
 }
 
 

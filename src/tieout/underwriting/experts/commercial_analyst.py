@@ -110,7 +110,11 @@ def concentration(case: Case) -> Iterator[Result]:
         yield case.finding("customer_concentration", LOW, claim, "{funder} to confirm the rating with the agency.")
     else:
         claim = case.say("{said}, against a limit of {most}.", *cited, said=said, most=most)
-        remedy = "Customer to provide a guarantee, a letter of credit or a larger prepayment."
+        if case.role == "debt-senior" and (needed := case.credit and case.credit.support_needed):
+            text = "Customer to provide a guarantee or a letter of credit for {needed} before {funding}."
+            remedy = case.remedy(text, needed=needed)
+        else:
+            remedy = case.remedy("Customer to provide a guarantee, a letter of credit or a larger prepayment.")
         yield case.judged("customer_concentration", HIGH if severity is CRITICAL else severity, claim, remedy)
 
 

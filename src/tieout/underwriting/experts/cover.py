@@ -8,20 +8,25 @@ from tieout.underwriting.credit.labels import input_label
 from tieout.underwriting.credit.loan_terms import base_rate_name, interest_rate
 from tieout.underwriting.credit.stake import Stake
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result
+from tieout.underwriting.experts.sizing import smaller_loan
 from tieout.underwriting.packet import Severity
 from tieout.underwriting.terms import Term
 
+UNCOMPUTED = "dscr"
 _TOPIC = "weak_debt_cover"
+_UNEXPLAINED_COVER = 0.85
 _LOWER_PRICE = "{funder} to agree a lower price, staged funding or preferred shares."
 
 
 def debt_cover(case: Case) -> Iterator[Result]:
     if case.role == "equity" and not case.fact("facility_amount"):
         return
-    credit = case.credit or Appraisal.of(case)  # The second raises what stopped the first.
+    if not (credit := case.credit):
+        yield _uncomputed(case)
+        Appraisal.of(case)  # It raises whatever stopped the first try.
     dscr = credit and credit.dscr()
     if not credit or not dscr:
-        yield from _why_not(case)
+        yield from _why_not(case, credit)
         yield from _by_management(case)
         return
     severity, least = _graded(case, dscr)
@@ -34,6 +39,9 @@ def debt_cover(case: Case) -> Iterator[Result]:
         yield case.strength(_TOPIC, claim)
     if not severity:
         yield from _by_management(case)
+        if (stated := _managements_dscr(case)) and stated.value < _UNEXPLAINED_COVER * dscr.value:
+            text = "Management's cover is well below the recomputed one. Which taxes, costs or ramp does its model add?"
+            yield case.ask(text, MEDIUM, "forecast_dscr")
     yield from _stresses(case, credit, is_weak=bool(severity))
     yield from _open_inputs(case, credit)
 
@@ -60,7 +68,7 @@ def _weak(case: Case, credit: Appraisal, severity: Severity, claim: Claim) -> Re
         _TOPIC,
         severity,
         claim,
-        _smaller_loan(case, credit, "base"),
+        smaller_loan(case, credit),
         cause=cause,
         cure="condition" if is_resizable else "impossible" if is_past_cure else "reopens",
         holds_anyway=holds_anyway,
@@ -75,17 +83,6 @@ def _cause(case: Case, credit: Appraisal, name: str = "base") -> str:
     years = credit.cases[name].dscr_by_year[: contracts[0].months // 12] if contracts else []
     is_tail = years and all(dscr is None or dscr >= bar for dscr in years)
     return "tenor_mismatch" if is_tail and contracts[0].months < len(credit.base.loan_months) else _TOPIC
-
-
-def _smaller_loan(case: Case, credit: Appraisal, test: str) -> Claim:
-    if _cause(case, credit, test) != _TOPIC and (within := credit.largest_within_the_contract):
-        text = "{funder} to cut the loan to {size}, repaid in full within the contract's {term}."
-        size = credit.modelled("largest_loan_within_the_contract", within)
-        return case.remedy(text, size=size, term=credit.inputs.terms["contract_term_months"])
-    if not credit.largest_loans[test]:
-        return case.remedy("{funder} to advance only what signed orders repay, and only for as long as they run.")
-    text = "{funder} to cut the loan to {size} before {funding}, with surplus cash repaying debt."
-    return case.remedy(text, size=credit.modelled(f"largest_loan_for_{test}", credit.largest_loans[test]))
 
 
 def _stresses(case: Case, credit: Appraisal, *, is_weak: bool) -> Iterator[Result]:
@@ -111,7 +108,7 @@ def _stresses(case: Case, credit: Appraisal, *, is_weak: bool) -> Iterator[Resul
                 text = "Signed contracts alone leave no cash for debt service in the weakest year."
             claim = case.say(text, *credit.inputs.terms.values(), value=value, least=least)
             cause = _cause(case, credit, name)
-            yield case.finding(_TOPIC, severity, claim, _smaller_loan(case, credit, name), cause=cause)
+            yield case.finding(_TOPIC, severity, claim, smaller_loan(case, credit), cause=cause)
             return
 
 
@@ -129,15 +126,26 @@ def _by_management(case: Case) -> Iterator[Result]:
         yield case.finding(_TOPIC, HIGH if grade[0] is CRITICAL else grade[0], claim, remedy)
 
 
-def _why_not(case: Case) -> Iterator[Result]:
+def _why_not(case: Case, credit: Appraisal | None) -> Iterator[Result]:
     yield from case.lacking("facility_amount", "tenor_months", "contract_value", priority=HIGH)
     if not interest_rate(case) and (base := base_rate_name(case)):
         text = "The loan's rate is given only as a margin. Please state the {base} rate that is assumed, with its date."
         yield case.ask(text, HIGH, "interest_rate_pct", base=base)
     else:
         yield from case.lacking("interest_rate_pct", priority=HIGH)
+    highest, safe = credit and credit.highest_base_rate, case.limit("safe_base_rate_pct", "%")
+    if credit and highest and highest >= safe.value:
+        text = "The loan passes every test of cover at any base rate up to {highest}."
+        rate = credit.modelled("highest_base_rate", highest, "%")
+        yield case.strength(_TOPIC, case.say(text, safe, *credit.inputs.terms.values(), highest=rate))
+        yield from _open_inputs(case, credit)
+    else:
+        yield _uncomputed(case)
+
+
+def _uncomputed(case: Case) -> Result:
     text = "Debt cover could not be computed. Please provide the financial model, with its formulas."
-    yield case.ask(text, HIGH, "dscr")
+    return case.ask(text, HIGH, UNCOMPUTED)
 
 
 def _open_inputs(case: Case, credit: Appraisal) -> Iterator[Result]:

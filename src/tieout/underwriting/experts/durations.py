@@ -4,12 +4,14 @@ from collections.abc import Iterator
 
 from tieout.underwriting.clauses import clause
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Result
+from tieout.underwriting.experts.sizing import shorter_loan
 from tieout.underwriting.terms import Term
 
 _RENEWAL = clause("tenants_renewal")
 _DAYS_A_MONTH = 30.4375
 _SLACK_MONTHS = 0.2  # Months are of unequal length, and a term ends on the day before its anniversary.
 _FURTHEST_START_MONTHS = 12  # Dates that put the starts further apart than this are not those of the two terms.
+_LONG_UNDER_WAY_DAYS = 120
 _TOPIC = "tenor_mismatch"
 
 
@@ -45,14 +47,26 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
             "The loan runs for {tenor} and the main contract for {term}, so {gap} of payments have no signed revenue."
         )
         claim = case.say(text, most, tenor=tenor, term=term, gap=gap)
-    text = "Loan to be repaid within the contract's {term}, or the contract extended before {funding}."
-    remedy = case.remedy(text, term=term)
+    remedy = shorter_loan(case, term)
     yield case.finding(_TOPIC, severity, claim, remedy)
     appraised, credit = case.term("appraised_value"), case.credit
     if appraised and credit and (owed := credit.base.balance(round(term.value))) > appraised.value:
         text = "When the contract ends {owed} is still owed, and the hardware is appraised at {appraised}."
         claim = case.say(text, owed=credit.modelled("balance_at_contract_end", owed), appraised=appraised)
         yield case.finding(_TOPIC, CRITICAL, claim, remedy)
+
+
+def contract_already_running(case: Case) -> Iterator[Result]:
+    """The credit model starts the contract and the loan together."""
+    start, loan = case.signed("service_start_date"), case.fact("facility_amount")
+    offered = loan and (paper := case.ledger.profiles.get(case.as_read(loan).file)) and paper.dated
+    is_corrected = "contract_term_months" in case.ledger.as_read
+    if start and offered and not is_corrected and offered.toordinal() - start.value > _LONG_UNDER_WAY_DAYS:
+        text = (
+            "The main contract began well before the loan was offered, and the cash flow counts its whole term. "
+            "How many months of it will remain at closing?"
+        )
+        yield case.ask(text, HIGH, "remaining term")
 
 
 def site_against_loan(case: Case) -> Iterator[Result]:

@@ -8,6 +8,7 @@ from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, Case, Expert, Re
 from tieout.underwriting.terms import Term
 
 USED, UNBUDGETED = clause("used_hardware"), clause("unbudgeted")
+_LEASEBACK = clause("leaseback")
 _COMPLETE_QUOTE = "Operator to supply a complete quote; sponsor to pay any overrun."
 
 
@@ -55,6 +56,15 @@ def completeness(case: Case) -> Iterator[Result]:
         yield case.finding("capex_outlier", MEDIUM, claim, _COMPLETE_QUOTE, cause="unbudgeted")
 
 
+def age(case: Case) -> Iterator[Result]:
+    if case.find(USED) or case.find(_LEASEBACK):
+        text = (
+            "The hardware is already in use, and the collateral is valued as new, at the stated cost. "
+            "Please provide its age and an appraisal."
+        )
+        yield case.ask(text, HIGH, "hardware age")
+
+
 def useful_life(case: Case) -> Iterator[Result]:
     lives = {fact.file: fact for fact in reversed(case.stated("gpu_useful_life_years"))}.values()  # Each file's best.
     if not lives:
@@ -96,7 +106,7 @@ EXPERT = Expert(
     "gpu_engineer",
     inputs=("gpu_model", "gpu_count", "total_capex", "gpu_useful_life_years", "warranty_months"),
     checks=(useful_life,),
-    deal_checks=(capex_per_gpu, completeness, resale_value, warranty),
+    deal_checks=(capex_per_gpu, completeness, age, resale_value, warranty),
     asks={
         "an itemised hardware quote or invoices": (
             "quot(e|ation)|invoice|purchase order|offer|bill of materials|报价|采购|发票"

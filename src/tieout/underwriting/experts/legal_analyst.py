@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from tieout.checking.language.cues import folded
 from tieout.evidence import units
-from tieout.underwriting.clauses import Clause, Passage, clause
+from tieout.underwriting.clauses import Clause, Passage, clause, folded_blocks
 from tieout.underwriting.credit import fleet
 from tieout.underwriting.cues import Cues, phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
@@ -78,11 +78,10 @@ def related_parties(case: Case) -> Iterator[Result]:
 def _names_a_party(case: Case, tie: Passage) -> bool:
     """A register of interests names a company, and only the contracts show that the operator trades with it."""
     ours = {first_word(fact.value) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))}
-    return any(
-        case.find(Clause(anchors=word, cues=Cues(re.escape(short_name(name))), home=_TRADED_WITH, only_home=True))
-        for name, _ in companies_in(tie.evidence.quote)
-        if (word := first_word(name)) not in ours
-    )
+    named = [short_name(name) for name, _ in companies_in(tie.evidence.quote) if first_word(name) not in ours]
+    papers = (file for file, profile in case.ledger.profiles.items() if profile.subject in _TRADED_WITH)
+    texts = case.collection.view(folded_blocks)
+    return any(name in text for file in papers for text in texts[file] for name in named)
 
 
 def _ties_to_the_customer(case: Case, ties: list[Passage]) -> list[Passage]:

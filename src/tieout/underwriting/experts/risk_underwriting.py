@@ -8,12 +8,14 @@ from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts import company
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, MEDIUM, Case, Expert, Result
-from tieout.underwriting.experts.durations import loan_against_contract, site_against_loan
+from tieout.underwriting.experts.durations import contract_already_running, loan_against_contract, site_against_loan
+from tieout.underwriting.experts.sizing import smaller_loan
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.terms import Term
 
 GOING_CONCERN = clause("going_concern")
 COVENANT_BREACH, PAYMENT_DEFAULT = clause("covenant_breach"), clause("payment_default")
+_CURRENCY_HEDGE = clause("currency_hedge")
 _ALLEVIATED = phrase("alleviated")
 _WAIVED = phrase("waived")
 
@@ -70,8 +72,10 @@ def loan_to_cost(case: Case) -> Iterator[Result]:
         if rated
         else "The loan is {share} of capex, against a limit of {most}."
     )
-    size = (capex * most / 100).named("loan_at_the_limit", capex.unit)
-    remedy = case.remedy("{funder} to cut the loan to {size}, and the sponsor to put in the rest.", size=size)
+    if (credit := case.credit) and credit.drivers.loan:
+        remedy = smaller_loan(case, credit)
+    else:
+        remedy = case.remedy("{funder} to lend at most {most} of capex, and the sponsor to put in the rest.", most=most)
     claim = case.say(text, *case.cite_each_file(rated), share=share, most=most)
     yield case.judged("high_leverage", scale.reached_by(share.value), claim, remedy)
 
@@ -86,8 +90,22 @@ def balloon(case: Case) -> Iterator[Result]:
     ratio = due.percent_of(worth, "balloon_to_collateral")
     severity, most = case.graded("balloon_to_collateral_pct", ratio)
     text = "A balloon of {due} falls due when the hardware would fetch about {worth}."
-    remedy = "{funder} to require faster repayment, or a sponsor's guarantee."
+    largest = (worth * most / 100).named("largest_balloon", worth.unit)
+    remedy = case.remedy("{funder} to cut the balloon below {size}, or the sponsor to guarantee it.", size=largest)
     yield case.judged("high_leverage", severity, case.say(text, ratio, most, due=due, worth=worth), remedy)
+
+
+def currencies(case: Case) -> Iterator[Result]:
+    loan, revenue = case.fact("facility_amount"), case.fact("contract_value") or case.fact("price_per_gpu_hour")
+    if not loan or not revenue or loan.unit == revenue.unit:
+        return
+    if hedged := case.find(_CURRENCY_HEDGE):
+        yield case.strength("currency_mismatch", case.quoting("The currency is to be hedged: {quote}", hedged[:1]))
+    else:
+        text = "The loan is in {owed} and the main contract pays in {earned}, and no hedge was found."
+        claim = case.say(text, loan, revenue, owed=str(loan.unit), earned=str(revenue.unit), kind="inference")
+        remedy = "Operator to hedge the payments to maturity, or to borrow in the contract's currency."
+        yield case.finding("currency_mismatch", MEDIUM, claim, remedy)
 
 
 def company_leverage(case: Case) -> Iterator[Result]:
@@ -138,7 +156,7 @@ EXPERT = Expert(
         "ebitda",
     ),
     checks=(gating_inputs, loan_against_contract, company_leverage, going_concern, covenants),
-    deal_checks=(site_against_loan, loan_to_cost, balloon),
+    deal_checks=(site_against_loan, contract_already_running, loan_to_cost, balloon, currencies),
     clauses=(GOING_CONCERN, COVENANT_BREACH),
     asks={
         "insurance certificates": "insurance|保险",

@@ -100,17 +100,13 @@ def _holds(passage: Passage, certificate: Cues) -> bool:
 def export_control(case: Case) -> Iterator[Result]:
     model, gpu = case.fact("gpu_model"), case.gpu()
     remedy = "Operator to supply the export licence, counsel's opinion and customer screening."
+    no_cure = "Only a different deal would do: lawfully supplied hardware, and no listed party."
     if listed := case.find(SANCTIONED):
-        yield case.finding(
-            "export_control",
-            CRITICAL,
-            case.quoting("A party is on a restricted list: {quote}", listed),
-            remedy,
-            cure="impossible",
-        )
+        claim = case.quoting("A party is on a restricted list: {quote}", listed)
+        yield case.finding("export_control", CRITICAL, claim, no_cure, cure="impossible")
     elif gpu and gpu.controlled and (diverted := case.find(DIVERSION)):
-        claim = case.quoting("Export-controlled GPUs were routed through a third place: {quote}", diverted)
-        yield case.finding("export_control", CRITICAL, claim, remedy, cure="impossible")
+        claim = case.quoting("Export-controlled GPUs were diverted or falsely declared: {quote}", diverted)
+        yield case.finding("export_control", CRITICAL, claim, no_cure, cure="impossible")
     elif model and gpu and gpu.controlled and (found := case.find(RESTRICTED_COUNTRY)):
         claim = case.quoting(
             "The {model} is export-controlled, and a party is tied to a restricted country: {quote}", found, model=model

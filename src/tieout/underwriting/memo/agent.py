@@ -264,7 +264,7 @@ def _with_gates(state: State, report: Report, gates: Sequence[Gate], models: Mod
         if not g.passed
     ]
     note = (
-        "These agents had nothing more to try, and stayed below their quality gates."
+        "These agents had nothing more to try, and missed their quality gates, in the score or in one of its parts."
         if below
         else "Every agent met its quality gate."
     )

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from tieout.evidence.report import Chart, Entry, Grid, Part, Section
 from tieout.underwriting.credit.appraisal import Appraisal
 from tieout.underwriting.credit.labels import case_label, input_label
+from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.credit.projection import Projection, by_year
 from tieout.underwriting.credit.result import Month
 from tieout.underwriting.experts.case import Case
@@ -19,6 +20,7 @@ _LINES: dict[str, Callable[[Month], float]] = {
     "Prepayment credited": lambda month: -month.prepayment_credit,
     "Cash for debt service": lambda month: month.cfads,
     "Payments": lambda month: -month.payment,
+    "Reserve, balloon and final sale": lambda month: month.equity_flow - (month.cfads - month.payment),
     "To the owners": lambda month: month.equity_flow,
 }
 _CHARTED = ("base", "contracted_only", "combined_downside")
@@ -54,7 +56,7 @@ class _Memo:
         rows: list[Sequence[Entry]] = [
             (words(label), *(self._sum(sum(map(amount, year))) for year in years))
             for label, amount in _LINES.items()
-            if any(map(amount, self.base.months))
+            if any(round(amount(month)) for month in self.base.months)
         ]
         if loan:
             covers = [*self.base.dscr_by_year, *[None] * len(years)][: len(years)]
@@ -124,13 +126,14 @@ class _Memo:
             said.append(self.case.say(text, price=price, share=share))
         yield paragraphs(*said)
         least = min(credit.largest_loans.values())
+        bars = {name: self._shown(bar, "x") for name, (_, bar) in credit.tests.items()}
+        bars["loan_to_cost"] = self._shown(loan_to_cost_scale(self.case)[0].bar, "%")
+        bars["balloon"] = self._shown(self.case.settings.limits["largest_balloon_pct"], "%")
         sizes = [
             (
                 self._label(name),
-                self._shown(credit.tests[name][1], "x")
-                if name in credit.tests
-                else self._shown(100 * size / credit.drivers.capex, "%"),
-                self._shown(size or None, currency),
+                bars[name],
+                self._shown(credit.loan_of(name, size).value if size else None, currency),
                 words("decides") if size == least else "",
             )
             for name, size in credit.largest_loans.items()
@@ -194,10 +197,11 @@ class _Memo:
         bases = {operand.basis for operand in term.operands}
         if "assumed" in bases:
             return self.words("Assumed") if len(bases) == 1 else self.words("Worked out, on partly assumed inputs")
+        is_net = any(step.name.endswith("_net") for step in term.calculations)
         if "analyst" in bases:
             return upper_first(self.words("the analyst's correction"))
         return (
-            self.words("Worked out")
+            self.words("Worked out, without VAT" if is_net else "Worked out")
             if term.calculations
             else self.words("Stated" if "stated" in bases else "Reference figure")
         )

@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 
 from tieout.evidence.report import Entry, Grid, Part, Section
+from tieout.underwriting.clauses import clause
+from tieout.underwriting.credit.fleet import net_of_vat
 from tieout.underwriting.experts.case import Case
 from tieout.underwriting.experts.funding import sources_and_uses, total
 from tieout.underwriting.extraction.fields import field_specs
@@ -33,6 +35,8 @@ _GROUPS = {
         "utilization_pct",
     ),
 }  # fmt: skip
+_TAXED = ("total_capex", "contract_value", "price_per_gpu_hour", "power_price_per_kwh", "colocation_rate_per_kw_month")
+_SUPPORT = {"Security": clause("security_package"), "Guarantee": clause("guarantee"), "Owners": clause("ownership")}
 _MOST_SCOPES, _MOST_PERIODS = 12, 4
 
 
@@ -43,6 +47,9 @@ def terms(case: Case) -> Section:
             (words(field_specs()[f.field].label), _value(case, f), _basis(case, f)) for f in _facts(case, names)
         ]:
             parts.append(grid(words, ("Term", "Adopted value", "Basis"), rows, words(group)))
+    found = ((label, passage) for label, wording in _SUPPORT.items() for passage in case.find(wording)[:1])
+    if support := [(words(label), case.quoting("{quote}", [passage])) for label, passage in found]:
+        parts.insert(1, grid(words, ("Term", "As worded"), support, words("Security and support")))
     if others := list(_other_scopes(case))[:_MOST_SCOPES]:
         parts.append(grid(words, ("Name", "Terms"), others, words("Other contracts, facilities and sites")))
     return Section(title=words("Terms"), parts=tuple(parts))
@@ -132,6 +139,7 @@ def _basis(case: Case, fact: Fact) -> str:
         upper_first(re.sub(r"^(?:an?|the) ", "", words(case.ledger.paper_of(fact)))),
         fact.scope if case.ledger.is_company_only else None,
         words.period(fact),
+        words("with VAT") if fact.field in _TAXED and net_of_vat(case, fact).value < case.term_of(fact).value else None,
         words("disputed") if case.rivals(fact.field) else None,
         words("read by a model") if fact.proposed_by == "model" else None,
     )

@@ -10,6 +10,9 @@ from tieout.underwriting.memo.parts import grid, listing
 from tieout.underwriting.packet import AnalystsNote, Exchange, Fact, Ruling, WhatIf
 from tieout.underwriting.wording import Words, lower_first
 
+_UNIT_SLIP = 7.5  # Servers typed for GPUs are out by eight times, and any other slip by more.
+_MODELLED_BY = {"spread_bps": "interest_rate_pct", "maturity_date": "tenor_months"}
+
 
 def conflicts(case: Case, minutes: Minutes) -> Section:
     words, items = case.words, []
@@ -54,8 +57,18 @@ def _corrections(case: Case) -> Iterator[Item]:
         yield Item(
             title=words(field_specs()[correction.field].label),
             body=case.say("Corrected to {fact}.", fact=new) if new else words("Removed."),
-            notes=(*notes, _reason(words, overrides.note(correction.reason))),
+            notes=(*notes, *_cautions(case, new, old), _reason(words, overrides.note(correction.reason))),
         )
+
+
+def _cautions(case: Case, new: Fact | None, old: Fact | None) -> Iterator[tuple[str, Entry]]:
+    words = case.words
+    sizes = sorted(abs(fact.value) for fact in (new, old) if fact and not isinstance(fact.value, str) and fact.value)
+    if len(sizes) == 2 and sizes[1] >= _UNIT_SLIP * sizes[0]:
+        yield words("Check"), words("It is many times larger or smaller than what was read. Is it in the right unit?")
+    if new and (used := case.fact(_MODELLED_BY.get(new.field, ""))) and not used.correction:
+        text = "The cash flow uses the {label}, which is unchanged. Correct that too if it follows."
+        yield words("Check"), words(text, label=words.label(used.field))
 
 
 def _waivers(case: Case, minutes: Minutes) -> Iterator[Item]:
@@ -68,10 +81,12 @@ def _waivers(case: Case, minutes: Minutes) -> Iterator[Item]:
     for waiver in overrides.waive:
         title = words("Not waived: {topic}", topic=lower_first(words.titled(waiver.topic)))
         if any(waiver.is_about(concern) for e in minutes.evaluations for concern in e.concerns):
-            text = "The waiver reaches only to {severity}, and the concern is graver."
+            text = "The waiver reaches only to {severity}, and the concern is graver. Raise its `up_to` to waive it."
             yield Item(title=title, body=words(text, severity=words(waiver.up_to)))
         elif not any(map(waiver.is_about, waived)):
-            yield Item(title=title, body=words("No such concern was raised."))
+            causes = {c.cause for e in minutes.evaluations for c in e.concerns if c.topic == waiver.topic}
+            others = words("The topic's causes are {causes}.", causes=words.listed(sorted(causes))) if causes else None
+            yield Item(title=title, body=words.sentences(words("No such concern was raised."), others))
 
 
 def _reason(words: Words, note: AnalystsNote) -> tuple[str, Entry]:

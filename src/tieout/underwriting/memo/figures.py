@@ -39,6 +39,9 @@ def _credit(case: Case) -> Iterator[Row]:
     yield _tested(case, "Loan-to-cost", lambda: fleet.loan_to_cost(case), loan_to_cost_scale(case)[0])
     if not credit or not credit.drivers.loan:
         yield case.words("Lowest DSCR"), case.words("Could not be computed"), ""
+        if credit and (highest := credit.highest_base_rate):
+            rate = credit.modelled("highest_base_rate", highest, "%")
+            yield case.words("Highest base rate at which cover passes"), _value(case, rate, modelled=True), ""
         return
     yield _tested(case, "Lowest DSCR", credit.dscr, "dscr", modelled=True)
     yield _tested(
@@ -51,14 +54,14 @@ def _credit(case: Case) -> Iterator[Row]:
     yield _tested(case, "LLCR", lambda: credit.llcr, "llcr", modelled=True)
     yield case.words("Highest loan-to-value"), _value(case, credit.highest_ltv, modelled=True), ""
     size, within = min(credit.largest_loans.values()), credit.largest_within_the_contract
-    largest = credit.modelled("largest_loan", size) if size else None
+    largest = credit.loan_of("largest_loan", size) if size else None
     yield (
         case.words("Largest loan that passes every test"),
         _value(case, largest, "None, at this tenor", modelled=True),
         "",
     )
     if within and within > size:
-        shorter = credit.modelled("largest_loan_within_the_contract", within)
+        shorter = credit.loan_of("largest_loan_within_the_contract", within)
         yield case.words("The same, if repaid within the contract"), _value(case, shorter, modelled=True), ""
 
 

@@ -116,7 +116,7 @@ def _term(filing: Filing, sentence: Sentence, field: str, figure: Figure) -> Sta
     if field == "facility_drawn" or (field == "interest_rate_pct" and sentence.has("facilities.rate_of_the_day")):
         days = [date.fromordinal(int(day.value)) for day in sentence.of_kind("date")]
         day = max((day for day in days if not filing.issued or day <= filing.issued), default=None)
-        figure, period = latest_balance(sentence, figure) or (figure, day and Period(day.year, day))
+        figure, period = latest_balance(sentence, figure) or (figure, Period(day.year, day) if day else None)
     statement = filing.figure_statement(field, figure, sentence.quote(figure.start), period=period)
     return statement and statement.changed(period=None, months=None)
 
