@@ -410,3 +410,50 @@ def test_investments_and_depreciation_come_from_the_statements(tmp_path):
 def test_a_filers_wording_is_told_from_what_is_past_or_harmless(tmp_path, text, topic, is_raised):
     severity = rooms.findings(noting(tmp_path, text)).get(topic)
     assert (severity not in (None, "LOW")) == is_raised
+
+
+def test_a_foreign_filers_facility_is_read(tmp_path):
+    text = (
+        "On 12 January 2027, Plover Finance Oy, a subsidiary of the Company, entered into a facility agreement with "
+        "four banks. The agreement makes available a term loan of $900 million.\n\n"
+        "Interest accrues at SOFR plus a margin of 2.75 per cent. The facility is repaid in instalments, the last "
+        "of which falls due on 12 January 2031."
+    )
+    packet = underwrite(tmp_path, add=news(text))
+    assert values(packet, "facility_amount", "spread_bps", "maturity_date") == (900e6, 275, "2031-01-12")
+
+
+def test_an_exact_contract_value_is_preferred_to_its_headline(tmp_path):
+    text = (
+        "The Company signed a $5.2 billion GPU cloud agreement with Osprey Corporation. Fees under it total $5.163 "
+        "billion over the term, at $3.15 per GPU-hour."
+    )
+    assert values(underwrite(tmp_path, add=news(text)), "contract_value", "price_per_gpu_hour") == (5.163e9, 3.15)
+
+
+def test_guidance_is_read_from_the_years_column(tmp_path):
+    table = (
+        "## Outlook\n\n| | Third Quarter 2027 | Full Year 2027 |\n|---|---|---|\n"
+        "| Revenue | $80 million to $90 million | $400 million to $420 million |"
+    )
+    told = "For the full year we expect revenue of $310 million to $330 million."
+    assert values(underwrite(tmp_path, (told, f"\n\n{table}")), "forecast_revenue") == (410e6,)
+
+
+@pytest.mark.parametrize(("claim", "severity"), [("$1.1 billion", "HIGH"), ("$650 million", None)])
+def test_a_decks_backlog_is_held_to_the_filings(tmp_path, claim, severity):
+    packet = underwrite(tmp_path, add={"deck.md": f"# Corporate overview\n\nContracted backlog of {claim}."})
+    assert rooms.findings(packet).get("unsigned_revenue") == severity
+
+
+@pytest.mark.parametrize(
+    ("text", "topic"),
+    [
+        ("The hall has batteries, and no standby generation.", "redundancy_gap"),
+        ("The campus takes interruptible service for up to 200 hours a year.", "power_not_firm"),
+        ("Ms. Plover is also a director of Tern LLC, one of the Company's customers.", "related_party"),
+    ],
+)
+def test_a_filings_plain_statement_is_a_finding(tmp_path, text, topic):
+    assert topic not in rooms.findings(underwrite(tmp_path / "without"))
+    assert topic in rooms.findings(underwrite(tmp_path / "with", add=news(text)))

@@ -206,7 +206,7 @@ def test_a_rule_that_misread_its_passage_is_lowered_and_shown_as_disputed(tmp_pa
     def expert(asked):
         return {"strengths": [{"topic": "power_not_firm", "text": COUNTER, "quotes": [asked.cite("The mill next")]}]}
 
-    room = build(tmp_path, ("The supply is firm.", "The mill next door has an interruptible supply."))
+    room = build(tmp_path, ("The supply is firm.", "The mill next to it has an interruptible supply."))
     assert findings(tieout.underwrite(room))["power_not_firm"] == "MEDIUM"
     expert = only("energy infrastructure expert", expert)
     packet, _ = underwritten(room, monkeypatch, expert=expert, chair=FOR_THE_COUNTER)

@@ -23,7 +23,8 @@ _PART = re.compile(r"(?:[\w ]+ )?notes to .*statements|item \d\W.*discussion and
 _YEAR = re.compile(r"\d{4}")
 _SUM = re.compile(r"[$€£¥₹₩]")
 _AMOUNT = re.compile(r"[^%]*\d[^%]*")
-_CENTS = re.compile(r"(?<!,\d{3})\.\d{2,4}\b")
+_DECIMALS = re.compile(r"\.\d{2,4}\b")
+_CENTS = re.compile(rf"(?<!,\d{{3}}){_DECIMALS.pattern}")
 
 
 class Earlier(NamedTuple):
@@ -98,7 +99,8 @@ def per_share_rows(body: Sequence[Piece]) -> list[bool]:
     """Which rows are in cents, among rounder sums or under words that say "per share". No note scales those."""
     values = [[slot.text for slot in row.slots if is_value(slot.text) and _AMOUNT.fullmatch(slot.text)] for row in body]
     in_cents = [bool(texts) and all(map(_CENTS.search, texts)) for texts in values]
-    are_few = 2 * sum(in_cents) < sum(map(bool, values))
+    with_decimals = sum(bool(texts) and all(map(_DECIMALS.search, texts)) for texts in values)
+    are_few = 2 * with_decimals < sum(map(bool, values))
     first = next((row for row, cents in zip(body, in_cents, strict=True) if cents), None)
     if (
         first

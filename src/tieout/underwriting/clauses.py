@@ -8,6 +8,7 @@ from typing import Literal
 from pydantic import BaseModel, Field
 
 from tieout.checking.language.cues import folded
+from tieout.checking.mentions import plain_label
 from tieout.checking.planted import ADDRESSING
 from tieout.evidence.chinese import has_chinese, is_chinese
 from tieout.evidence.document import Block, Document
@@ -51,6 +52,7 @@ _CHINESE_CAPTION = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[一-�
 _PROVISION = re.compile("[^；]+；?")
 _UNFINISHED = re.compile("(?<=.{20})[一-鿿，、]$")  # A shorter line is a title.
 _CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
+_HEADING_CHARACTERS = 70
 _NEGATION_REACH = 130  # Characters.
 
 
@@ -63,6 +65,7 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     only_home: bool = Field(default=False, description="Whether search hits in other documents are passed over.")
     cues: CueList
     absences: CueList = Field(default=Cues(), description="Further cues, whose own negation is the fault.")
+    headings: CueList = Field(default=Cues(), description="Titles that a report gives a section only if it is so.")
     unless: CueList = Cues()
     released: CueList = Field(default=Cues(), description="Words that say that it has ended.")
     is_term: bool = Field(default=False, description="A contract's term, which 'may' or 'if' does not make a guess.")
@@ -144,6 +147,9 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
     if block.hidden and not clause.reads_hidden:
         return
     text = _with_continuation(document, number)
+    if clause.headings.cues and len(text) < _HEADING_CHARACTERS and clause.headings.rank(plain_label(text)) is not None:
+        yield Passage(document, profile, number, (0, len(block.text)), 0, folded(text), "asserted")
+        return
     for start, end in _units(block, text):
         sentence = with_roles(folded(text[start:end]), profile.customer_side)
         found = (clause.absences.search(sentence) or clause.cues.search(sentence)) if start < len(block.text) else None

@@ -8,7 +8,7 @@ from tieout.underwriting.credit.leverage import rated_contract
 from tieout.underwriting.credit.projection import HOURS_A_MONTH
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, LOW, Case, Expert, Result
-from tieout.underwriting.experts.signed_revenue import NOT_BINDING, unsigned_revenue
+from tieout.underwriting.experts.signed_revenue import NOT_BINDING, company_backlog, unsigned_revenue
 from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.terms import Term
 
@@ -144,7 +144,7 @@ def _shows_weakness(passage: Passage) -> bool:
 EXPERT = Expert(
     "commercial_analyst",
     inputs=("customer_name", "contract_value", "contract_term_months", "price_per_gpu_hour", "revenue"),
-    checks=(overstatement, concentration),
+    checks=(overstatement, concentration, company_backlog),
     deal_checks=(unsigned_revenue, forecast, contract_arithmetic, customers_credit),
     clauses=(NOT_BINDING,),
     asks={

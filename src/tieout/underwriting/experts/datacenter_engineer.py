@@ -15,6 +15,7 @@ _ONLY_PLANNED = phrase("only_planned")
 SPARE = clause("spare")
 _RETROFIT, _TIER, _DUTY = clause("retrofit"), clause("tier"), phrase("duty")
 _TIERS = {"i": 1, "ii": 2, "iii": 3, "iv": 4}
+_NO_BACKUP_POWER = phrase("no_backup_power")
 
 
 def cooling_type(case: Case) -> Iterator[Result]:
@@ -116,7 +117,9 @@ def redundancy(case: Case) -> Iterator[Result]:
     gaps = [
         p
         for p in case.find(NO_SPARE)
-        if p.profile.subject in ("site", "security", "uptime", "other") or p.profile.form == "mail"
+        if p.profile.subject in ("site", "security", "uptime", "other")
+        or p.profile.form == "mail"
+        or (p.profile.subject == "filing" and case.ledger.is_company_only and p.has(_NO_BACKUP_POWER))
     ]
     promised = case.term("sla_uptime_pct")
     if gaps:

@@ -19,7 +19,7 @@ def loan_against_contract(case: Case) -> Iterator[Result]:
     tenor, term = case.term("tenor_months"), case.term("contract_term_months")
     if (fact := case.fact("contract_term_months")) and fact.status == "unsigned":
         return
-    if case.ledger.is_company_only and not (tenor and term and case.fact("spread_bps")):
+    if case.ledger.is_company_only and not (tenor and term and any(map(case.fact, ("spread_bps", "borrower_entity")))):
         return  # Notes are repaid from the whole business. A term loan usually rests on its contracts.
     if not tenor or not term:
         yield from case.lacking("tenor_months", "contract_term_months", priority=HIGH if tenor else LOW)

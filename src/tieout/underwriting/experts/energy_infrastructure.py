@@ -102,13 +102,13 @@ def firmness(case: Case) -> Iterator[Result]:
 
 
 def _about_the_site(case: Case, wording: Clause) -> list[Passage]:
-    """Outside the site's own papers, a sentence is about power only if it gives kilowatts, or is in a letter."""
+    """Outside the site's own papers, a sentence is about power only in a letter, or if it gives kilowatts or hours."""
     return [
         p
         for p in case.find(wording)
         if p.profile.subject in ("site", "other")
         or p.profile.form == "mail"
-        or any(f.kind == "power" for f in p.figures)
+        or any(f.kind == "power" or (f.unit == "hours" and wording is INTERRUPTIBLE) for f in p.figures)
     ]
 
 

@@ -77,8 +77,9 @@ def related_parties(case: Case) -> Iterator[Result]:
 
 def _names_a_party(case: Case, tie: Passage) -> bool:
     """A register of interests names a company, and only the contracts show that the operator trades with it."""
-    ours = {first_word(fact.value) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))}
-    named = [short_name(name) for name, _ in companies_in(tie.evidence.quote) if first_word(name) not in ours]
+    ours = [short_name(str(fact.value)) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))]
+    companies = (short_name(name) for name, _ in companies_in(tie.evidence.quote))
+    named = [name for name in companies if all(name.split()[0] != own.split()[0] for own in ours)]
     papers = (file for file, profile in case.ledger.profiles.items() if profile.subject in _TRADED_WITH)
     texts = case.collection.view(folded_blocks)
     return any(name in text for file in papers for text in texts[file] for name in named)

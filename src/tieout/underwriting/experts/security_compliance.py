@@ -20,6 +20,8 @@ _NOT_HELD = phrase("not_held")
 _ANSWERED_NO = phrase("answered_no")
 _CONSEQUENCE = phrase("consequence")
 _DUTY = phrase("duty")
+_A_STANDARD = Cues("iso|soc|pci")
+_ENTRY_BLOCKS = 8
 
 RESTRICTED_COUNTRY = clause("restricted_country")
 SANCTIONED, DIVERSION = clause("sanctioned"), clause("diversion")
@@ -71,11 +73,14 @@ def certificates(case: Case) -> Iterator[Result]:
 
 
 def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:
-    """It names the certificate, or its document names no other."""
+    """It names the certificate, or its entry in a register does, or its document names no other."""
     nearby = [p for p in mentions if p.document is passage.document]
     others = [cues for kinds in CERTIFICATES.values() for cues in kinds if cues is not certificate]
     if any(map(passage.has, (certificate, *others))):
         return passage.has(certificate)
+    above = (folded(block.text) for block in reversed(passage.document.blocks[: passage.block][-_ENTRY_BLOCKS:]))
+    if passage.text.startswith("status") and (named := next(filter(_A_STANDARD.search, above), None)):
+        return certificate.search(named) is not None
     return any(p.has(certificate) for p in nearby) and not any(p.has(cues) for p in nearby for cues in others)
 
 

@@ -61,6 +61,19 @@ def unsigned_revenue(case: Case) -> Iterator[Result]:
         yield from case.lacking("customer_name", "contract_value", priority=HIGH)
 
 
+def company_backlog(case: Case) -> Iterator[Result]:
+    reported = case.term("backlog") if case.ledger.is_company_only else None
+    claims = [fact for fact in case.rivals("backlog") if case.ledger.profiles[fact.file].is_sales_paper]
+    if reported and claims and float(claims[0].value) > reported.value:
+        claimed = Term.of(claims[0], "claimed_backlog")
+        share = (claimed - reported).percent_of(claimed, "unreported_share")
+        text = "Management claims {claimed} of backlog, and the filings report {reported}: {share} is not borne out."
+        claim = case.say(text, claimed=claimed, reported=reported, share=share)
+        remedy = "Operator to give backlog by customer and signature status; only what is signed is counted."
+        severity = case.graded("unsigned_share_pct", share)[0] or MEDIUM
+        yield case.finding("unsigned_revenue", HIGH if severity.reaches(HIGH) else severity, claim, remedy)
+
+
 def _counted_as_signed(case: Case, customer: Fact, called: list[Passage], disclaimers: list[Passage]) -> Result:
     paper = case.words(case.ledger.paper_of(customer))
     cited = case.cite_each_file(disclaimers)

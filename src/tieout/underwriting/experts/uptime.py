@@ -13,6 +13,7 @@ from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, Case, Result
 from tieout.underwriting.terms import Term
 
 _MEASURED, _PROMISED, _UPTIME = map(phrase, ("measured", "promised", "uptime_words"))
+_FELL = phrase("uptime_fell")
 _UNCAPPED = clause("uncapped_credits")
 _USUAL_UPTIME_PCT = 92
 _LOWEST_UPTIME_PCT = 25  # A smaller number under such a header is a count or a share of something else.
@@ -76,8 +77,10 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
     found = [
         (value, mention)
         for file, profile in case.ledger.profiles.items()
-        if profile.subject == "uptime" or (profile.form == "record" and profile.subject != "site")
         for mention in mentions[file]
+        if profile.subject == "uptime"
+        or (profile.form == "record" and profile.subject != "site")
+        or (profile.subject == "filing" and _FELL.search(mention.phrase))
         if (figure := mention.figure).kind in ("percent", "number")
         and _LOWEST_UPTIME_PCT
         <= (value := figure.value * 100 if figure.value <= 1 and figure.alone else figure.value)

@@ -18,6 +18,7 @@ from tieout.underwriting.wording import Words
 
 _ROUNDING = 0.005  # Sums that differ by less are the same sum.
 _ROUGHLY = 0.05  # How far "about" stretches.
+_OVERSTATED = 1.2
 _FIRST_YEAR = phrase("first_year")
 
 
@@ -103,6 +104,8 @@ def rivals_in_filings(spec: FieldSpec, ranked: list[Statement], claims: list[Sta
     adopted = ranked[0]
     alike = [s for s in ranked if disputes(adopted, s)]
     alike += (s for s in claims if s.period and adopted.period and same_period(s.period, adopted.period))
+    if spec.undated_claims:  # It may be of a later day, so only a much larger one disputes the filing.
+        alike += (s for s in claims if not s.period and float(s.fact.value) > _OVERSTATED * float(adopted.fact.value))
     agreeing = {s.fact.file for s in (*ranked, *alike) if agree(spec, adopted, s)}
     rivals = (s.fact for s in reversed(alike) if s.fact.unit == adopted.fact.unit and s.fact.file not in agreeing)
     return list({fact.file: fact for fact in rivals}.values())

@@ -7,9 +7,11 @@ from tieout.checking.language.cues import FIGURE, folded
 from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence.chinese import has_chinese
 from tieout.evidence.document import Block
+from tieout.evidence.figures import is_value
 from tieout.evidence.periods import period_in
 
 _CAPTION_WORDS = 8
+_FEWEST_TILES = 3
 _FEWEST_CHARACTERS, _CAPTION_CHARACTERS = 3, 20  # Of Chinese. Fewer are only a figure's unit.
 _SPARE_CHARACTERS = 2  # Beside the figure, such as a "~" or a "+".
 
@@ -29,8 +31,26 @@ def with_captions(mentions: Sequence[Mention]) -> Iterator[Mention]:
         ):
             last_caption = number + 1
             yield _captioned(mention, blocks[last_caption].text)
+        elif caption := _caption_below(blocks, number, figure.start):
+            yield _captioned(mention, caption)
         else:
             yield mention
+
+
+def _caption_below(blocks: Sequence[Block], number: int, start: int) -> str | None:
+    """On a page, tiles side by side are read as a row of figures, and then a row of their captions."""
+    row = blocks[number]
+    if not row.page or len(row.cells) < _FEWEST_TILES or not all(map(is_value, _texts(row))):
+        return None
+    alike = (b for b in blocks[number + 1 : number + 3] if b.page == row.page and len(b.cells) == len(row.cells))
+    captions = next(map(_texts, alike), [])
+    if not captions or any(map(is_value, captions)):
+        return None
+    return next(caption for cell, caption in zip(row.cells, captions, strict=True) if start <= cell.end)
+
+
+def _texts(row: Block) -> list[str]:
+    return [row.text[cell.start : cell.end] for cell in row.cells]
 
 
 def _is_caption(blocks: Sequence[Block], number: int, tile: Block) -> bool:
@@ -48,7 +68,7 @@ def _captioned(mention: Mention, caption: str) -> Mention:
     phrase = f"{folded(caption)}: {FIGURE}" if has_chinese(caption) else f"{FIGURE} {folded(caption)}"
     return replace(
         mention,
-        figure=replace(mention.figure, label=caption, period=period_in(caption)),
+        figure=replace(mention.figure, label=caption, column="", period=period_in(caption)),
         labels=(plain_label(caption.partition(",")[0]),),
         phrase=phrase,
         around=f"{mention.section} ; {phrase}",

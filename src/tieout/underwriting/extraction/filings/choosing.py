@@ -52,6 +52,8 @@ def _contenders(field: str, statements: Sequence[Statement], revenue: float) -> 
         if len({s.fact.value for s in latest}) > 1:
             return []  # Sites differ, and nothing says which is meant.
         scope = latest[0].fact.scope
+    elif field in POWER and len(sites := {s.fact.scope for s in statements if s.fact.field in POWER}) == 1:
+        [scope] = sites  # A company with one site.
     return _best_first([s for s in own if s.fact.scope == scope])
 
 
@@ -92,7 +94,9 @@ def _best_first(statements: list[Statement]) -> list[Statement]:
         fact, period = statement.fact, statement.period
         size = float(fact.value) if fact.field in _GROWING else 0
         # A contract is told of piece by piece, and a later filing may give only the last piece.
-        whole = (fact.status == "signed", size) if fact.field == "contract_value" else ()
+        whole = (
+            (fact.status == "signed", float(f"{size:.2g}"), -fact.precision) if fact.field == "contract_value" else ()
+        )
         dated = (period.year, period.end or date.min, -(period.months or 12)) if period else (0,)
         is_recent = latest - _issued(statement) <= ONE_ROUND
         when = latest if is_recent else _issued(statement)

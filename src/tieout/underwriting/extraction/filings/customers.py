@@ -1,4 +1,4 @@
-"""The value, term and prepayment of each customer contract that a filing describes."""
+"""The value, price, term and prepayment of each customer contract that a filing describes."""
 
 import re
 from collections.abc import Iterator
@@ -15,7 +15,7 @@ from tieout.underwriting.extraction.filings.vocabulary import cues, either, list
 from tieout.underwriting.extraction.ranker import NAMED
 from tieout.underwriting.extraction.statements import Statement
 
-CONTRACT = ("customer_name", "contract_value", "contract_term_months", "prepayment_pct")
+CONTRACT = ("customer_name", "contract_value", "contract_term_months", "prepayment_pct", "price_per_gpu_hour")
 _NAME = r"(?P<name>[A-Z][\w&]*(?:[.-]\w+)?(?: [A-Z][\w&]*){0,3})"
 _PAPER, _HELD = either("customers.papers"), either("customers.held_with")
 # The surest way of naming a customer first.
@@ -96,6 +96,8 @@ def _terms(sentence: Sentence) -> Iterator[tuple[str, Figure]]:
         )
         if is_value and not sentence.says("customers.not_the_value", figure):
             yield "contract_value", figure
+        elif sentence.says("customers.price_per_gpu_hour", figure):
+            yield "price_per_gpu_hour", figure
     for figure in sentence.of_kind("duration"):
         is_term = figure.unit in ("years", "months") and sentence.says("customers.contract_term_months", figure)
         if is_term and not sentence.says("customers.not_the_term", figure):

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, timedelta
 
+from tieout.underwriting.extraction.filings.dating import periods_named
 from tieout.underwriting.extraction.filings.filing import Filing
 from tieout.underwriting.extraction.filings.sentence import Sentence
 from tieout.underwriting.extraction.names import GPU_MODEL
@@ -65,11 +66,14 @@ def _sizes(filing: Filing, sentence: Sentence) -> Iterator[Statement]:
 
 
 def _is_new(filing: Filing, sentence: Sentence) -> bool:
-    """A periodic report recounts old purchases too, so there the paragraph must have a date, and a recent one."""
+    """A periodic report recounts old purchases too, so there the paragraph must have a recent date, or this year's."""
     days = (
         date.fromordinal(int(m.figure.value))
         for m in filing.by_block.get(sentence.block, ())
         if m.figure.kind == "date"
     )
     day = next(days, None)
-    return filing.issued - day <= NEW_FOR if day and filing.issued else not filing.is_periodic_report
+    if day and filing.issued:
+        return filing.issued - day <= NEW_FOR
+    years = [period.year for period in periods_named(sentence.text)]
+    return not filing.is_periodic_report or bool(filing.issued and years == [filing.issued.year])
