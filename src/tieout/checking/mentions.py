@@ -83,7 +83,7 @@ def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
 def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(
-        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|[a-z]\.)\s"
+        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|(?:[a-z]|[ivx]{2,4})\.)\s"
         rf"|\b(?:us|[ac])?\$|\b(?:{_CODES}|rs)\b",
         " ",
         folded(_CHINESE_ASIDES.sub("", label) if has_chinese(label) else label),
@@ -146,6 +146,8 @@ def _labels(label: str, figure: Figure, block: Block) -> tuple[str, ...]:
         cells = [block.text[cell.start : cell.end] for cell in block.cells if cell.end <= figure.start]
         words = [text for text in cells if text in label and not is_value(text)]
         options += [*words[:2], label.replace("(", " ").replace(")", " "), f"{label} {block.section}"]
+    if figure.alone and (aside := re.fullmatch(r"[^（）]+（([^（）]+)）", label)):
+        options.append(aside[1])
     if has_chinese(label):  # It may have its English after it, or follow a cell that only numbers or groups it.
         options += [_TRANSLATION.sub("", label), label.split()[-1]]
     return tuple(dict.fromkeys(filter(None, map(plain_label, options))))

@@ -40,7 +40,7 @@ _UNDATED = re.compile(r"(?<!level )[1-9]|change|%", re.I)
 _NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
 _SCHEME = re.compile(r"(?<=[a-z] )(?<!business )(?<!management )plan\b", re.I)  # A "savings plan" is no forecast.
 _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
-_DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|\d, \d{4}$")
+_DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|^\d{4}\.\d{1,2}\.\d{1,2}$|\d, \d{4}$")
 _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")
@@ -61,7 +61,7 @@ def is_year(text: str) -> bool:
 
 
 def figures_of(document: Document, block: Block) -> list[Figure]:
-    if block.kind != "row" and not _is_numbered_term(block):
+    if block.kind != "row" and not _is_a_term(block):
         return _prose_figures(block.text, block.scale_note, document.conventions)
     caption = document.tables[block.table].caption if block.table is not None else ""
     conventions = document.conventions
@@ -103,9 +103,14 @@ def _is_two_pairs(texts: list[str]) -> bool:
     return len(texts) == 4 and all(map(_CHINESE_NAME.fullmatch, texts[::2])) and bool(re.search(r"\d", texts[1]))
 
 
-def _is_numbered_term(block: Block) -> bool:
-    """A line of a numbered table of terms holds no bare amount, so a page's reader may take it for a header."""
-    return len(block.cells) == 3 and bool(re.match(r"\d{1,2}\t[A-Z]", block.text))
+def _is_a_term(block: Block) -> bool:
+    """A page's reader may take a table's first term for a header: after its number, or with its unit and amount."""
+    if len(block.cells) != 3:
+        return False
+    _, unit, amount = (block.text[cell.start : cell.end] for cell in block.cells)
+    return bool(re.match(r"\d{1,2}\t[A-Z]", block.text)) or (
+        _is_unit(unit) and is_value(amount) and not is_year(amount)
+    )
 
 
 def _is_nil(text: str, column: str) -> bool:
@@ -250,6 +255,6 @@ def _takes_scale(text: str, figure: Figure) -> bool:
     if figure.scale != 1 or figure.precision < 1 or _PER.match(text, figure.end):
         return False
     if figure.kind == "money":
-        return True
+        return abs(figure.value) < 1e6 or figure.value % 1000 != 0  # A round sum in millions is written in full.
     counts_something = re.match(r"\s(?!at\b|for\b|in\b|and\b|of\b|was\b|to\b|from\b|on\b|is\b)\w", text[figure.end :])
     return figure.kind == "number" and "," in text[figure.start : figure.end] and not counts_something

@@ -68,6 +68,7 @@ _UNIT = re.compile(
 )
 _SCALED_CODE = re.compile(rf" ?(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}|€)(?![A-Za-z])")  # "40 MEUR"
 _SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}) $")  # "MSEK 40"
+_SIGN_THEN_SCALE = re.compile(rf"\b(?P<code>{any_of(units.ISO_CODES)})(?P<scale>[mk]) $")  # "EURm 40"
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
 _REFERENCE = re.compile(
     r"(?:\b(?:sections?|clauses?|articles?|paragraphs?|schedules?|exhibits?|notes?|items?|pages?|parts?|annex|appendix|no"
@@ -206,8 +207,9 @@ def _units_after(text: str, match: re.Match[str]) -> tuple[Kind, str | None, flo
     if _SPOKEN_YUAN.match(text, end):
         return "money", "CNY", 1, end + 1
     currency = units.CURRENCY_SIGNS.get(match["sign"])
-    if prefixed := _SCALED_CODE.match(text, end) or _SCALED_SIGN.search(text, max(0, match.start() - 5), match.start()):
-        scale = 1e6 if prefixed["scale"] == "M" else 1e3
+    before = (text, max(0, match.start() - 5), match.start())
+    if prefixed := _SCALED_CODE.match(text, end) or _SCALED_SIGN.search(*before) or _SIGN_THEN_SCALE.search(*before):
+        scale = 1e6 if prefixed["scale"] in "Mm" else 1e3
         return "money", prefixed["code"].replace("€", "EUR"), scale, max(end, prefixed.end())
     if scaled := _SCALE.match(text, end):
         word = scaled["word"].lower()

@@ -43,9 +43,10 @@ _CAPITAL = re.compile(r"par value|at cost|^(?:common|ordinary) shares$", re.I)
 _GRADES = re.compile(r"\b(?:level|rate|age)$", re.I)
 _IN_TIME = re.compile(
     r"(?:\(|\bin |, |^)(?:years|yrs|months|mths|days)\b|\b(?:life|term|tenor)\b"
-    r"|[（(](?:年|个?月)[)）]",
+    r"|[（(](?:年|个?月)[)）]|\s(?:年|个?月)$",
     re.I,
 )
+_SPAN = re.compile(r"[(（](?:years|months|年|个?月)[)）]$", re.I)
 _RATE = re.compile(r"(?<!\d{3})\d ?%")
 _EXCEPTS_SHARES = re.compile(r"except\b.*?(?<!per[ -])(?<!per common )\bshares?\b(?! price)", re.I)
 _SHARE_SCALE = re.compile(r"(?<!per )\bshares?\b(?:(?!dollars|\$)[^;()])*? in (thousand|million)s", re.I)
@@ -130,8 +131,11 @@ def _subject(text: str) -> str:
 
 @lru_cache(maxsize=4096)
 def _measure(cell_unit: str, label: str, column: str, has_note: bool) -> Measure | None:
-    if _said(cell_unit).currency or _said(column).currency:
+    if _said(cell_unit).currency:
         return None
+    if _said(column).currency:  # A note over a column of inputs does not make money of a span of years.
+        named = _named_measure(label, strictly=True)
+        return named if named and named[0] == "duration" and _said(column).scale and _SPAN.search(label) else None
     by_column = units.measure_in(cell_unit) or _column_measure(column, has_note)
     if _said(label).currency:
         return by_column if by_column == _PERCENT else None

@@ -20,7 +20,8 @@ DOLLARS = ("USD", "CAD", "AUD", "SGD", "HKD", "NZD")
 DOLLAR = "$"  # A dollar whose country the figure does not name.
 
 CURRENCY_SIGNS = {code: code for code in ISO_CODES} | {
-    "US$": "USD", "U.S.$": "USD", "C$": "CAD", "CA$": "CAD", "A$": "AUD", "AU$": "AUD", "S$": "SGD", "SG$": "SGD",
+    "US$": "USD", "U.S.$": "USD", "C$": "CAD", "CA$": "CAD", "Cdn$": "CAD", "Cdn.$": "CAD",
+    "A$": "AUD", "AU$": "AUD", "S$": "SGD", "SG$": "SGD",
     "HK$": "HKD", "NZ$": "NZD", "R$": "BRL", "$": DOLLAR, "€": "EUR", "£": "GBP", "¥": "CNY", "₹": "INR",
     "Rs": "INR", "Rs.": "INR", "₩": "KRW", "JP¥": "JPY", "NT$": "TWD", "RM": "MYR", "Dhs": "AED", "₪": "ILS",
     "RMB": "CNY", "人民币": "CNY",
@@ -125,8 +126,13 @@ _CHINESE_MEASURE_IN_LABEL = re.compile(
 
 def currency_in(text: str) -> str | None:
     """The first currency that `text` names, preferring one whose country is clear."""
-    named = [CURRENCY_SIGNS.get(m["sign"]) or CURRENCY_NAMES[m["name"].lower()] for m in _CURRENCY.finditer(text)]
+    named = currencies_in(text)
     return next((code for code in named if code != DOLLAR), named[0] if named else None)
+
+
+def currencies_in(text: str) -> list[str]:
+    """Each that `text` names, in order."""
+    return [CURRENCY_SIGNS.get(m["sign"]) or CURRENCY_NAMES[m["name"].lower()] for m in _CURRENCY.finditer(text)]
 
 
 @lru_cache(maxsize=4096)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from tieout.evidence.document import CELL_SEPARATOR, Block, BlockKind, Cell, Table
 from tieout.evidence.figures import is_value, unmarked
@@ -64,8 +65,13 @@ class _Assembly:
             self.tables.append(table)
         section, note, index = self.section, self.tables[-1].scale_note, len(self.tables) - 1
         rows = zip(with_percents(dated(body)), subheadings(body), per_share_rows(body), strict=True)
+        opening = [row for row, _ in takewhile(lambda each: each[1], marked)]
+        declaring = next((row for row in headers if note and note in row.text), None)
+        if declaring and declaring.sheet and declaring not in opening:
+            note = self.standing_note  # A sheet's inputs stand above the forecast that the note is for.
         for piece, is_header in marked:
             if is_header:
+                note = self.tables[-1].scale_note if piece is declaring else note
                 self._add(piece, "header", note, index)
                 continue
             row, over, per_share = next(rows)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 
 from tieout.readers.columns import Column, column_at
@@ -77,13 +77,21 @@ def _rows(grid: Grid) -> list[_Row]:
     rows: list[_Row] = []
     for line, following in zip(lines, [*lines[1:], None], strict=True):
         last = rows[-1] if rows else None
-        if last and last.cells and not line.cells and _ends_label(last, line.label[0], following):
+        if last and not line.label and len(line.cells) == 1 and (wrapped := _wrapped_cell(last, line.cells[0])):
+            whole = replace(wrapped, text=joined([wrapped, line.cells[0]]), order=line.cells[0].order)
+            last.cells[last.cells.index(wrapped)] = whole
+        elif last and last.cells and not line.cells and _ends_label(last, line.label[0], following):
             last.label += line.label
         elif last and not last.cells and _runs_on(last.label, line, edge, pitch):
             rows[-1] = _Row(last.label + line.label, line.cells)
         else:
             rows.append(line)
     return rows
+
+
+def _wrapped_cell(row: _Row, line: Run) -> Run | None:
+    """The cell that a line goes on with, where the file gives that line before the row's next cell."""
+    return next((cell for cell, after in pairwise(row.cells) if cell.order + 1 == line.order < after.order), None)
 
 
 def _ends_label(row: _Row, line: Run, following: _Row | None) -> bool:

@@ -34,7 +34,7 @@ _HYPOTHETICAL = phrase("hypothetical")
 _MODAL = phrase("modal")
 _NOT_YET = phrase("not_yet")
 _CLAUSE_BREAK = re.compile(
-    r";|\t|,? (?:but|however|although|because|except that|save that|provided that),? |, and (?=the |it |we )"
+    r";|\t|,? (?:but|however|although|because|except that|save that|provided that),? |, and (?=the |it |we |that its )"
     r"|, which | which (?=raise|cast|indicate)| and (?=these |this |such |as a result)|[，；。]|但是?"
 )
 _MATTER = (

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
+from itertools import pairwise
 
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.units import ISO_CODES
 from tieout.library.library import Collection
-from tieout.underwriting.clauses import Clause, Passage, Stance, folded_blocks, passages_in
+from tieout.underwriting.clauses import Clause, Passage, Stance, clause, folded_blocks, passages_in
+from tieout.underwriting.exchange import StatedRate, stated_rates
 from tieout.underwriting.extraction.ledger import Ledger
 from tieout.underwriting.packet import Fact, Role, Severity
 from tieout.underwriting.settings import Dated, Gpu, Settings
@@ -15,6 +18,7 @@ from tieout.underwriting.wording import Words
 
 _LONG_DOCUMENT_BLOCKS = 300
 _FILES_CITED = 4
+_EXCHANGE_RATE = clause("exchange_rate")
 
 
 @dataclass
@@ -104,20 +108,41 @@ class Dossier:
         return Term.given(name, value, "reference", unit, self.words.clauses(note, entry.source))
 
     def converted(self, term: Term, to: str | None = None) -> Term | None:
-        """In the deal's currency, or None if the settings lack a rate."""
+        """In the deal's currency, or None if neither the settings nor the room gives a rate."""
         to = to or self.ledger.currency
         if term.unit not in ISO_CODES or term.unit == to:
             return term
-        result = replace(term, unit=None, currency=None)
-        for currency, is_source in ((term.unit, True), (to, False)):
-            if currency == "USD":
-                continue
-            if not (rate := self.settings.exchange_rates.get(currency)):
-                return None
-            name = f"usd_per_{currency.lower()}" if rate.usd else f"{currency.lower()}_per_usd"
-            factor = self.dated(name, rate.usd or rate.per_usd or 1, rate)
-            result = result * factor if is_source == bool(rate.usd) else result / factor
-        return result.named(f"{term.formula}_in_{to.lower()}", to)
+        start, result = term.unit, replace(term, unit=None, currency=None)
+        routes = [(start, to), *((start, via, to) for via in ISO_CODES if via not in (start, to))]
+        for rates in (self._firms_rates, self._rooms_rates | self._firms_rates):
+            for steps in (list(pairwise(route)) for route in routes):
+                if all(step in rates or step[::-1] in rates for step in steps):
+                    for step in steps:
+                        result = result * rates[step] if step in rates else result / rates[step[::-1]]
+                    return result.named(f"{term.formula}_in_{to.lower()}", to)
+        return None
+
+    @cached_property
+    def _firms_rates(self) -> dict[tuple[str, str], Term]:
+        """What one unit of each pair's first currency is worth in its second."""
+        rates = self.settings.exchange_rates.items()
+        quoted = {(code, "USD") if rate.usd else ("USD", code): rate for code, rate in rates}
+        return {pair: self.dated(_per(*pair), rate.usd or rate.per_usd or 1, rate) for pair, rate in quoted.items()}
+
+    @cached_property
+    def _rooms_rates(self) -> dict[tuple[str, str], Term]:
+        return {
+            (rate.one, rate.other): Term.quoted(
+                _per(rate.one, rate.other), rate.worth, None, (self.cite(rate.passage).id,)
+            )
+            for rate in reversed(self.stated_rates)
+        }
+
+    @property
+    def stated_rates(self) -> list[StatedRate]:
+        """Those between currencies that the settings do not both cover, the one with most authority first."""
+        covered = {"USD", *self.settings.exchange_rates}
+        return [rate for rate in stated_rates(self.find(_EXCHANGE_RATE)) if not {rate.one, rate.other} <= covered]
 
     def in_deal_currency(self, term: Term) -> Term:
         if converted := self.converted(term):
@@ -175,3 +200,7 @@ class Dossier:
             elif len(document.blocks) > _LONG_DOCUMENT_BLOCKS:
                 numbers = [n for n, text in enumerate(texts[document.file]) if any(map(text.__contains__, anchors))]
             yield from (passage for number in numbers for passage in passages_in(clause, document, profile, number))
+
+
+def _per(one: str, other: str) -> str:
+    return f"{other}_per_{one}".lower()

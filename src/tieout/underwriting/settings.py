@@ -7,8 +7,9 @@ from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, BeforeValidator, Field, ValidationInfo, field_validator, model_validator
 
-from tieout.evidence.units import CURRENCY_SIZES, ISO_CODES
+from tieout.evidence.units import ISO_CODES
 from tieout.underwriting.cues import DATA, data_file
+from tieout.underwriting.exchange import is_plausible
 from tieout.underwriting.packet import Severity
 from tieout.underwriting.toml_files import known, read_toml
 
@@ -19,7 +20,6 @@ Currency = Annotated[str, BeforeValidator(lambda said: known(str(said), ISO_CODE
 _WITHOUT_A_DEFAULT = {"defaults": ("exit_multiple",)}
 _MOST = {"_pct": 100, "_points": 100, "_months": 360, "_years": 30, "_days": 3650}
 _LARGE_PERCENTAGE = 10  # Where the default is this large, a value under 1 is a fraction typed by mistake.
-_FURTHEST_RATE = 4  # Times a currency's usual size.
 _ABOVE_ZERO = ("dscr", "horizon_months", "holding_years", "forced_sale_pct", "pue", "network_allowance")
 
 
@@ -115,7 +115,7 @@ class Settings(BaseModel, frozen=True, extra="forbid"):
     def _are_the_right_way_up(cls, rates: dict[str, ExchangeRate]) -> dict[str, ExchangeRate]:
         for code, rate in rates.items():
             per_usd = rate.per_usd or 1 / (rate.usd or 1)
-            if not 1 / _FURTHEST_RATE < per_usd / CURRENCY_SIZES[code] < _FURTHEST_RATE:
+            if not is_plausible("USD", per_usd, code):
                 raise ValueError(
                     f"that makes one US dollar {per_usd:.3g} {code}. "
                     f"`usd` is the dollars for one {code}, and `per_usd` the {code} for one dollar"

@@ -17,6 +17,8 @@ from tieout.underwriting.topics import gravity, topics
 from tieout.underwriting.wording import Words, lower_first
 
 _REASONS = 3
+# One customer is how most of these deals are built, so it sizes conditions and never stops one.
+_USUAL = "customer_concentration"
 _LEADING_STRENGTHS = ("unsigned_revenue", "weak_debt_cover", "tenor_mismatch", "high_leverage", "funding_gap")
 
 
@@ -93,6 +95,12 @@ def _ruling(
         return "DECLINE", "A critical finding cannot be cured before funding."
     if sum(concern.proposed_by == "rule" for concern in critical) >= limits["critical_causes_to_decline"]:
         return "DECLINE", "There are critical findings from several separate causes."
+    grave = [c for c in findings if c.severity.reaches(HIGH) and c.proposed_by == "rule" and c.topic != _USUAL]
+    if any(concern in grave for concern in critical) and len(grave) >= limits["faults_to_decline"]:
+        return (
+            "DECLINE",
+            "A critical finding stands among so many high risks that curing them would make a different deal.",
+        )
     if any(concern.cure == "reopens" for concern in critical):
         return "DEFER", "A critical finding leaves the numbers unknown until it is cured."
     if missing:
@@ -116,8 +124,7 @@ def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], ledger: Led
     lowered = [r.concern for risk in risks for r in risk.raised if r.concern.lowered_from is CRITICAL]
     if any(concern.cure == "reopens" and concern.proposed_by == "rule" for concern in lowered):
         return "A critical finding was lowered on a model's reading, which a person must confirm."
-    # One customer is how most of these deals are built, so it sizes conditions and never stops one.
-    high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != "customer_concentration"]
+    high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != _USUAL]
     if len(high) + len(_unexplained(high, evaluations, ledger)) >= limits["faults_to_defer"]:
         return "Too many separate high risks and conflicts are open to leave them to conditions."
     if sum(e.verdict == "NEEDS_CLARIFICATION" for e in evaluations) >= limits["unable_experts_to_defer"]:

@@ -129,6 +129,8 @@ def _order(room: Dossier, facts: dict[str, Fact], suffix: str, hopefully: bool) 
 
     count, price, months, value = map(term, _CONTRACT_FIELDS)
     by_hour = count * price * HOURS_A_MONTH if count and price else None
+    if not months and value and by_hour:
+        months = (value / by_hour).named(f"contract_term_months{suffix}", "months")
     by_value = value / months if value and months else None
     # A ramp or a shorter month makes the committed value the smaller, and that is what the customer owes.
     tolerance = 1 - room.settings.limits["contract_value_tolerance_pct"] / 100

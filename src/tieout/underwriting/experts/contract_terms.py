@@ -107,8 +107,12 @@ def _is_sudden_loss(case: Case, right: Passage) -> bool:
 
 def assignment(case: Case) -> Iterator[Result]:
     topic = "assignment_restricted"
+    main = case.fact("customer_name")
+    others = {f.file for f in case.stated("customer_name")} - {
+        f.file for f in case.ledger.facts if f.field == "customer_name" and (not main or f.scope == main.scope)
+    }
     exceptions, restrictions = (
-        [passage for passage in case.find(wording) if passage.profile.status == "signed"]
+        [p for p in case.find(wording) if p.profile.status == "signed" and p.document.file not in others]
         for wording in (LENDER_EXCEPTION, ASSIGNMENT)
     )
     # The borrower is the provider in one contract and the customer in the other.

@@ -13,6 +13,7 @@ ONE_SUPPLIER = clause("one_supplier")
 NO_FIRM_DATE = clause("no_firm_date")
 _NOTICES = ("mail", "record", "amendment")
 _FAILING, _CHIP_MAKER = clause("failing_supplier"), phrase("one_chip_maker")
+_REFUSES_A_DATE = phrase("refuses_a_date")
 _MOVE_THE_START = "Customer to move the start date by amendment; sponsor to fund a delay reserve."
 
 
@@ -89,8 +90,10 @@ def suppliers(case: Case) -> Iterator[Result]:
         claim = case.quoting("Supply rests on few sources: {quote}", [*reliance, *undated])
         yield case.finding("supplier_concentration", LOW if only_the_maker else MEDIUM, claim, remedy)
     elif undated:
+        undated.sort(key=lambda passage: not passage.has(_REFUSES_A_DATE))
         claim = case.quoting("The supplier gives no firm date: {quote}", undated)
-        yield case.finding("supplier_concentration", LOW, claim, remedy)
+        is_refused = any(passage.has(_REFUSES_A_DATE) for passage in undated)
+        yield case.finding("supplier_concentration", MEDIUM if is_refused else LOW, claim, remedy)
 
 
 EXPERT = Expert(

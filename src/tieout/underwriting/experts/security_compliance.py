@@ -22,6 +22,8 @@ _CONSEQUENCE = phrase("consequence")
 _DUTY = phrase("duty")
 _A_STANDARD = Cues("iso|soc|pci")
 _ENTRY_BLOCKS = 8
+_VALIDITY = clause("validity")
+_LATER_PAPERS = 2  # One date may be misread.
 
 RESTRICTED_COUNTRY = clause("restricted_country")
 SANCTIONED, DIVERSION = clause("sanctioned"), clause("diversion")
@@ -45,7 +47,7 @@ def certificates(case: Case) -> Iterator[Result]:
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
         held = [p for p in records if _holds(p, full)]
         doubted = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
-        lost = [p for p in ended if _is_about(p, full, passages)]
+        lost = [p for p in ended if _is_about(p, full, passages)] + _run_out(case, full, passages)
         lacking = lost + [p for p in doubted if p.evidence.quote not in renewed]
         if (lost or (lacking and not held)) and (required or claimed):
             serious = claimed or any(_CONSEQUENCE.search(p.paragraph) for p in required)
@@ -72,6 +74,19 @@ def certificates(case: Case) -> Iterator[Result]:
             )
 
 
+def _run_out(case: Case, certificate: Cues, mentions: list[Passage]) -> list[Passage]:
+    """The latest end of its validity that a record gives, if the room has papers of a later day."""
+    ends = [
+        (max(days), passage)
+        for passage in case.find(_VALIDITY)
+        if passage.profile.subject not in _CONTRACTS and _is_about(passage, certificate, mentions)
+        if (days := [figure.value for figure in passage.figures if figure.kind == "date"])
+    ]
+    dated = (profile.dated.toordinal() for profile in case.ledger.profiles.values() if profile.dated)
+    last = max(ends, key=lambda end: end[0], default=None)
+    return [last[1]] if last and sum(day > last[0] for day in dated) >= _LATER_PAPERS else []
+
+
 def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:
     """It names the certificate, or its entry in a register does, or its document names no other."""
     nearby = [p for p in mentions if p.document is passage.document]
@@ -79,7 +94,7 @@ def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> b
     if any(map(passage.has, (certificate, *others))):
         return passage.has(certificate)
     above = (folded(block.text) for block in reversed(passage.document.blocks[: passage.block][-_ENTRY_BLOCKS:]))
-    if passage.text.startswith("status") and (named := next(filter(_A_STANDARD.search, above), None)):
+    if passage.text.startswith(("status", "valid")) and (named := next(filter(_A_STANDARD.search, above), None)):
         return certificate.search(named) is not None
     return any(p.has(certificate) for p in nearby) and not any(p.has(cues) for p in nearby for cues in others)
 

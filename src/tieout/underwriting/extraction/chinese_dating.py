@@ -10,6 +10,7 @@ from tieout.evidence.periods import Period, dates_in, period_in
 from tieout.underwriting.cues import Cues, data_file
 
 _LABELLED, _SEALED, _MAIN_LINES = (Cues(*data_file("documents")["dating"][key]) for key in ("label", "seal", "lines"))
+_AUDITED = re.compile(r"我们审[计阅]了[^。]{0,60}?(20\d\d\s?年度)")
 _OPENING_BLOCKS, _CLOSING_BLOCKS = 12, 8
 _SHORT_LINE = 50  # Characters.
 
@@ -29,10 +30,11 @@ def day_made(document: Document) -> date | None:
 
 
 def period_reported(document: Document, title: str) -> Period | None:
-    """The latest that its main lines give or, if their columns have no dates, the one in its title."""
+    """The latest that its main lines give or, if their columns have no dates, the one in its title or its audit."""
     rows = (block for block in document.blocks if block.kind == "row" and _MAIN_LINES.search(block.text))
     periods = [f.period for block in rows for f in figures_of(document, block) if f.period and not f.period.forecast]
-    if not periods and (year := re.search(r"20\d\d\s?年.*", title)) and (named := period_in(year[0])):
+    audited = next((found[1] for block in document.blocks if (found := _AUDITED.search(block.text))), "")
+    if not periods and (year := re.search(r"20\d\d\s?年.*", f"{title} ; {audited}")) and (named := period_in(year[0])):
         periods = [named]
     # The law makes every company's year the calendar year.
     ended = (period if period.end else Period(period.year, date(period.year, 12, 31), 12) for period in periods)

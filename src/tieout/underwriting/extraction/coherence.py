@@ -1,4 +1,4 @@
-"""Values that cannot be right beside the others that their document gives."""
+"""Values that cannot be right beside the others that were read."""
 
 import math
 from collections import defaultdict
@@ -15,6 +15,7 @@ Values = Mapping[str, Sequence[float]]
 _LEAST_RESULTS, _SMALLEST_COMPANY = 4, 250_000  # If so many results are all under this, a scale note went unread.
 _SHORTEST_SITE_TERM = 24  # Months. Beside a longer span, a shorter one is a notice or a renewal.
 _LOAN_TERMS = {"interest_rate_pct", "spread_bps", "tenor_months"}
+_SCALE_POWERS = (-6, -4, -3, 3, 4, 6)
 _BORNE_OUT = 0.99  # The top of a band of scores.
 
 
@@ -31,7 +32,30 @@ def made_coherent(statements: Sequence[Statement], profiles: Mapping[str, Profil
             changed[id(statement)] = statement.changed(status="implausible")
         elif profiles[statement.fact.file].form != "amendment" and _is_borne_out(statement, read):
             changed[id(statement)] = statement.model_copy(update={"score": HINTED + _BORNE_OUT})
+    for statement in statements:
+        if _is_a_slip_of_scale(statement, statements, profiles) or _is_the_loan(statement, statements):
+            changed[id(statement)] = statement.changed(status="implausible")
     return [changed.get(id(statement), statement) for statement in statements]
+
+
+def _is_a_slip_of_scale(statement: Statement, others: Sequence[Statement], profiles: Mapping[str, Profile]) -> bool:
+    """A model's sum that is another paper's but for a power of ten was read under the wrong note."""
+    fact = statement.fact
+    if profiles[fact.file].form != "model" or field_specs()[fact.field].kind != "money" or not fact.value:
+        return False
+    rivals = (o.fact for o in others if o.fact.field == fact.field and profiles[o.fact.file].form != "model")
+    ratios = (float(rival.value) / float(fact.value) for rival in rivals if rival.status != "implausible")
+    return any(math.isclose(ratio, 10.0**power) for ratio in ratios for power in _SCALE_POWERS)
+
+
+def _is_the_loan(statement: Statement, others: Sequence[Statement]) -> bool:
+    """A lender's "commitment" is not the sponsor's."""
+    fact = statement.fact
+    return (fact.field, statement.score < NAMED) == ("equity_committed", True) and any(
+        (o.fact.field, o.fact.evidence, o.fact.value) == ("facility_amount", fact.evidence, fact.value)
+        and o.score >= LABELLED
+        for o in others
+    )
 
 
 def _is_tested(statement: Statement, profile: Profile) -> bool:

@@ -20,7 +20,7 @@ _LEGAL_FORM = (
 _CAPITAL = "A-ZÀ-ÞŠŽ"
 _WORD = rf"(?:[{_CAPITAL}][\w’'&-]*|\d{{1,4}}|&|No\.|\([A-Z]\w*(?: [A-Z\d]\w*)?\))"
 _COMPANY = re.compile(
-    rf"(?<![\w.])(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])"
+    rf"(?<![\w.])(?:\d{{6,8}} )?(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])"
     rf"|\bPT\.?(?: [A-Z][a-z]+){{2,4}}"  # An Indonesian name opens with its legal form.
 )
 TITLE = re.compile(rf"(?=[{_CAPITAL}])(?:{_WORD} ){{0,4}}{_WORD}")

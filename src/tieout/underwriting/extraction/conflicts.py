@@ -1,5 +1,6 @@
 """Which values really conflict: like is compared with like, and rounding is allowed for."""
 
+import math
 from collections.abc import Mapping, Sequence
 from datetime import date
 
@@ -7,7 +8,7 @@ from tieout.checking.language.cues import folded
 from tieout.evidence.periods import Period
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.extraction.capitals import LEAD_OF_CAPITALS
-from tieout.underwriting.extraction.fields import FieldSpec
+from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.filings.choosing import disputes
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
@@ -19,6 +20,7 @@ from tieout.underwriting.wording import Words
 _ROUNDING = 0.005  # Sums that differ by less are the same sum.
 _ROUGHLY = 0.05  # How far "about" stretches.
 _OVERSTATED = 1.2
+_FURTHEST_APART = (3, 15)  # Times: two sets of accounts, and accounts and a claim.
 _FIRST_YEAR = phrase("first_year")
 
 
@@ -63,7 +65,7 @@ def rivals_of(
     }
     for statement in ranked:
         profile = profiles[statement.fact.file]
-        is_clear = statement.score >= (HINTED if profile.subject in spec.home else NAMED)
+        is_clear = statement.score >= (HINTED if profile.subject in spec.home and not profile.is_unplaced else NAMED)
         is_comparable = statement.fact.unit == adopted.fact.unit and _is_same_measure(
             spec, adopted, statement, profiles
         )
@@ -78,9 +80,18 @@ def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, prof
     """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
     if spec.first_full_year:
         return _FIRST_YEAR.search(folded(other.quotes[0].quote)) is not None
+    if spec.periodic and not spec.undated_claims and _is_another_companys(adopted, other, profiles):
+        return False
     if profiles[other.fact.file].subject == "filing":
         return spec.periodic and other.score >= LABELLED and round(other.score - adopted.score, 2) == 0
     return profiles[adopted.fact.file].subject != "filing" or not spec.periodic or other.period is not None
+
+
+def _is_another_companys(one: Statement, other: Statement, profiles: Mapping[str, Profile]) -> bool:
+    """Results so far apart are a parent's and its subsidiary's. A sales paper may overstate by more than accounts."""
+    small, large = sorted(abs(float(s.fact.value)) for s in (one, other))
+    is_claimed = any(profiles[s.fact.file].is_sales_paper for s in (one, other))
+    return large > _FURTHEST_APART[is_claimed] * small and not (is_claimed and field_specs()[one.fact.field].signed)
 
 
 def in_an_earlier_period(
@@ -94,7 +105,8 @@ def in_an_earlier_period(
         alike = [s for s in clear if s.period and claim.period and same_period(s.period, claim.period)]
         audited = [s for s in alike if profiles[s.fact.file].form == "accounts" and s.fact.unit == claim.fact.unit]
         told = [s for s in alike if s.fact.file == claim.fact.file]
-        if audited and audited[0].score >= LABELLED and not any(agree(spec, a, b) for a in audited for b in told):
+        is_ours = audited and audited[0].score >= LABELLED and not _is_another_companys(audited[0], claim, profiles)
+        if is_ours and not any(agree(spec, a, b) for a in audited for b in told):
             return audited[0].fact, claim.fact
     return ()
 
@@ -103,7 +115,9 @@ def rivals_in_filings(spec: FieldSpec, ranked: list[Statement], claims: list[Sta
     """The first value of each document that has none in agreement with the one adopted from the filings."""
     adopted = ranked[0]
     alike = [s for s in ranked if disputes(adopted, s)]
-    alike += (s for s in claims if s.period and adopted.period and same_period(s.period, adopted.period))
+    dated = (s for s in claims if s.period and adopted.period and same_period(s.period, adopted.period))
+    # A deck gives a debt's principal where the accounts give its carrying amount.
+    alike += (s for s in dated if not math.isclose(float(s.fact.value), float(adopted.fact.value), rel_tol=_ROUGHLY))
     if spec.undated_claims:  # It may be of a later day, so only a much larger one disputes the filing.
         alike += (s for s in claims if not s.period and float(s.fact.value) > _OVERSTATED * float(adopted.fact.value))
     agreeing = {s.fact.file for s in (*ranked, *alike) if agree(spec, adopted, s)}

@@ -78,6 +78,8 @@ def _is_doubtful(rule: _Rule, value: float, parts: Parts) -> bool:
     whole = parts.get(rule.field)
     if rule.any_parts:  # A sum of some lines of debt may have left others out.
         return "other_borrowings" in parts or bool(whole and float(whole.fact.value) > value + whole.fact.precision)
+    if rule.field == "cash":  # The notes may say that less than the balance is free.
+        return bool(whole and whole.score >= NAMED and float(whole.fact.value) < value - whole.fact.precision)
     # A term that is worked back from the price only fills a gap, and a ramp or a discount would make it uneven.
     return rule.field == "contract_term_months" and (whole is not None or value % _MONTHS_IN_A_QUARTER != 0)
 
@@ -123,6 +125,12 @@ def _result(rule: _Rule, formula: str, parts: Parts, profile: Profile) -> Statem
     return result.model_copy(update={"period": first.period, "approximate": profile.in_chinese and first.approximate})
 
 
+def _period(statement: Statement) -> str:
+    """A balance for a year stands on that year's last day."""
+    period = statement.fact.period or ""
+    return period.removesuffix("-12-31") if field_specs()[statement.fact.field].balance else period
+
+
 def _server_size(statements: Sequence[Statement]) -> Parts:
     """The GPUs in a server, if the whole room gives one number for them."""
     sizes = [s for s in statements if s.fact.field == "gpus_per_server" and s.fact.status != "implausible"]
@@ -136,5 +144,5 @@ def _best(statements: Sequence[Statement]) -> dict[tuple[str, str, str], Parts]:
     best: defaultdict[tuple[str, str, str], Parts] = defaultdict(dict)
     for statement in sorted(statements, key=lambda s: -s.score):
         if (fact := statement.fact).status != "implausible":
-            best[fact.file, fact.period or "", fact.scope or ""].setdefault(fact.field, statement)
+            best[fact.file, _period(statement), fact.scope or ""].setdefault(fact.field, statement)
     return best

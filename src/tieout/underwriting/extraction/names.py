@@ -45,6 +45,7 @@ _CALLED_AFTER = re.compile(
 )
 _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].items()}
 _OPENING_BLOCKS = 40
+_TITLE_BLOCKS = 12  # A company that accounts first name further on is only one that they speak of.
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
 _CUSTOMER = (
@@ -99,9 +100,9 @@ def named_statements(document: Document, profile: Profile) -> Iterator[Statement
         )
     if profile.subject in ("accounts", "filing") or profile.form == "deck":
         for party in _first_named(document, 2 if profile.subject == "filing" else 1) or _titled(document):
-            yield stated(
-                "operator_name", party.name, profile, [party.quote], NAMED if profile.form != "deck" else HINTED
-            )
+            is_titled = profile.subject == "filing" or party.quote.block < _TITLE_BLOCKS
+            score = HINTED if profile.form == "deck" else NAMED if is_titled else NEARBY
+            yield stated("operator_name", party.name, profile, [party.quote], score)
     if profile.subject in ("hardware", "financing", "customer", "sales"):
         yield from _gpu_models(document, profile)
 

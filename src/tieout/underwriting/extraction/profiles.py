@@ -243,10 +243,10 @@ def _evident_form(suffix: str, name: str, title: str, body: str) -> Form | None:
         return "mail" if suffix == ".eml" else "deck"
     if _hits(f"{name} ; {title}", "forms", "call"):
         return "call"
+    if suffix != ".xlsx" and _hits(name, "forms", "deck") and not _hits(name, "forms", "filing"):
+        return "deck"
     if suffix != ".xlsx" and _hits(f"{name} ; {body[:1500]}", "forms", "filing"):
         return "filing"
-    if suffix != ".xlsx" and _hits(name, "forms", "deck"):
-        return "deck"
     is_named = any(_hits(name, "subjects", subject, "titles") for subject in data_file("documents")["subjects"])
     is_modelled = _hits(body, "forms", "modelling") >= 2 or (not is_named and _hits(title, "forms", "model"))
     if _hits(name, "forms", "model") or (

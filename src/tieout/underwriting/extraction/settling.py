@@ -20,6 +20,7 @@ from tieout.underwriting.extraction.filings.face import ON_THE_FACE
 from tieout.underwriting.extraction.filings.scopes import with_one_scope_each
 from tieout.underwriting.extraction.filings.standing import is_outdated, is_taken_from_filings
 from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.names import GPU_MODEL
 from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.extraction.ranker import HINTED, LABELLED, NAMED
 from tieout.underwriting.extraction.statements import Statement
@@ -47,6 +48,10 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
         current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, face)]
         ranked = _ranked(spec, current, profiles)
         rivals = rivals_of(spec, ranked, own, profiles) if ranked else []
+        if name == "gpu_count" and ranked:
+            others = {s.fact for s in ranked if _is_of_another_model(s, deal.get("gpu_model"))}
+            parts = _parts_of_the_fleet(ranked[0], by_field)
+            rivals = [rival for rival in rivals if rival.value not in parts and rival not in others]
         if is_taken_from_filings(name, chosen, statements, profiles):
             ranked = chosen.get(name, [])
             rivals = rivals_in_filings(spec, ranked, current) if ranked else []
@@ -71,6 +76,18 @@ def _is_a_fleet_if_a_count(statement: Statement) -> bool:
     """The servers in one rack, times their GPUs, are not the fleet."""
     fact = statement.fact
     return field_specs()[fact.field].kind != "count" or field_specs()[fact.field].is_plausible(float(fact.value))
+
+
+def _is_of_another_model(count: Statement, model: Fact | None) -> bool:
+    named = {found[0] for quote in count.quotes for found in GPU_MODEL.finditer(quote.quote)}
+    return bool(model and named) and not any(name in str(model and model.value) for name in named)
+
+
+def _parts_of_the_fleet(fleet: Statement, by_field: Mapping[str, list[Statement]]) -> set[float]:
+    """What each customer takes, and what is left. A paper that counts one of these does not dispute the whole."""
+    whole = float(fleet.fact.value)
+    sold = {float(s.fact.value) for s in by_field.get("contract_gpu_count", []) if s.fact.status != "superseded"}
+    return {part for count in (*sold, sum(sold)) if count < whole for part in (count, whole - count)}
 
 
 def _with_fallback(spec: FieldSpec, by_field: Mapping[str, list[Statement]], customer: str | None) -> list[Statement]:

@@ -20,7 +20,7 @@ _NAME = r"(?P<name>[A-Z][\w&]*(?:[.-]\w+)?(?: [A-Z][\w&]*){0,3})"
 _PAPER, _HELD = either("customers.papers"), either("customers.held_with")
 # The surest way of naming a customer first.
 _NAMINGS = (
-    re.compile(rf"(?:{_PAPER}|{_HELD}(?= with))\b(?:[^.;]|\.\d){{0,90}}? with (?:[a-z-]+ ){{0,3}}?{_NAME}"),
+    re.compile(rf"(?:{_PAPER}|{_HELD}(?= with))\b(?:[^.;]|\.\d|(?<=No)\.){{0,90}}? with (?:[a-z-]+ ){{0,3}}?{_NAME}"),
     re.compile(rf"{_NAME},? (?:has |have |is )?(?:committed|agreed|obligated) to (?:pay|lease)"),
     re.compile(rf"\b{either('customers.supplying')} (?:[^.;]{{0,80}}? to )?{_NAME}(?= with| access|[,.]| for| under)"),
     re.compile(rf"\b(?:[Tt]he|[Oo]ur|its|year) {_NAME} {_PAPER}"),

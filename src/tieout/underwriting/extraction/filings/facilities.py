@@ -88,7 +88,8 @@ def _read(
     filing: Filing, sentence: Sentence, references: list[Reference], terms: list[tuple[str, Figure]]
 ) -> Iterator[tuple[Instrument, Statement | None]]:
     subjects = {references[0].instrument} if len({r.instrument for r in references}) == 1 else set()
-    if subjects and sentence.has("facilities.ended"):
+    is_a_source = cues("facilities.paid_from").search(sentence.between(sentence.start, references[0].start))
+    if subjects and sentence.has("facilities.ended") and not is_a_source:
         references[0].instrument.has_ended = True
     for field, figure in terms:
         instrument = owner_of(sentence, figure, references, is_amount=field == "facility_amount")
