@@ -23,7 +23,7 @@ def printed(*arguments):
 
 def test_the_example_room_end_to_end(tmp_path):
     packet = printed("underwrite", EXAMPLE, "--out", tmp_path / "memos")
-    assert packet["decision"]["ruling"] == "DEFER"
+    assert packet["decision"]["ruling"] == "APPROVE_WITH_CONDITIONS"
     assert {concern["topic"] for e in packet["evaluations"] for concern in e["concerns"]} == {
         "power_shortfall",
         "revenue_overstated",

@@ -18,6 +18,14 @@ Section 4.1 is deleted.
 NO_POWER = ("2,100 kW", "1,200 kW")
 NO_EQUITY = ("$18,000,000", "$1,000,000"), ("$40,000,000", "$30,000,000")
 LONG_LIFE, LOW_CASH, HOT_RACKS = ("five years", "eight years"), ("| 20,000 |", "| 2,000 |"), ("70 kW", "40 kW")
+SIX_FAULTS = [
+    LONG_LIFE,
+    LOW_CASH,
+    HOT_RACKS,
+    ("a term of 60 months", "a term of 36 months"),
+    ("2,100 kW", "1,700 kW"),
+    ("identified no material weakness", "identified a material weakness"),
+]
 
 
 def outcomes(packet, kind):
@@ -28,7 +36,10 @@ def outcomes(packet, kind):
     ("changes", "ruling"),
     [
         ([LONG_LIFE], "APPROVE_WITH_CONDITIONS"),
-        ([LONG_LIFE, LOW_CASH, HOT_RACKS], "DEFER"),
+        ([LONG_LIFE, LOW_CASH, HOT_RACKS], "APPROVE_WITH_CONDITIONS"),
+        (SIX_FAULTS, "DEFER"),
+        ([*SIX_FAULTS, FREE_EXIT], "DEFER"),
+        ([*SIX_FAULTS, FREE_EXIT, ("99.90%", "97.90%")], "DECLINE"),
         ([FREE_EXIT], "DEFER"),
         ([("| Facility amount | $40,000,000 |\n", "")], "DEFER"),
         ([FREE_EXIT, NO_POWER, *NO_EQUITY], "DECLINE"),

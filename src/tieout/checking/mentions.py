@@ -83,7 +83,7 @@ def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
 def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(
-        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|(?:[a-z]|[ivx]{2,4})\.)\s"
+        r"\([^()]*\)|^(?:(?:article|section|clause|part|item) \w+\.?|\(?[\d.]+\)?|(?:[a-zⅰ-ⅻ]|[ivx]{2,4})[.)])\s"
         rf"|\b(?:us|[ac])?\$|\b(?:{_CODES}|rs)\b",
         " ",
         folded(_CHINESE_ASIDES.sub("", label) if has_chinese(label) else label),
@@ -154,9 +154,10 @@ def _labels(label: str, figure: Figure, block: Block) -> tuple[str, ...]:
 
 
 def _cell_before(block: Block, start: int) -> str:
-    """The first line of a Chinese form, of names and values in turn, is easily taken for a header."""
+    """The first line of a form, of names and values in turn, is easily taken for a header."""
     before = [block.text[cell.start : cell.end] for cell in block.cells if cell.end < start]
-    return before[-1] if block.kind == "header" and len(before) % 2 and has_chinese(before[-1]) else ""
+    is_a_name = before and (has_chinese(before[-1]) or (len(block.cells) == 4 and not re.search(r"\d", before[-1])))
+    return before[-1] if block.kind == "header" and len(before) % 2 and is_a_name else ""
 
 
 def _alike(one: Figure, other: Figure) -> bool:

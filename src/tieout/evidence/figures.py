@@ -28,6 +28,7 @@ _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year
 # Numbers in these columns point elsewhere. "Line" may also head a total, so the value must look like a pointer too.
 _NOTE_COLUMN = re.compile(r"notes?|page|ref|line|item|section|clause|s/n|#|no\.?|.*(?:附注|序号|行次|注释)", re.I)
 _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-–—]")
+_CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})?")
 _FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
 _MARKS = re.compile(
     r"\s?⁽[\w,]{1,8}⁾,?|[*†‡]+$"
@@ -76,6 +77,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
         column = unmarked(cell.header)
         if _NOTE_COLUMN.fullmatch(column) and _POINTER.fullmatch(text):
             continue
+        if index == 0 and _numbers_its_row(texts):
+            continue
         if index == 0 and is_year(text) and not period_in(column):  # It names its row, or dates those below.
             label = [text]
         elif numeric[index]:
@@ -96,6 +99,11 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
             if not _NO_VALUE.fullmatch(text):
                 label = [text] if follows_value and not _is_unit(text) and not block.page else [*label, text]
     return figures
+
+
+def _numbers_its_row(texts: list[str]) -> bool:
+    """A small number before a sentence is a clause's, and no amount."""
+    return bool(_CLAUSE_NUMBER.fullmatch(texts[0])) and any(text.endswith((".", "。")) for text in texts[1:3])
 
 
 def _is_two_pairs(texts: list[str]) -> bool:

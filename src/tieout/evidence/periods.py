@@ -20,7 +20,8 @@ _HAN = rf"(?:\d{{1,4}}|{CHINESE})"
 
 # Each spelling names its parts y, m, d or q. In `a/b/y` the order of day and month is not known.
 _SPELLINGS = (
-    rf"(?P<y>{_YEAR})[-/.](?P<m>[01]?\d)[-/.](?P<d>[0-3]?\d)(?!\d)",
+    rf"(?P<y>{_YEAR})[-/](?P<m>[01]?\d)[-/](?P<d>[0-3]?\d)(?!\d)",
+    r"(?P<y>20[0-6]\d)\.(?P<space> ?)(?P<m>[01]?\d)\.(?P=space)(?P<d>[0-3]?\d)(?!\.?\d)",
     rf"(?P<a>[0-3]?\d)(?P<mark>[-/.])(?P<b>[0-3]?\d)(?P=mark)(?P<y>{_YEAR}|(?<=/)\d\d\b)",
     rf"(?P<m>{_MONTH})\s?(?P<d>{_DAY})(?:\s?,\s?|\s)(?P<y>{_YEAR})",
     rf"(?P<d>{_DAY}|{ORDINAL})(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",

@@ -13,6 +13,7 @@ _ABBREVIATION = re.compile(
     r"(?:\b(?:Inc|Ltd|Corp|Co|No|Nos|Pte|Pty|Sdn|Bhd|Mr|Ms|Dr|St|vs?|approx|Adj|incl|excl|Est|Art|Sec|Ref|Rs|Pvt"
     r"|[A-Za-z]\.[A-Za-z]|c|Jan|Feb|Mar|Apr|Jun|Jul|Aug|Sept?|Oct|Nov|Dec)|^\s*\(?[\d.]+)\.$"
 )
+_SPACED_DATE = re.compile(r"\d{4}\. \d\d?\. \d\d?\.")  # As Korean and Hungarian authors write one.
 _OPENING_WORD = re.compile(r"(?:The|This|It|We|In|No|All|Each|A)\s")
 
 
@@ -23,6 +24,11 @@ def sentences(text: str) -> tuple[Span, ...]:
     start = 0
     for boundary in _BOUNDARY.finditer(text):
         tail = text[max(start, boundary.start() - 12) : boundary.start()]
+        if (
+            _SPACED_DATE.search(text, max(0, boundary.start() - 9), boundary.end() + 7)
+            and text[boundary.end() : boundary.end() + 1].isdigit()
+        ):
+            continue
         abbreviated = _ABBREVIATION.search(tail)
         if abbreviated and (abbreviated.start() == 0 or not _OPENING_WORD.match(text, boundary.end())):
             continue

@@ -49,6 +49,8 @@ _ANSWERED_YES = re.compile(r"\?.*\byes\b|[？\t]\s?(?:答[：:])?(?:是|有|存�
 _CONDITION_ENDS = re.compile(r"[^，。；\t]{0,40}(?:的|(?<![小同及暂])时)，")  # Chinese may mark "if" only at the end.
 _MAY_EXIST = re.compile(r" (?:may|might|could) (?:exist|arise|occur)\b")
 _CHINESE_CAPTION = re.compile(r"(?:第.{1,3}[条章]|.{1,3}、|[\d.]+)\s?[一-鿿、]{2,8}。?")
+_CLAUSE_NUMBER = re.compile(r"(?:(?:Clause|Section|Article) |第)?(\d{1,2}(?:\.\d{1,2})+)")
+_STRUCK_OUT, _STRIKING_CHARACTERS = phrase("struck_out"), 40
 _PROVISION = re.compile("[^；]+；?")
 _UNFINISHED = re.compile("(?<=.{20})[一-鿿，、]$")  # A shorter line is a title.
 _CAPTION_WORDS = 6  # As in "9.2 Termination for convenience.", which only names what follows.
@@ -159,9 +161,19 @@ def passages_in(clause: Clause, document: Document, profile: Profile, number: in
             continue
         told = [sentence, *_sequels(clause, text[end:], document.blocks[number + 1 : number + 2])]
         is_released = any(has_happened(clause.released, later) for later in told)
+        is_released = is_released or (profile.is_contract and _is_struck_out(document, number))
         stance = "released" if is_released else _stance(clause, sentence, found, block)
         end = min(end, len(block.text))
         yield Passage(document, profile, number, (start, end), min(start + found.start(), end - 1), sentence, stance)
+
+
+def _is_struck_out(document: Document, number: int) -> bool:
+    """Whether special conditions further on cite the clause's number, and delete or replace it."""
+    if not (numbered := _CLAUSE_NUMBER.match(document.blocks[number].text)):
+        return False
+    later = (block.text for block in document.blocks[number + 1 :] if not block.hidden)
+    cited = ((text, found) for text in later if (found := _CLAUSE_NUMBER.match(text)) and found[1] == numbered[1])
+    return any(_STRUCK_OUT.search(folded(text[found.end() :][:_STRIKING_CHARACTERS])) for text, found in cited)
 
 
 def _is_caption(sentence: str, start: int, end: int, text: str) -> bool:

@@ -29,7 +29,7 @@ def weigh_alternatives(library: Library, store: Store, record: Record) -> Altern
     before = {domain: assessed(case, domain) for domain in EXPERTS}
     ruling = decide(ledger, record.evaluations, record.unread).ruling
 
-    def what_if(other: Ledger, conflicts: tuple[Conflict, ...]) -> WhatIf:
+    def what_if(other: Ledger) -> WhatIf:
         supposed = replace(case, ledger=other)
         evaluations = [_rerun(other, e, before[e.domain], assessed(supposed, e.domain)) for e in record.evaluations]
         now, then = (
@@ -37,7 +37,7 @@ def weigh_alternatives(library: Library, store: Store, record: Record) -> Altern
             _worst(c for e in evaluations for c in e.concerns),
         )
         return WhatIf(
-            ruling=decide(other.model_copy(update={"conflicts": conflicts}), evaluations, record.unread).ruling,
+            ruling=decide(other, evaluations, record.unread).ruling,
             changes={
                 topic: (now.get(topic), then.get(topic)) for topic in now | then if now.get(topic) != then.get(topic)
             },
@@ -45,16 +45,12 @@ def weigh_alternatives(library: Library, store: Store, record: Record) -> Altern
 
     conflicts = []
     for conflict in ledger.conflicts:
-        # The documents still disagree whichever is believed, so the conflict goes on counting towards a deferral.
-        otherwise = tuple(
-            what_if(_adopting(ledger, conflict.values[0], rival), ledger.conflicts) for rival in conflict.values[1:]
-        )
+        otherwise = tuple(what_if(_adopting(ledger, conflict.values[0], rival)) for rival in conflict.values[1:])
         changes_ruling = any(each.ruling != ruling for each in otherwise)
         conflicts.append(conflict.model_copy(update={"otherwise": otherwise, "changes_ruling": changes_ruling}))
-    as_read = _as_read(ledger)
     return Alternatives(
         conflicts=tuple(conflicts),
-        without_overrides=what_if(as_read, as_read.conflicts) if overrides.correct or overrides.waive else None,
+        without_overrides=what_if(_as_read(ledger)) if overrides.correct or overrides.waive else None,
     )
 
 

@@ -125,8 +125,8 @@ def _doubt(risks: Sequence[Risk], evaluations: Sequence[Evaluation], ledger: Led
     if any(concern.cure == "reopens" and concern.proposed_by == "rule" for concern in lowered):
         return "A critical finding was lowered on a model's reading, which a person must confirm."
     high = [r for r in risks if r.lead.severity.reaches(HIGH) and r.lead.topic != _USUAL]
-    if len(high) + len(_unexplained(high, evaluations, ledger)) >= limits["faults_to_defer"]:
-        return "Too many separate high risks and conflicts are open to leave them to conditions."
+    if len(high) >= limits["faults_to_defer"]:
+        return "Too many separate high risks are open to leave them to conditions."
     if sum(e.verdict == "NEEDS_CLARIFICATION" for e in evaluations) >= limits["unable_experts_to_defer"]:
         return "Too many experts lacked their inputs for an approval to mean anything."
     return None

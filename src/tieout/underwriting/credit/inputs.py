@@ -39,6 +39,9 @@ class Inputs:
         price, from_month = self._merchant_price(orders)
         if not count or not capex or not load or not (orders or price):
             return None
+        papers = room.ledger.profiles.values()
+        if not orders and any(paper.subject == "customer" and paper.status == "signed" for paper in papers):
+            return None  # A contract that was not understood is not one that pays nothing.
         self._use(gpu_count=count, total_capex=room.term_of(capex), it_load=load)
         cost = room.in_deal_currency(fleet.net_of_vat(room, capex))
         contracts = self._contracts(orders)

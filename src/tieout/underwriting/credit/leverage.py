@@ -1,11 +1,14 @@
 """The allowance that policy makes when an investment-grade customer's contract repays the whole loan."""
 
 from tieout.underwriting.clauses import Passage, clause
+from tieout.underwriting.cues import Cues
 from tieout.underwriting.dossier import Dossier
 from tieout.underwriting.extraction.companies import mentions_name
 from tieout.underwriting.settings import Scale
 
 _INVESTMENT_GRADE = clause("investment_grade")
+_THE_OFFTAKER = Cues("the (offtaker|customer) is rated")
+_LETTER_BLOCKS = 15
 _SENDER = ("from:", "发件人")
 
 
@@ -22,16 +25,20 @@ def rated_contract(room: Dossier) -> list[Passage]:
 
 
 def _is_about(room: Dossier, passage: Passage, name: object) -> bool:
-    """It names the company; or it names none of ours, and its slide or its mail's sender does."""
+    """It names the company; or it names none of ours, and its slide, its short letter or its mail's sender does."""
     if mentions_name(passage.paragraph if passage.profile.in_chinese else passage.text, name):
         return True
+    if passage.profile.subject == "financing" and _THE_OFFTAKER.search(passage.text):
+        return True
     ours = (fact.value for field in ("operator_name", "borrower_entity") if (fact := room.fact(field)))
-    slide = passage.document.blocks[passage.block].slide
+    blocks = passage.document.blocks
+    slide = blocks[passage.block].slide
     is_mail = passage.profile.form == "mail"
+    is_a_letter = not is_mail and not passage.profile.is_sales_paper and len(blocks) <= _LETTER_BLOCKS
     setting = (
         block.text
-        for block in passage.document.blocks
-        if (slide and block.slide == slide) or (is_mail and block.text.lower().startswith(_SENDER))
+        for block in blocks
+        if is_a_letter or (slide and block.slide == slide) or (is_mail and block.text.lower().startswith(_SENDER))
     )
     return not any(mentions_name(passage.text, own) for own in ours) and any(
         mentions_name(text, name) for text in setting

@@ -73,7 +73,8 @@ def forecast(case: Case) -> Iterator[Result]:
 
 def contract_arithmetic(case: Case) -> Iterator[Result]:
     names = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
-    (sold, price, months, value), owned = map(case.signed, names), case.term("gpu_count")
+    (stated, price, months, value), owned = map(case.signed, names), case.term("gpu_count")
+    sold = stated and fleet.contracted_gpus(case)
     if sold and owned and sold.value > owned.value:
         claim = case.say("The main contract sells {sold} GPUs, and the fleet has {owned}.", sold=sold, owned=owned)
         remedy = "Operator to show where the other GPUs come from."

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from tieout.checking.language.cues import folded
 from tieout.evidence.claims import Claim
 from tieout.evidence.numbers import figures_in
 from tieout.evidence.quotes import Evidence
@@ -19,6 +20,7 @@ LENDER_EXCEPTION = clause("lender_exception")
 _FEE, _NO_FEE, _FULL_FEE, _NOTICE = map(phrase, ("fee", "no_fee", "full_fee", "notice"))
 _CUSTOMER_ACTS, _PROVIDER_ACTS = phrase("customer_acts"), phrase("provider_acts")
 _REMAINING, _DELETED, _CONSENTS, _THE_CUSTOMER = map(phrase, ("remaining_fees", "deleted", "consents", "the_customer"))
+_OWES_NOTHING, _OVERRIDES = phrase("owes_nothing"), phrase("overrides")
 _DAYS = {"days": 1, "weeks": 7, "months": 30}
 
 
@@ -35,7 +37,19 @@ def termination(case: Case) -> Iterator[Result]:
 
 
 def rights_to_leave(case: Case, stance: Stance = "asserted") -> list[Passage]:
-    return [passage for passage in case.find(TERMINATION, stance) if _binds_the_customer(case, passage)]
+    found = [passage for passage in case.find(TERMINATION, stance) if _binds_the_customer(case, passage)]
+    return [right for right in found if not _is_overridden(case, right)] if stance == "asserted" else found
+
+
+def _is_overridden(case: Case, right: Passage) -> bool:
+    """Special conditions follow the general ones, and may deny outright what those allow."""
+    return any(
+        denial.document is right.document
+        and denial.block > right.block
+        and _OVERRIDES.search(denial.paragraph)
+        and not any(figure.kind == "duration" for figure in denial.figures)
+        for denial in rights_to_leave(case, "denied")
+    )
 
 
 def _graded(case: Case, rights: list[Passage]) -> tuple[Severity, Claim]:
@@ -44,7 +58,7 @@ def _graded(case: Case, rights: list[Passage]) -> tuple[Severity, Claim]:
     cited = [case.cite(quote) for quote in (free, full, fee) if quote][:1]
     if free:
         text = "The customer may leave without cause, with no fee: {quote}"
-    elif full:
+    elif full and not _OWES_NOTHING.search(folded(full.quote)):
         severity, text = LOW, "The customer may leave without cause, for a fee that covers what remains: {quote}"
     elif fee and (uncovered := _most_uncovered(case, fee)):
         if uncovered.value <= 0:

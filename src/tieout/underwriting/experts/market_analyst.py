@@ -1,14 +1,20 @@
 """Would the market pay this price, now and at renewal?"""
 
+import math
 from collections.abc import Iterator
 
+from tieout.checking.mentions import mentions_in
+from tieout.evidence.quotes import Evidence
 from tieout.underwriting.clauses import clause
 from tieout.underwriting.credit import fleet
+from tieout.underwriting.credit.appraisal import Appraisal
 from tieout.underwriting.experts.case import HIGH, MEDIUM, Case, Expert, Result
 from tieout.underwriting.experts.contract_terms import rights_to_leave
 
 FLAT_PRICE = clause("flat_price")
 _TOPIC = "price_above_market"
+_LEVEL_YEARS = 3
+_BEYOND_CONTRACTS = 1.1  # Above any VAT that the row may include.
 _REMODEL = "Operator to remodel at the reference midpoint."
 
 
@@ -57,7 +63,8 @@ def price(case: Case) -> Iterator[Result]:
 
 def price_path(case: Case) -> Iterator[Result]:
     fall, flat, credit = case.term("price_fall_pct"), case.find(FLAT_PRICE), case.credit
-    if not credit or (fall.value > 0 if fall else not flat):
+    level = _level_forecast(case, credit) if credit and not fall and not flat else None
+    if not credit or (fall.value > 0 if fall else not flat and not level):
         return
     months = credit.management.base.loan_months or credit.management.base.months
     merchant, whole = sum(month.merchant_revenue for month in months), sum(month.revenue for month in months)
@@ -69,11 +76,26 @@ def price_path(case: Case) -> Iterator[Result]:
     severity, most = case.graded("flat_price_share_pct", share)
     if severity:
         text = "The plan lets no merchant price fall, and such sales are {share} of its revenue."
-        claim = case.say(text, fall, most, *case.cite_each_file(flat), share=share)
+        claim = case.say(text, fall, level, most, *case.cite_each_file(flat), share=share)
         remedy = case.remedy(
             "Operator to remodel with a yearly fall of {fall}.", fall=case.assumed("price_fall_pct", "%")
         )
         yield case.finding(_TOPIC, severity, claim, remedy, cause="price_path")
+
+
+def _level_forecast(case: Case, credit: Appraisal) -> Evidence | None:
+    """The model's row of revenue, if it exceeds the contracts' and is the same for years: no price in it falls."""
+    mentions = case.collection.view(mentions_in)
+    for fact in case.stated("forecast_revenue", "model")[:1]:
+        row = case.ledger.evidence[fact.evidence[0]]
+        years = [m.figure.value for m in mentions[fact.file] if m.block == row.block and m.figure.alone]
+        has_merchant = float(fact.value) > _BEYOND_CONTRACTS * 12 * credit.management.base.months[0].contract_revenue
+        if (
+            has_merchant
+            and sum(math.isclose(value, float(fact.value), rel_tol=1e-3) for value in years) >= _LEVEL_YEARS
+        ):
+            return row
+    return None
 
 
 def resale_age(case: Case) -> Iterator[Result]:

@@ -80,11 +80,16 @@ def _run_out(case: Case, certificate: Cues, mentions: list[Passage]) -> list[Pas
         (max(days), passage)
         for passage in case.find(_VALIDITY)
         if passage.profile.subject not in _CONTRACTS and _is_about(passage, certificate, mentions)
-        if (days := [figure.value for figure in passage.figures if figure.kind == "date"])
+        if (days := _days_after_the_cue(passage))
     ]
     dated = (profile.dated.toordinal() for profile in case.ledger.profiles.values() if profile.dated)
     last = max(ends, key=lambda end: end[0], default=None)
     return [last[1]] if last and sum(day > last[0] for day in dated) >= _LATER_PAPERS else []
+
+
+def _days_after_the_cue(passage: Passage) -> list[float]:
+    ends = [passage.span[0] + found.end() for found in _VALIDITY.cues.finditer(passage.text)]
+    return [f.value for f in passage.figures if f.kind == "date" and any(0 <= f.start - end < 4 for end in ends)]
 
 
 def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> bool:

@@ -10,6 +10,7 @@ from tieout.evidence.quotes import Evidence
 from tieout.underwriting.clauses import clause
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import HIGH, LOW, MEDIUM, Case, Result
+from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.terms import Term
 
 _MEASURED, _PROMISED, _UPTIME = map(phrase, ("measured", "promised", "uptime_words"))
@@ -90,7 +91,8 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
             if figure.alone and _MEASURED.search(folded(figure.column))
             else mention.phrase
             if figure.kind == "percent"
-            else ""
+            else "",
+            profile,
         )
     ]
     columns: defaultdict[tuple[str, str], list[float]] = defaultdict(list)
@@ -104,5 +106,6 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
     ]
 
 
-def _is_measured(words: str) -> bool:
-    return bool(_UPTIME.search(words)) and not _PROMISED.search(words)
+def _is_measured(words: str, profile: Profile) -> bool:
+    is_of_uptime = _UPTIME.search(words) or (profile.subject == "uptime" and words.startswith(("measured", "achieved")))
+    return bool(is_of_uptime) and not _PROMISED.search(words)

@@ -6,7 +6,7 @@ from tieout.checking.language.cues import FIGURE
 from tieout.checking.mentions import Mention
 
 _ASIDE = re.compile(r", | \(| to (?=be |[a-z]+ (?:a|an|the) )")
-_RESTATES = re.compile(r", (?:being|i\.e\.|equal to|which is|that is),? ")
+_RESTATES = re.compile(r", (?:being|i\.e\.|equal to|equivalent to|(?:which )?correspond\w+ to|which is|that is),? ")
 
 
 def own_words(mention: Mention, *, is_labelled: bool) -> str:

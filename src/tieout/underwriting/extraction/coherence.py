@@ -76,7 +76,7 @@ def _is_another_term(statement: Statement, values: Values) -> bool:
         is_base = any(math.isclose(value + spread, total) for spread in spreads for total in greater)
         return is_base or any(math.isclose(value, spread) for spread in spreads)
     if field in ("facility_amount", "equity_committed") and _is_a_round(values):
-        is_one_investors = statement.score < NAMED and value < max(values["investment_amount"])
+        is_one_investors = statement.score < LABELLED and value < max(values["investment_amount"])
         return is_one_investors or (field == "facility_amount" and value in values["investment_amount"])
     if field == "site_lease_months":
         return value < _SHORTEST_SITE_TERM and bool(greater) and statement.score < NAMED

@@ -15,10 +15,10 @@ _LEGAL_FORM = (
     r"|FZCO|DMCC|P?JSC|W\.L\.L\.|Berhad|SARL|S\.p\.A\.|S\.r\.l\.|S\.L\.U?\.?|Ltda\b\.?|G\.K\.|OÜ|UAB|SCSp"
     r"|plc|PBC|GmbH(?: & Co\. KG)?|(?:Godo|Kabushiki) Kaisha"
     r"|B\.V\.|N\.V\.|S\.A\.S?\.?|S\.à r\.l\.|Oyj?|ApS|A/S|DAC|ULC|Co\.|FZ-LLC|FZE|Sdn\.? Bhd\b\.?|K\.K\.)"
-    r"|AG|AB|ASA?|BV|NV|SAS?|SE"
+    r"|(?<![Tt]he )(?<!THE )COMPANY(?=,| \()|AG|AB|ASA?|BV|NV|SAS?|SE"
 )
 _CAPITAL = "A-ZÀ-ÞŠŽ"
-_WORD = rf"(?:[{_CAPITAL}][\w’'&-]*|\d{{1,4}}|&|No\.|\([A-Z]\w*(?: [A-Z\d]\w*)?\))"
+_WORD = rf"(?:[{_CAPITAL}][\w’'&-]*|\d{{1,4}}(?:-[A-Z\d]{{1,2}})?|&|No\.\d*|\([A-Z]\w*(?: [A-Z\d]\w*)?\))"
 _COMPANY = re.compile(
     rf"(?<![\w.])(?:\d{{6,8}} )?(?=[{_CAPITAL}])(?:{_WORD} ){{0,6}}?{_WORD},? (?:{_LEGAL_FORM})(?![\w-])"
     rf"|\bPT\.?(?: [A-Z][a-z]+){{2,4}}"  # An Indonesian name opens with its legal form.

@@ -21,7 +21,7 @@ _ROUNDING = 0.005  # Sums that differ by less are the same sum.
 _ROUGHLY = 0.05  # How far "about" stretches.
 _OVERSTATED = 1.2
 _FURTHEST_APART = (3, 15)  # Times: two sets of accounts, and accounts and a claim.
-_FIRST_YEAR = phrase("first_year")
+_FIRST_YEAR, _DOWN_PAYMENT = phrase("first_year"), phrase("down_payment")
 
 
 def same_period(one: Period, other: Period) -> bool:
@@ -57,6 +57,8 @@ def rivals_of(
         return []
     accepted = [adopted, *(s for s in everything if s.fact.status == "superseded")]
     agreeing = {s.fact.file for s in ranked if any(agree(spec, known, s) for known in accepted)}
+    if spec.kind == "money" and not spec.periodic:
+        agreeing |= {s.fact.file for s in ranked if _gives_its_parts(s.fact.file, ranked, adopted)}
     # Digits that differ from the capital numerals beside them are a conflict within one sentence.
     rivals = {
         s.fact.file: s.fact
@@ -76,8 +78,16 @@ def rivals_of(
     return list(rivals.values())
 
 
+def _gives_its_parts(file: str, statements: Sequence[Statement], whole: Statement) -> bool:
+    """As a paper does that gives each investor's share of a round."""
+    parts = {float(s.fact.value) for s in statements if s.fact.file == file}
+    return math.isclose(sum(parts), float(whole.fact.value), rel_tol=_ROUNDING)
+
+
 def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, profiles: Mapping[str, Profile]) -> bool:
     """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
+    if spec.name == "equity_committed" and _DOWN_PAYMENT.search(other.quotes[0].quote):
+        return False  # It is only that part of the equity which goes on the hardware.
     if spec.first_full_year:
         return _FIRST_YEAR.search(folded(other.quotes[0].quote)) is not None
     if spec.periodic and not spec.undated_claims and _is_another_companys(adopted, other, profiles):

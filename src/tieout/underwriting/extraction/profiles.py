@@ -293,7 +293,8 @@ def _form(subject: str, name: str, title: str, margins: str, ending: str) -> For
         return "draft"
     if _hits(ending[-_SIGNATURE_CHARACTERS:], "forms", "unsigned"):
         return "draft"
-    if _hits(title, "forms", "amendment"):  # It overrides a signed contract, so it must show that it is signed too.
+    if _hits(title, "forms", "amendment") and not _hits(title, "forms", "conformed"):
+        # It overrides a signed contract, so it must show that it is signed too.
         return "amendment" if is_signed or _hits(ending, "forms", "execution") else "draft"
     is_report = _hits(title, "forms", "report")
     return (

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from tieout.checking.language.cues import FIGURE, ChineseCue
+from tieout.checking.language.cues import FIGURE, ChineseCue, folded
 from tieout.checking.mentions import Mention, plain_label
 from tieout.evidence import units
 from tieout.evidence.chinese import has_chinese, is_chinese
@@ -23,6 +23,7 @@ _REACH = 200  # Characters over which a cue loses its point.
 _CLOSE = 60  # Characters within which a rival word rules out a figure that has no cue.
 _EXAMPLE = group("example")
 _REPLACED = group("replaced")
+_OLD_VALUES = Cues("was|before|old|original(ly)?|previous(ly)?|from", ChineseCue("(变更|调整|修改)前|原(约定|合同)"))
 _OF_OTHERS = Cues("{of_others}")
 _WITH_TAX, _MOST_WITH_TAX = Cues("{with_tax}"), 1.28
 _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
@@ -95,6 +96,8 @@ def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], 
         if not _is_ruled_out(spec, judged, distance if is_cued else _CLOSE * (not figure.alone)):
             candidate = Candidate(mention, signed(spec, mention, value), figure.precision * factor, score, plausible)
             (found if is_cued else uncued).append(candidate)
+    if spec.kind == "money" and not spec.periodic:
+        found = _without_bare_numbers(found)
     is_whole_paper = profile.form in ("agreement", "terms") or profile.subject in ("hardware", "equity")
     if not is_whole_paper or any(candidate.score >= NAMED for candidate in found):
         return found
@@ -103,6 +106,12 @@ def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], 
     # A hint can point at one line of a table whose total stands below it.
     above_all = [c for c in uncued if c.mention.figure.alone and c.value > max(other.value for other in found)]
     return (_by_shape(spec, above_all) if spec.otherwise == "largest" else []) or found
+
+
+def _without_bare_numbers(found: list[Candidate]) -> list[Candidate]:
+    """Beside a sum that is written with its currency, a bare number in the same row is a count."""
+    priced = {c.mention.block for c in found if c.mention.figure.kind == "money" and not c.mention.figure.alone}
+    return [c for c in found if c.mention.block not in priced or not c.mention.figure.alone or c.score >= LABELLED]
 
 
 def _by_shape(spec: FieldSpec, options: list[Candidate]) -> list[Candidate]:
@@ -209,6 +218,7 @@ def is_no_term(spec: FieldSpec, mention: Mention) -> bool:
     return bool(
         spec.unless.search(f"{mention.section} ; {phrase}" if mention.figure.alone else phrase)
         or (not spec.periodic and _REPLACED.search(phrase))
+        or (not spec.periodic and _OLD_VALUES.rank(folded(mention.figure.column)) is not None)
         or _EXAMPLE.search(mention.around)
     )
 
@@ -219,6 +229,8 @@ def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     is_total = figure.label.lower().startswith(("total", "合计", "总计"))
     if figure.column and (figure.alone or (labels and has_chinese(figure.column))) and spec.per_contract != is_total:
         labels = (*labels, plain_label(figure.column))
+    cells = mention.document.blocks[mention.block].cells
+    aside = 0.02 * (len(cells) > 2 and not figure.alone and figure.end < cells[-1].start)  # A remark before the value.
     for place, label in enumerate(labels if spec.periodic and at_home else with_rewordings(labels)):
         rank = spec.rows.rank(label)
         if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
@@ -226,7 +238,7 @@ def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
             rank += chinese if has_chinese(label) else len(spec.rows.cues) - chinese
         if rank is not None:
             is_reworded = place >= len(labels)
-            return LABELLED + 0.1 - 0.01 * rank if is_reworded else LABELLED + 0.9 - 0.05 * rank - 0.01 * place
+            return LABELLED + 0.1 - 0.01 * rank if is_reworded else LABELLED + 0.9 - 0.05 * rank - 0.01 * place - aside
     return 0
 
 

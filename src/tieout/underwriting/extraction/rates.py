@@ -5,13 +5,14 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import permutations
 
+from tieout.checking.language.cues import ChineseCue
 from tieout.checking.mentions import Mention
 from tieout.evidence.units import conversion
 from tieout.underwriting.cues import Cues
 from tieout.underwriting.extraction.ranker import LABELLED, Candidate
 
-_FLOATS = Cues("{benchmark}")
-_PENAL = Cues("{penal}|{other_fleet}|floor")
+_FLOATS = Cues("{benchmark}|lpr")
+_PENAL = Cues("{penal}|{other_fleet}|floor", ChineseCue("罚息|逾期|{zh_other_fleet}"))
 _MOST_RATES = 8  # In one paragraph or row. More are a table of something else.
 
 

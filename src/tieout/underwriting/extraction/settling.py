@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from datetime import date
 
+from tieout.checking.language.cues import ChineseCue, Cues
 from tieout.underwriting.extraction.conflicts import (
     agree,
     in_an_earlier_period,
@@ -27,6 +28,8 @@ from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.packet import Conflict, Fact
 from tieout.underwriting.wording import Words
 
+_OPERATES = Cues(ChineseCue("运营[方商]"))
+
 
 def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[str, Profile], words: Words) -> Ledger:
     disclosed = with_one_scope_each([s for s in statements if s.disclosure])
@@ -46,6 +49,10 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
         own = _amended(spec, _with_fallback(spec, by_field, customer), profiles)
         facts += (statement.fact for statement in (*own, *disclosed) if statement.fact.field == name)
         current = [s for s in own if s.fact.scope in (None, customer) and not is_outdated(s, face)]
+        if spec.per_contract and any(s.fact.scope and s.fact.status == "signed" for s in current):
+            current = [s for s in current if s.fact.scope or not _is_an_agreement(profiles[s.fact.file])]
+        if name == "operator_name":
+            current = _without_the_borrower(current, by_field["borrower_entity"])
         ranked = _ranked(spec, current, profiles)
         rivals = rivals_of(spec, ranked, own, profiles) if ranked else []
         if name == "gpu_count" and ranked:
@@ -76,6 +83,19 @@ def _is_a_fleet_if_a_count(statement: Statement) -> bool:
     """The servers in one rack, times their GPUs, are not the fleet."""
     fact = statement.fact
     return field_specs()[fact.field].kind != "count" or field_specs()[fact.field].is_plausible(float(fact.value))
+
+
+def _is_an_agreement(profile: Profile) -> bool:
+    """One whose customer was not recognised is another's, where the main contract gives the term itself."""
+    return (profile.form, profile.subject) == ("agreement", "customer")
+
+
+def _without_the_borrower(operators: list[Statement], borrowers: Sequence[Statement]) -> list[Statement]:
+    """A project company's own accounts do not make it the operator, where the terms name another."""
+    theirs = {s.fact.value for s in borrowers if s.score >= LABELLED}
+    others = [s for s in operators if s.fact.value not in theirs]
+    is_named = any(s.score >= LABELLED or (s.score >= NAMED and _OPERATES.search(s.quotes[0].quote)) for s in others)
+    return others if is_named else operators
 
 
 def _is_of_another_model(count: Statement, model: Fact | None) -> bool:
@@ -145,6 +165,7 @@ def _ranked(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str,
             profile.authority,
             binds,
             profile.subject in spec.home,
+            profile.subject in spec.home[:1] and not spec.periodic,
             statement.support,
         )
         return (

@@ -106,7 +106,7 @@ def _paper_statements(
     specs = [spec for name, spec in field_specs().items() if name in request.fields and spec.kind != "name"]
     for spec in (spec for spec in specs if may_state(spec, profile, wide=request.wide)):
         ranked = candidates(spec, profile, mentions, wide=request.wide)
-        if spec.name == "interest_rate_pct" and not profile.in_chinese:
+        if spec.name == "interest_rate_pct":
             ranked = with_all_in_rates(ranked, mentions)
         if profile.form == "amendment":
             signed = [s.fact for s in earlier if s.fact.field == spec.name and s.fact.status == "signed"]

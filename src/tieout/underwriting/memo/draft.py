@@ -118,13 +118,14 @@ def _question(case: Case, question: Question) -> Item:
     """A question is followed by the quotes that prompt it."""
     subjects = {asked.subject for asked in (question, *question.replaces)}
     rivals = (fact for conflict in case.ledger.conflicts if conflict.field in subjects for fact in conflict.values)
-    operands = tuple(operand for fact in rivals for operand in case.say("{fact}", fact=fact).operands)
+    values = [case.say("{fact}", fact=fact) for fact in rivals]
     evidence = question.evidence[: None if any(map(str.isdigit, question.text)) else _QUOTES_PER_QUESTION]
     prompt = Claim(
         text=question.text,
         kind="recommendation",
         evidence=evidence,
-        operands=operands,
+        operands=tuple(operand for value in values for operand in value.operands),
+        calculations=tuple(step for value in values for step in value.calculations),
         proposed_by=question.proposed_by,
     )
     return Item(body=prompt if question.evidence else question.text, tag=question.priority)
