@@ -10,7 +10,7 @@ from tieout.evidence.numbers import figures_in
 from tieout.readers import read_file
 from tieout.underwriting.clauses import clause, passages_in
 from tieout.underwriting.extraction.companies import companies_in, first_word
-from tieout.underwriting.extraction.profiles import profile_all
+from tieout.underwriting.extraction.profiling import profile_all
 from tieout.underwriting.terms import Term
 
 CONTRACT = CLEAN["算力服务合同.md"]

@@ -11,7 +11,8 @@ from tieout.underwriting.clauses import clause, passages_in
 from tieout.underwriting.extraction.coherence import made_coherent
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.names import named_statements
-from tieout.underwriting.extraction.profiles import Profile, profile_all
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.profiling import profile_all
 from tieout.underwriting.extraction.ranker import HINTED, NAMED, candidates
 from tieout.underwriting.extraction.rates import with_all_in_rates
 from tieout.underwriting.extraction.statements import statements_in

@@ -75,7 +75,7 @@ _WITHIN_A_YEAR = re.compile(rf"({_MONTH}) ({_DAY}){_UNTIL.pattern}(?:({_MONTH}) 
 _LONGEST_PERIOD = 18  # Months. A longer span is a term, as of a loan.
 _DAYS_IN_A_MONTH = 30.44
 _NAMED_SPANS = (
-    (re.compile(r"\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
+    (re.compile(r"(?<!every )(?<!each )\bquarter|\bQ[1-4]\b|\b[1-4]Q|季度", re.I), 3),
     (re.compile(r"\bhalf\b|\bH[12]\b|\b[12]H\b|半年", re.I), 6),
     (re.compile(r"\byears?\b|\b[FC]Y|\bannual|\b[LT]TM\b|年度", re.I), 12),
 )

@@ -15,7 +15,6 @@ _WITH_VAT, _WITHOUT_VAT = phrase("with_vat"), phrase("without_vat")
 _GOODS = ("total_capex", "power_price_per_kwh")
 _VAT_RATES_PCT = (3, 27)
 _QUOTED_LOAD = (0.8, 1.4)  # Of the servers' own. Any other figure is of something else.
-_WHOLE = 0.001  # A value that implies a whole number of GPUs so exactly was worked out from it.
 _CONTRACT_FIELDS = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
 
 
@@ -73,7 +72,7 @@ def net_of_vat(room: Dossier, fact: Fact, name: str | None = None) -> Term:
 
 def orders(room: Dossier, *, hopefully: bool = False) -> list[Order]:
     """The main contract, and then each other that the rest of the fleet can serve. Only hope counts unsigned ones."""
-    main = _main_contract(room)
+    main = {name: fact for name in _CONTRACT_FIELDS if (fact := room.fact(name))}
     others: dict[str, dict[str, Fact]] = {}
     ours = {None, *(fact.scope for fact in main.values())}
     for name in _CONTRACT_FIELDS:
@@ -91,8 +90,7 @@ def orders(room: Dossier, *, hopefully: bool = False) -> list[Order]:
 
 def contracted_gpus(room: Dossier) -> Term | None:
     """The GPUs under the main contract: as stated, or as its value, price and term imply."""
-    main = _main_contract(room)
-    count, price, months, value = (room.term_of(main[name]) if name in main else None for name in _CONTRACT_FIELDS)
+    count, price, months, value = map(room.term, _CONTRACT_FIELDS)
     return _gpus(count, price, months, value, "")
 
 
@@ -114,19 +112,6 @@ def prepayment(room: Dossier, *, net: bool = False) -> Term | None:
 def loan_to_cost(room: Dossier) -> Term | None:
     loan, capex = room.term("facility_amount"), room.term("total_capex")
     return loan.percent_of(capex, "loan_to_cost") if loan and capex else None
-
-
-def _main_contract(room: Dossier) -> dict[str, Fact]:
-    """Without its count of GPUs, if an amendment's value plainly rests on another count that was not read."""
-    main = {name: fact for name in _CONTRACT_FIELDS if (fact := room.fact(name))}
-    if len(main) < len(_CONTRACT_FIELDS) or any(fact.correction for fact in main.values()):
-        return main
-    count, price, months, value = (float(fact.value) for fact in main.values())
-    implied = value / (price * months * HOURS_A_MONTH)
-    is_amended = room.ledger.profiles[main["contract_value"].file].form == "amendment"
-    if is_amended and abs(implied - round(implied)) < _WHOLE and round(implied) != count:
-        del main["contract_gpu_count"]
-    return main
 
 
 def _gpus(count: Term | None, price: Term | None, months: Term | None, value: Term | None, suffix: str) -> Term | None:

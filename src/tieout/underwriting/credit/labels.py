@@ -13,9 +13,9 @@ _INPUTS = {
     "prepayment": "Prepayment",
     "merchant_price": "Merchant price per GPU-hour",
     "merchant_utilization_pct": "Merchant utilisation",
-    "average_load_pct": "Average load, of the maximum",
+    "average_load_pct": "Average load factor",
     "value_fall_pct": "Yearly fall in the hardware's value",
-    "forced_sale_pct": "Forced sale, of market value",
+    "forced_sale_pct": "Share of market value in a forced sale",
     "horizon_months": "Horizon",
 }
 _CASES = {

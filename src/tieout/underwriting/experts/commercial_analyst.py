@@ -73,8 +73,7 @@ def forecast(case: Case) -> Iterator[Result]:
 
 def contract_arithmetic(case: Case) -> Iterator[Result]:
     names = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
-    (stated, price, months, value), owned = map(case.signed, names), case.term("gpu_count")
-    sold = stated and fleet.contracted_gpus(case)
+    (sold, price, months, value), owned = map(case.signed, names), case.term("gpu_count")
     if sold and owned and sold.value > owned.value:
         claim = case.say("The main contract sells {sold} GPUs, and the fleet has {owned}.", sold=sold, owned=owned)
         remedy = "Operator to show where the other GPUs come from."

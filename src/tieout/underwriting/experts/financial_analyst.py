@@ -73,7 +73,9 @@ def earnings_quality(case: Case) -> Iterator[Result]:
         if severity:
             text = "One-off or non-cash items are {share} of reported {label}: {quote}"
             claim = case.say(text, most, share=share, label=case.words.label(reported.field), quote=quote)
-            remedy = "Operator to restate without them, under an independent earnings review."
+            remedy = (
+                "Operator to restate earnings without one-off, non-cash and added-back items, under independent review."
+            )
             yield case.finding("earnings_quality", severity, claim, remedy)
             return
 

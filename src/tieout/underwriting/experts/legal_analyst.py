@@ -69,7 +69,8 @@ def related_parties(case: Case) -> Iterator[Result]:
         yield case.finding("related_party", HIGH, claim, _EXCLUDE)
     elif found := [passage for passage in ties if _TRADE.search(passage.paragraph) or _names_a_party(case, passage)]:
         claim = case.quoting("A counterparty shares owners or managers with the operator: {quote}", found)
-        yield case.finding("related_party", MEDIUM, claim, _EXCLUDE)
+        remedy = "{funder} to have the price of the related dealings checked independently."
+        yield case.finding("related_party", MEDIUM, claim, remedy)
     elif denied := case.find(RELATED, "denied"):
         text = "No related-party dealing is reported: {quote}"
         yield case.strength("related_party", case.quoting(text, denied[:1]))

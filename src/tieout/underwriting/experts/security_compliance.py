@@ -16,7 +16,7 @@ CERTIFICATES = {  # The wording of each, and of a lesser kind.
 CERTIFICATE = clause("certificate")
 LOST = clause("lost")
 _CONTRACTS = ("customer", "financing", "site", "hardware")
-_NOT_HELD = phrase("not_held")
+_HELD, _NOT_HELD = phrase("held"), phrase("not_held")
 _ANSWERED_NO = phrase("answered_no")
 _CONSEQUENCE = phrase("consequence")
 _DUTY = phrase("duty")
@@ -45,8 +45,8 @@ def certificates(case: Case) -> Iterator[Result]:
         name = case.words(subject)
         required = [p for p in duties if p.has(full)]
         claimed = [p for p in passages if p.profile.form == "deck" and _holds(p, full)]
-        held = [p for p in records if _holds(p, full)]
-        doubted = [p for p in records if (p.has(full) or p.has(lesser)) and p not in held]
+        held = [p for p in records if _holds(p, full) and not _is_a_mention(p)]
+        doubted = [p for p in records if (p.has(full) or p.has(lesser)) and not _holds(p, full)]
         lost = [p for p in ended if _is_about(p, full, passages)] + _run_out(case, full, passages)
         lacking = lost + [p for p in doubted if p.evidence.quote not in renewed]
         if (lost or (lacking and not held)) and (required or claimed):
@@ -102,6 +102,12 @@ def _is_about(passage: Passage, certificate: Cues, mentions: list[Passage]) -> b
     if passage.text.startswith(("status", "valid")) and (named := next(filter(_A_STANDARD.search, above), None)):
         return certificate.search(named) is not None
     return any(p.has(certificate) for p in nearby) and not any(p.has(cues) for p in nearby for cues in others)
+
+
+def _is_a_mention(passage: Passage) -> bool:
+    """Mail may name a certificate, and say neither that it is held nor that it is not."""
+    is_informal = passage.profile.form == "mail" or passage.profile.subject == "other"
+    return is_informal and not passage.has(_HELD)
 
 
 def _holds(passage: Passage, certificate: Cues) -> bool:

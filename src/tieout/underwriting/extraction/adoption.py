@@ -9,7 +9,8 @@ from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.underwriting.extraction.corrections import corrected
 from tieout.underwriting.extraction.ledger import Ledger
-from tieout.underwriting.extraction.profiles import Profile, profile_all
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.profiling import profile_all
 from tieout.underwriting.extraction.settling import settle
 from tieout.underwriting.extraction.tools import Statements, check_fields
 from tieout.underwriting.mandate import Mandate

@@ -13,7 +13,7 @@ from tieout.underwriting.extraction.conflicts import (
     rivals_of,
     same_period,
 )
-from tieout.underwriting.extraction.contracts import main_customer, scoped
+from tieout.underwriting.extraction.contracts import main_customer, outdated_count, scoped
 from tieout.underwriting.extraction.derived import derived
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
 from tieout.underwriting.extraction.filings.choosing import chosen_values
@@ -66,6 +66,9 @@ def settle(collection: str, statements: Sequence[Statement], profiles: Mapping[s
             deal[name] = ranked[0].fact
         if values := (ranked[0].fact, *rivals) if rivals else in_an_earlier_period(spec, own, profiles):
             conflicts.append(Conflict(field=name, values=values, resolution=resolution(values, profiles, words)))
+    if outdated := outdated_count(deal, profiles):
+        del deal[outdated.field]
+        facts = [fact.model_copy(update={"status": "superseded"}) if fact == outdated else fact for fact in facts]
     cited = {item for fact in facts for item in fact.evidence}
     evidence = {quote.id: quote for s in (*statements, *disclosed) for quote in s.quotes if quote.id in cited}
     return Ledger(

@@ -22,7 +22,8 @@ from tieout.underwriting.extraction.filings.standing import is_read_as_a_filing
 from tieout.underwriting.extraction.frameworks import as_uncommitted, is_a_framework
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.phases import financed_phase, with_phase_resolved
-from tieout.underwriting.extraction.profiles import Profile, profile_all
+from tieout.underwriting.extraction.profiles import Profile
+from tieout.underwriting.extraction.profiling import profile_all
 from tieout.underwriting.extraction.ranker import LABELLED, candidates, may_state
 from tieout.underwriting.extraction.rates import with_all_in_rates
 from tieout.underwriting.extraction.statements import Statement, room_currency, stated, statements_in

@@ -1,6 +1,7 @@
 """The credit model in the memo: cash flow, management's case, stresses, recovery, and the inputs behind them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import accumulate
 
 from tieout.evidence.report import Chart, Entry, Grid, Part, Section
 from tieout.underwriting.credit.appraisal import Appraisal
@@ -63,6 +64,8 @@ class _Memo:
             rows.append(("DSCR", *(self._shown(cover, "x") for cover in covers)))
         heads = (words("Year {year}", year=number) for number in range(1, len(years) + 1))
         yield Grid(columns=("", *heads), rows=tuple(map(tuple, rows)), is_numeric=True)
+        if self.case.role == "equity":
+            yield self._for_each_gpu()
         if loan:
             cases = {self._label(name): self.credit.cases[name] for name in _CHARTED}
             bar = self.case.settings.scales["dscr"].bar
@@ -73,6 +76,21 @@ class _Memo:
                 series={name: tuple(case.dscr_by_year) for name, case in cases.items()},
                 threshold=(words("Minimum, {bar}", bar=words.shown(bar, "x")), bar),
             )
+
+    def _for_each_gpu(self) -> Grid:
+        words, drivers, year = self.words, self.credit.drivers, self.base.months[:12]
+        sums = {
+            "Capex, without VAT": drivers.hardware_cost,
+            "First year's revenue": sum(month.revenue for month in year),
+            "First year's cash": sum(month.cfads + month.prepayment_credit for month in year),
+        }
+        earned = accumulate(month.cfads + month.prepayment_credit for month in self.base.months)
+        payback = next((month for month, total in enumerate(earned, 1) if total >= drivers.hardware_cost), None)
+        rows = [
+            (words(line), self._shown(each / drivers.gpus, self.case.ledger.currency)) for line, each in sums.items()
+        ]
+        rows.append((words("Months to earn back the cost"), str(payback or words("Not within the horizon"))))
+        return grid(words, ("", "Amount"), rows, words("For each GPU"), is_numeric=True)
 
     def management(self) -> Grid:
         case, ours, theirs = self.case, self.credit, self.credit.management
@@ -92,6 +110,8 @@ class _Memo:
             ),
             (self.words("The fleet's IRR"), _NONE, *(self._irr(each) for each in both)),
         ]
+        if not ours.drivers.loan:
+            del rows[1]
         for name, hoped in theirs.inputs.terms.items():
             own = ours.inputs.terms.get(name)
             if (not own or own.value != hoped.value) and name not in ("monthly_fixed_costs", "it_load"):

@@ -27,6 +27,9 @@ def unknowns(case: Case, minutes: Minutes, sources: Sequence[Source], not_found:
     if case.credit and (decisive := [input_label(words, s.name) for s in case.credit.sensitivities if s.is_decisive]):
         text = "A test passes or fails on what is assumed for {labels}."
         yield Item(title=words("Assumed"), body=words(text, labels=words.listed(decisive)))
+    if case.credit and (left_out := [input_label(words, name) for name in case.credit.inputs.unknown]):
+        text = "The cash flow has no figure for {labels}, and counts it as zero."
+        yield Item(title=words("Left out"), body=words(text, labels=words.listed(left_out)))
     subjects = (question.subject for e in minutes.evaluations for question in e.open_questions)
     if lacking := {code for subject in subjects if subject.startswith(_NO_RATE) for code in subject.split()[2:]} - {
         "USD"
@@ -39,6 +42,7 @@ def unknowns(case: Case, minutes: Minutes, sources: Sequence[Source], not_found:
             title=words("No final verdict"),
             body=words("More information is needed by the {experts}.", experts=words.listed(unable)),
         )
+    not_found = [name for name in not_found if name != "investment_amount" or not case.amount_asked()]
     weighty = [words.label(name) for name in not_found if field_specs()[name].weight >= _FIRST_PAGE_WEIGHT]
     if weighty and not case.ledger.is_company_only:
         yield Item(

@@ -126,7 +126,8 @@ def _other_scopes(case: Case) -> Iterator[tuple[str, Entry]]:
 
 
 def _facts(case: Case, names: Sequence[str]) -> list[Fact]:
-    return [fact for name in names if (fact := case.fact(name))]
+    theirs = "investment_amount" if case.role == "debt-senior" else None
+    return [fact for name in names if name != theirs and (fact := case.fact(name))]
 
 
 def _value(case: Case, fact: Fact) -> Entry:

@@ -85,6 +85,9 @@ def _returns(case: Case) -> Iterator[Row]:
     if credit and credit.base.irr is not None:
         label = "The fleet's IRR, which is not the stake's" if stake else "The fleet's IRR"
         yield words(label), _value(case, credit.modelled("fleet_irr", 100 * credit.base.irr, "%"), modelled=True), ""
+    if credit and (worst := credit.cases["combined_downside"].irr) is not None:
+        downside = credit.modelled("downside_fleet_irr", 100 * worst, "%")
+        yield words("The fleet's IRR in the combined downside"), _value(case, downside, modelled=True), ""
     yield words("Debt ranking ahead"), _value(case, case.term("total_debt"), "Not found"), ""
     yield from _runway(case)
 
