@@ -90,7 +90,7 @@ def test_an_amended_value_retires_the_count_that_it_no_longer_fits(tmp_path):
 @pytest.mark.parametrize(("revenue", "is_raised"), [("30,000,000", True), ("26,000,000", False)])
 def test_a_level_forecast_lets_no_price_fall(tmp_path, revenue, is_raised):
     rows = f"| | Year 1 | Year 2 | Year 3 |\n|---|---|---|---|\n| Total revenue | 30,000,000 | {revenue} | {revenue} |"
-    packet = underwrite(tmp_path, *HALF_SOLD, add={"model.md": f"# Financial model\n\n{rows}"})
+    packet = underwrite(tmp_path, *HALF_SOLD, add={"model.md": f"# Financial model\n\nUtilisation is 75%.\n\n{rows}"})
     assert ("price_above_market" in findings(packet)) == is_raised
 
 
@@ -146,3 +146,21 @@ def test_other_spellings_of_dates_and_sums(text, stated):
 def test_an_equity_memo_gives_the_economics_of_one_gpu(tmp_path):
     table = memo(underwrite(tmp_path, role="equity")).partition("For each GPU")[2]
     assert "| Capex, without VAT | USD 55,664 |" in table
+
+
+def test_accounts_are_in_the_currency_that_they_declare():
+    text = "Amounts are expressed in U.S. dollars.\n\nThe loan is for C$90 million, with C$40 million drawn at C$1 par."
+    assert read_one("a.md", text.encode()).conventions.currency == "USD"
+
+
+def test_an_amendments_row_of_old_and_new_gives_the_new(tmp_path):
+    change = (
+        "# Amendment\n\nBetween Heron Fleet LLC and Quillon Labs, Inc., on 9 September 2026.\n\n"
+        f"| Term | SOW 1 | Revised |\n|---|---|---|\n| Rate per GPU per hour | $3.40 | $3.25 |\n\n{SIGNED}"
+    )
+    packet = underwrite(tmp_path, add={"amendment.md": change})
+    assert (packet.deal["price_per_gpu_hour"].value, conflicts(packet)) == (3.25, [])
+
+
+def test_a_measured_pue_does_not_dispute_the_billed_one(tmp_path):
+    assert conflicts(underwrite(tmp_path, add={"site-report.md": "# Site report\n\nMeasured PUE was 1.19."})) == []

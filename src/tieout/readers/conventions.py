@@ -17,6 +17,11 @@ _DECLARED = re.compile(
     rf"|(?-i:{units.any_of(set(units.CURRENCY_SIGNS) - {'$'})})(?![\w\s]?\d))",
     re.I | re.M,
 )
+_REPORTED_IN = re.compile(
+    r"\b(?:(?:expressed|presented|all amounts are) in|in (?:thousands|millions) of) "
+    rf"(?:{units.any_of(units.CURRENCY_NAMES)})",
+    re.I,
+)
 _YEN = re.compile(r"\b(?:[Yy]en|JPY|Japan|Tokyo|Osaka|K\.K)\b")
 _YUAN = re.compile(r"\b(?:[Yy]uan|[Rr]enminbi|RMB|CNY)\b|元")
 _COMMA_DECIMAL = re.compile(
@@ -45,6 +50,9 @@ def _abbreviates(match: re.Match[str]) -> bool:
 
 
 def _currency(text: str) -> str | None:
+    reported = Counter(units.currency_in(match[0]) for match in _REPORTED_IN.finditer(text))
+    if stated := [code for code, _ in reported.most_common() if code and code != units.DOLLAR]:
+        return stated[0]  # However often its notes speak of another.
     used = Counter(units.CURRENCY_SIGNS.get(sign, "CNY") for sign, _ in _SIGNED_AMOUNT.findall(text))
     declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text) if not _abbreviates(match))
     if _YEN.search(text) and not _YUAN.search(text):  # They share a sign.

@@ -85,6 +85,9 @@ def price_path(case: Case) -> Iterator[Result]:
 
 def _level_forecast(case: Case, credit: Appraisal) -> Evidence | None:
     """The model's row of revenue, if it exceeds the contracts' and is the same for years: no price in it falls."""
+    planned = case.term("utilization_pct")
+    if not case.fact("merchant_price_per_gpu_hour") and not (planned and planned.value < 100):
+        return None  # The rest of the row may be contracts that were not read.
     mentions = case.collection.view(mentions_in)
     for fact in case.stated("forecast_revenue", "model")[:1]:
         row = case.ledger.evidence[fact.evidence[0]]

@@ -112,7 +112,7 @@ def _is_a_mention(passage: Passage) -> bool:
 
 def _holds(passage: Passage, certificate: Cues) -> bool:
     found = certificate.search(passage.text)
-    if not found or _ANSWERED_NO.search(passage.text):
+    if not found or _ANSWERED_NO.search(passage.text[found.end() :]):
         return False
     # What is said of one certificate runs from its sentence to the next sentence that names another.
     written = passage.document.blocks[passage.block].text[passage.span[0] :]

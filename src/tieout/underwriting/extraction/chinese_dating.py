@@ -34,7 +34,11 @@ def period_reported(document: Document, title: str) -> Period | None:
     rows = (block for block in document.blocks if block.kind == "row" and _MAIN_LINES.search(block.text))
     periods = [f.period for block in rows for f in figures_of(document, block) if f.period and not f.period.forecast]
     audited = next((found[1] for block in document.blocks if (found := _AUDITED.search(block.text))), "")
-    if not periods and (year := re.search(r"20\d\d\s?年.*", f"{title} ; {audited}")) and (named := period_in(year[0])):
+    if (
+        not periods
+        and (year := re.search(r"20\d\d\s?年.*|(?<=报[告表])20\d\d", f"{title} ; {audited}"))
+        and (named := period_in(year[0]))
+    ):
         periods = [named]
     # The law makes every company's year the calendar year.
     ended = (period if period.end else Period(period.year, date(period.year, 12, 31), 12) for period in periods)

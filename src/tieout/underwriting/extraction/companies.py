@@ -8,7 +8,7 @@ from tieout.evidence.chinese import has_chinese
 from tieout.underwriting.extraction.chinese_companies import brand, chinese_companies_in, trading_name
 
 _LEGAL_FORM = (
-    r"plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\."
+    r"S\.(?:A\.(?:P\.I\.)?| de R\.L\.) de C\.V\.|plc|ehf\b\.?|[Ss]p\. z o\.o\.|s\.r\.o\."
     r"|(?=[A-Z])(?i:Inc\b\.?|Incorporated|Corp\b\.?|Corporation|L\.L\.C\.|LLC|LLP"
     r"|L\.P\.|LP|(?:Pt[ey]|Pvt|Private)\.? (?:Ltd\b\.?|Limited)|Public Limited Company"
     r"|Co\.,? Ltd\b\.?|Ltd\b\.?|Limited"

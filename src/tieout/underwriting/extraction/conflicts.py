@@ -21,6 +21,7 @@ _ROUNDING = 0.005  # Sums that differ by less are the same sum.
 _ROUGHLY = 0.05  # How far "about" stretches.
 _OVERSTATED = 1.2
 _FURTHEST_APART = (3, 15)  # Times: two sets of accounts, and accounts and a claim.
+_MEASURED = phrase("as_measured")
 _FIRST_YEAR, _DOWN_PAYMENT = phrase("first_year"), phrase("down_payment")
 
 
@@ -88,6 +89,8 @@ def _is_same_measure(spec: FieldSpec, adopted: Statement, other: Statement, prof
     """Filings give a result for many periods and parts, so only the same line for the same period can dispute one."""
     if spec.name == "equity_committed" and _DOWN_PAYMENT.search(other.quotes[0].quote):
         return False  # It is only that part of the equity which goes on the hardware.
+    if spec.name == "pue" and _MEASURED.search(folded(other.quotes[0].quote)):
+        return False  # What a site achieves is not what it bills.
     if spec.first_full_year:
         return _FIRST_YEAR.search(folded(other.quotes[0].quote)) is not None
     if spec.periodic and not spec.undated_claims and _is_another_companys(adopted, other, profiles):

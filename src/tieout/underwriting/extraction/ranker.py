@@ -34,6 +34,7 @@ _FORECAST = Cues(
     "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
     ChineseCue("{zh_forecast}"),
 )
+_A_TARIFF = re.compile(r" per kWh$")
 _UNNAMED_SCALE = re.compile("[万亿](?![卡张块台度股次人个条A-Za-z]|小时|平方)")
 
 
@@ -149,9 +150,11 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
 
 
 def _is_bare_sum(mention: Mention) -> bool:
-    """A number in a cell may be money, and so may 万 or 亿 of nothing that is named."""
+    """A number in a cell may be money, and so may a tariff, or 万 or 亿 of nothing that is named."""
     figure, text = mention.figure, mention.document.blocks[mention.block].text
-    return figure.kind == "number" and (figure.alone or _UNNAMED_SCALE.match(text, figure.end - 1) is not None)
+    return figure.kind == "number" and (
+        figure.alone or bool(_UNNAMED_SCALE.match(text, figure.end - 1) or _A_TARIFF.match(text, figure.end))
+    )
 
 
 def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:

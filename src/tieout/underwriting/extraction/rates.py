@@ -12,7 +12,7 @@ from tieout.underwriting.cues import Cues
 from tieout.underwriting.extraction.ranker import LABELLED, Candidate
 
 _FLOATS = Cues("{benchmark}|lpr")
-_PENAL = Cues("{penal}|{other_fleet}|floor", ChineseCue("罚息|逾期|{zh_other_fleet}"))
+_PENAL = Cues("{penal}|existing|legacy|previous|floor", ChineseCue("罚息|逾期|{zh_other_fleet}"))
 _MOST_RATES = 8  # In one paragraph or row. More are a table of something else.
 
 

@@ -113,6 +113,8 @@ def _paper_statements(
             signed = [s.fact for s in earlier if s.fact.field == spec.name and s.fact.status == "signed"]
             old_values = [Term.of(fact).value for fact in signed]
             changes = list(replacements(spec, old_values, mentions))
+            renewed = {candidate.mention.block for candidate in ranked if candidate.value not in old_values}
+            ranked = [c for c in ranked if c.value not in old_values or c.mention.block not in renewed]
             ranked = changes + [candidate for candidate in ranked if not changes or candidate.value not in old_values]
         yield from statements_in(spec, document, profile, ranked, currency)
 
