@@ -12,7 +12,7 @@ from tieout.readers.assembly import assemble
 from tieout.readers.conventions import ambiguous_dates, conventions_of
 from tieout.readers.pieces import Reading, Unreadable
 
-READER_VERSION = 7
+READER_VERSION = 8
 """Part of the parse cache's key. Raise it when a change alters the blocks that a file gives."""
 
 MAX_FILE_BYTES = 500 * 2**20
