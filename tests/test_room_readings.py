@@ -164,3 +164,40 @@ def test_an_amendments_row_of_old_and_new_gives_the_new(tmp_path):
 
 def test_a_measured_pue_does_not_dispute_the_billed_one(tmp_path):
     assert conflicts(underwrite(tmp_path, add={"site-report.md": "# Site report\n\nMeasured PUE was 1.19."})) == []
+
+
+def test_an_advisers_briefing_is_not_a_contract(tmp_path):
+    pack = "# Credit briefing\n\nThe customer contract is signed. The order is priced at $3.90 per GPU-hour."
+    packet = underwrite(tmp_path, add={"briefing pack.md": pack})
+    assert max(fact.authority for fact in packet.facts if fact.file == "briefing pack.md") == 1
+
+
+def test_a_duty_that_outlasts_the_contract_is_not_its_term(tmp_path):
+    term = "The committed term is forty-eight (48) months."
+    worded = "The duration is 48 months. Each party keeps its secrets during the contract and for three years more."
+    packet = underwrite(tmp_path, (term, worded))
+    assert [fact.value for fact in packet.facts if fact.field == "contract_term_months"] == [48]
+
+
+def test_a_consent_given_in_advance_frees_the_contract(tmp_path):
+    worded = "Neither party may assign the contract. Customer accepts that Provider pledge it to its financiers."
+    packet = underwrite(tmp_path, ("Provider may assign this agreement to its lenders as security.", worded))
+    assert "assignment_restricted" not in findings(packet)
+
+
+def test_a_decks_customer_is_not_the_operator(tmp_path):
+    packet = underwrite(tmp_path, add={"deck.md": "# the deal\n\nAnchor customer: Quillon Labs, Inc."})
+    assert "Quillon Labs, Inc." not in [fact.value for fact in packet.facts if fact.field == "operator_name"]
+
+
+def test_cents_are_of_the_euro_where_its_sign_follows_the_sums():
+    document = read_one("a.md", "The fee is 128,00 € a month.\n\nPower costs 7,1 c/kWh.".encode())
+    assert [figure.unit for figure in figures_of(document, document.blocks[-1])] == ["EUR"]
+
+
+@pytest.mark.parametrize(
+    ("further", "is_asked"), [("\n\n1.4 Tern Robotics reserves 256 B200 GPUs.", True), ("", False)]
+)
+def test_orders_that_the_cash_flow_leaves_out_are_asked_about(tmp_path, further, is_asked):
+    packet = underwrite(tmp_path, *HALF_SOLD, ("uptime of 99.5%.", f"uptime of 99.5%.{further}"))
+    assert ("signed_orders" in [question.subject for question in packet.questions]) == is_asked

@@ -9,6 +9,7 @@ from tieout.evidence.periods import dates_in
 
 _SAMPLE_CHARACTERS = 200_000
 _SIGNED_AMOUNT = re.compile(rf"(?<![A-Za-z])({units.any_of(units.CURRENCY_SIGNS)})\s?[(\d'’]|[\d万亿千](元)")
+_EURO_AFTER = re.compile(r"\d\s?€(?!\s?[(\d])")
 _DECLARED = re.compile(
     r"(?:\b(?:are|is|amounts|figures|sums|prices|stated|expressed|presented|payable"
     r"|all) in|\bmeans?|references? to|are to"
@@ -54,6 +55,7 @@ def _currency(text: str) -> str | None:
     if stated := [code for code, _ in reported.most_common() if code and code != units.DOLLAR]:
         return stated[0]  # However often its notes speak of another.
     used = Counter(units.CURRENCY_SIGNS.get(sign, "CNY") for sign, _ in _SIGNED_AMOUNT.findall(text))
+    used += Counter("EUR" for _ in _EURO_AFTER.finditer(text))
     declared = Counter(units.currency_in(match[0]) for match in _DECLARED.finditer(text) if not _abbreviates(match))
     if _YEN.search(text) and not _YUAN.search(text):  # They share a sign.
         used["JPY"] += used.pop("CNY", 0)

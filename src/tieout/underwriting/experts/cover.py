@@ -44,6 +44,22 @@ def debt_cover(case: Case) -> Iterator[Result]:
             yield case.ask(text, MEDIUM, "forecast_dscr")
     yield from _stresses(case, credit, is_weak=bool(severity))
     yield from _open_inputs(case, credit)
+    yield from _orders_left_out(case, credit)
+
+
+def _orders_left_out(case: Case, credit: Appraisal) -> Iterator[Result]:
+    """One paper may hold several customers' orders, and the model takes only one from it."""
+    by_file: dict[str, set[float]] = {}
+    for fact in case.stated("contract_gpu_count"):
+        if fact.is_firm and case.ledger.profiles[fact.file].form == "agreement":
+            by_file.setdefault(fact.file, set()).add(float(fact.value))
+    modelled = sum(contract.gpus for contract in credit.drivers.contracts)
+    if any(len(counts) > 1 and modelled < sum(counts) <= credit.drivers.gpus for counts in by_file.values()):
+        text = (
+            "The signed papers reserve more GPUs than the cash flow counts, so cover may be understated. "
+            "Please list each signed order, with its GPUs, price and term."
+        )
+        yield case.ask(text, HIGH, "signed_orders")
 
 
 def _graded(case: Case, dscr: Term) -> tuple[Severity | None, Term]:

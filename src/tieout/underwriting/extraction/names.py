@@ -39,18 +39,21 @@ GPU_MODEL = re.compile(
 _ASCEND = re.compile(r".*(910[A-C])")
 _OTHER_FLEET = group("other_fleet")
 # What stands before a Chinese name, as in "承租人（乙方）：" or "承租人为", or after it, as in "（以下简称“承租人”）".
-_CALLED_BEFORE = re.compile(r"([一-鿿/／、]{1,14})\s?(?:[（(]([^（()）]{2,12})[）)])?\s?(?:[：:\t]\s?|[为系是])$")
+_CALLED_BEFORE = re.compile(
+    r"([一-鿿/／、]{1,14})(?: ?[A-Z][a-z]+)?\s?(?:[（(]([^（()）]{2,12})[）)])?\s?(?:[：:\t]\s?|[为系是])$"
+)
 _CALLED_AFTER = re.compile(
     r"\s?[（(][^（()）]{0,30}?(?:称|作为|即)为?[：:]?\s?([^（()）]{2,24})[）)]|作为([一-鿿]{2,8})"
 )
 _DOES = {role: Cues(*cues) for role, cues in data_file("documents")["acts"].items()}
+_ANOTHER_PARTY = re.compile(r"(?:\w+ )?(?:(?:customer|client|offtaker)s?[\t:]|(?:shareholders|owners) are )")
 _OPENING_BLOCKS = 40
 _TITLE_BLOCKS = 12  # A company that accounts first name further on is only one that they speak of.
 
 _CALLED = data_file("documents")["roles"]  # In Chinese.
 _CUSTOMER = (
     "customer|client|subscriber|offtaker|buyer|purchaser|hirer|user|customer name"
-    "|(service )?recipient|licensee|beneficiary|bill to"
+    "|(service )?recipient|renter|licensee|beneficiary|bill to"
 )
 _SELLER = "provider|supplier|service provider|operator|vendor|seller|contractor"
 _ROLES = {
@@ -100,6 +103,8 @@ def named_statements(document: Document, profile: Profile) -> Iterator[Statement
         )
     if profile.subject in ("accounts", "filing") or profile.form == "deck":
         for party in _first_named(document, 2 if profile.subject == "filing" else 1) or _titled(document):
+            if _ANOTHER_PARTY.match(folded(party.quote.quote)):
+                continue
             is_titled = profile.subject == "filing" or party.quote.block < _TITLE_BLOCKS
             score = HINTED if profile.form == "deck" else NAMED if is_titled else NEARBY
             yield stated("operator_name", party.name, profile, [party.quote], score)
