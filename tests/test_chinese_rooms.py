@@ -231,6 +231,7 @@ def test_an_application_is_tested_against_the_contracts(tmp_path, claim, field):
         ("termination", "甲方因业务调整需要解除合同的，按专用条款办理。", False),
         ("interruptible", "该项用电不作为可中断负荷。", False),
         ("lender_exception", "乙方以应收账款办理融资，无需甲方同意。", True),
+        ("lender_exception", "乙方不得将债权质押或用于融资，甲方书面同意的除外。", False),
         ("assignment", "乙方出质服务费债权，须先报甲方批准。", True),
         ("lost", "测评结果：不合格", True),
         ("lost", "测评结论为基本符合，两个不符合项已整改。", False),

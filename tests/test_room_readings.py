@@ -201,3 +201,23 @@ def test_cents_are_of_the_euro_where_its_sign_follows_the_sums():
 def test_orders_that_the_cash_flow_leaves_out_are_asked_about(tmp_path, further, is_asked):
     packet = underwrite(tmp_path, *HALF_SOLD, ("uptime of 99.5%.", f"uptime of 99.5%.{further}"))
     assert ("signed_orders" in [question.subject for question in packet.questions]) == is_asked
+
+
+def test_a_right_to_charge_interest_is_no_right_to_pledge(tmp_path):
+    worded = "Provider shall not pledge this agreement. Provider may charge interest at the central bank rate."
+    packet = underwrite(tmp_path, ("Provider may assign this agreement to its lenders as security.", worded))
+    assert findings(packet)["assignment_restricted"] == "HIGH"
+
+
+@pytest.mark.parametrize("is_in_the_accounts", [True, False])
+def test_only_the_accounts_vouch_for_their_controls(tmp_path, is_in_the_accounts):
+    mail = {"note.eml": "From: a@example.com\nSubject: Call\n\nThere is no material weakness.\n"}
+    packet = underwrite(tmp_path, add=mail, without=[] if is_in_the_accounts else ["audited-accounts.md"])
+    topics = [strength.topic for strength in evaluation(packet, "financial_analyst").strengths]
+    assert ("material_weakness" in topics) == is_in_the_accounts
+
+
+@pytest.mark.parametrize(("denial", "is_credited"), [("No litigation", True), ("No other litigation", False)])
+def test_no_other_dispute_is_not_no_dispute(tmp_path, denial, is_credited):
+    opinion = evaluation(underwrite(tmp_path, ("No litigation", denial)), "legal_analyst")
+    assert ("litigation" in [strength.topic for strength in opinion.strengths]) == is_credited

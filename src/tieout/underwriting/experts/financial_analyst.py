@@ -86,7 +86,7 @@ def controls(case: Case) -> Iterator[Result]:
         claim = case.quoting("A fault in the accounts or their controls is unremedied: {quote}", found)
         remedy = "Operator to agree a dated repair plan, with controlled accounts until then."
         yield case.finding("material_weakness", CRITICAL if withdrawn else HIGH, claim, remedy)
-    elif denied := case.find(WEAKNESS, "denied"):
+    elif denied := [p for p in case.find(WEAKNESS, "denied") if p.profile.subject in ("accounts", "filing")]:
         yield case.strength("material_weakness", case.quoting("No control weakness is reported: {quote}", denied[:1]))
 
 

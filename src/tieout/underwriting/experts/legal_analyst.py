@@ -15,6 +15,7 @@ from tieout.underwriting.extraction.companies import companies_in, first_word, m
 from tieout.underwriting.terms import Term
 
 LITIGATION = clause("litigation")
+_NO_OTHER = phrase("no_other")  # "No other dispute" owns to one, though the rules did not find it.
 RELATED, CIRCULAR = clause("related"), clause("circular")
 _UNDER_WAY, _SERIOUS, _TRADE = map(phrase, ("under_way", "serious", "trade"))
 _CLAIMED = phrase("claimed_sum")
@@ -46,7 +47,7 @@ def litigation(case: Case) -> Iterator[Result]:
         usual = LOW if described[0].profile.subject == "filing" else MEDIUM  # A filing lists small matters too.
         claim = case.quoting("A dispute is pending, and its size against cash was not established: {quote}", described)
         yield case.finding("litigation", HIGH if is_serious else usual, claim, remedy)
-    elif denied := case.find(LITIGATION, "denied"):
+    elif (denied := case.find(LITIGATION, "denied")) and not any(passage.has(_NO_OTHER) for passage in denied):
         yield case.strength("litigation", case.quoting("No litigation is reported: {quote}", denied[:1]))
 
 
