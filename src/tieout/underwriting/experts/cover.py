@@ -51,7 +51,7 @@ def _orders_left_out(case: Case, credit: Appraisal) -> Iterator[Result]:
     """One paper may hold several customers' orders, and the model takes only one from it."""
     by_file: dict[str, set[float]] = {}
     for fact in case.stated("contract_gpu_count"):
-        if fact.is_firm and case.ledger.profiles[fact.file].form == "agreement":
+        if fact.is_firm and not fact.correction and case.ledger.profiles[fact.file].form == "agreement":
             by_file.setdefault(fact.file, set()).add(float(fact.value))
     modelled = sum(contract.gpus for contract in credit.drivers.contracts)
     if any(len(counts) > 1 and modelled < sum(counts) <= credit.drivers.gpus for counts in by_file.values()):
