@@ -44,6 +44,11 @@ class Dossier:
     def fact(self, name: str) -> Fact | None:
         return self.ledger.deal.get(name)
 
+    @property
+    def our_names(self) -> list[str]:
+        """The operator's and the borrower's."""
+        return [str(fact.value) for name in ("operator_name", "borrower_entity") if (fact := self.fact(name))]
+
     def as_read(self, fact: Fact) -> Fact:
         """What the room gave in its place, if it is the analyst's. That paper's other words still apply."""
         return (self.ledger.as_read.get(fact.field) or fact) if fact.correction else fact
@@ -132,17 +137,16 @@ class Dossier:
     @cached_property
     def _rooms_rates(self) -> dict[tuple[str, str], Term]:
         return {
-            (rate.one, rate.other): Term.quoted(
-                _per(rate.one, rate.other), rate.worth, None, (self.cite(rate.passage).id,)
-            )
-            for rate in reversed(self.stated_rates)
+            pair: Term.quoted(_per(*pair), rate.worth, None, (self.cite(rate.passage).id,))
+            for pair, rate in self.stated_rates.items()
         }
 
-    @property
-    def stated_rates(self) -> list[StatedRate]:
-        """Those between currencies that the settings do not both cover, the one with most authority first."""
+    @cached_property
+    def stated_rates(self) -> dict[tuple[str, str], StatedRate]:
+        """For each pair that the settings do not cover, the room's rate with most authority."""
         covered = {"USD", *self.settings.exchange_rates}
-        return [rate for rate in stated_rates(self.find(_EXCHANGE_RATE)) if not {rate.one, rate.other} <= covered]
+        rates = [rate for rate in stated_rates(self.find(_EXCHANGE_RATE)) if not {rate.one, rate.other} <= covered]
+        return {(rate.one, rate.other): rate for rate in reversed(rates)}
 
     def in_deal_currency(self, term: Term) -> Term:
         if converted := self.converted(term):

@@ -23,10 +23,10 @@ class StatedRate:
 
 def stated_rates(passages: Iterable[Passage]) -> Iterator[StatedRate]:
     for passage in passages:
-        text = passage.document.blocks[passage.block].text
+        text, stated = passage.document.blocks[passage.block].text, passage.figures
         for part in _BETWEEN_RATES.finditer(text, *passage.span):
             pair = sorted({"USD" if code == DOLLAR else code for code in currencies_in(part[0])}, key=_weakness)
-            figures = [f for f in passage.figures if part.start() <= f.start < part.end() and f.value != 1]
+            figures = [f for f in stated if part.start() <= f.start < part.end() and f.value != 1]
             values = [figure.value for figure in figures if figure.kind in ("number", "money")]
             if len(pair) == 2 and len(values) == 1 and values[0] > 0:
                 one, other = pair if values[0] > 1 else reversed(pair)

@@ -7,6 +7,7 @@ from tieout.underwriting.clauses import clause
 from tieout.underwriting.credit.projection import HOURS_A_MONTH
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.dossier import Dossier
+from tieout.underwriting.extraction.contracts import CONTRACT_FIELDS
 from tieout.underwriting.packet import Fact
 from tieout.underwriting.terms import Term
 
@@ -15,7 +16,6 @@ _WITH_VAT, _WITHOUT_VAT = phrase("with_vat"), phrase("without_vat")
 _GOODS = ("total_capex", "power_price_per_kwh")
 _VAT_RATES_PCT = (3, 27)
 _QUOTED_LOAD = (0.8, 1.4)  # Of the servers' own. Any other figure is of something else.
-_CONTRACT_FIELDS = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
 
 
 @dataclass(frozen=True)
@@ -72,10 +72,10 @@ def net_of_vat(room: Dossier, fact: Fact, name: str | None = None) -> Term:
 
 def orders(room: Dossier, *, hopefully: bool = False) -> list[Order]:
     """The main contract, and then each other that the rest of the fleet can serve. Only hope counts unsigned ones."""
-    main = {name: fact for name in _CONTRACT_FIELDS if (fact := room.fact(name))}
+    main = {name: fact for name in CONTRACT_FIELDS if (fact := room.fact(name))}
     others: dict[str, dict[str, Fact]] = {}
     ours = {None, *(fact.scope for fact in main.values())}
-    for name in _CONTRACT_FIELDS:
+    for name in CONTRACT_FIELDS:
         for fact in sorted(room.stated(name), key=lambda fact: -fact.authority):
             if fact.scope and fact.scope not in ours and room.ledger.profiles[fact.file].subject == "customer":
                 others.setdefault(fact.scope, {}).setdefault(name, fact)
@@ -90,7 +90,7 @@ def orders(room: Dossier, *, hopefully: bool = False) -> list[Order]:
 
 def contracted_gpus(room: Dossier) -> Term | None:
     """The GPUs under the main contract: as stated, or as its value, price and term imply."""
-    count, price, months, value = map(room.term, _CONTRACT_FIELDS)
+    count, price, months, value = map(room.term, CONTRACT_FIELDS)
     return _gpus(count, price, months, value, "")
 
 
@@ -127,7 +127,7 @@ def _order(room: Dossier, facts: dict[str, Fact], suffix: str, hopefully: bool) 
         is_money = name in ("price_per_gpu_hour", "contract_value")
         return net_of_vat(room, fact, name + suffix) if is_money else Term.of(fact, name + suffix)
 
-    count, price, months, value = map(term, _CONTRACT_FIELDS)
+    count, price, months, value = map(term, CONTRACT_FIELDS)
     by_hour = count * price * HOURS_A_MONTH if count and price else None
     if not months and value and by_hour:
         months = (value / by_hour).named(f"contract_term_months{suffix}", "months")

@@ -30,7 +30,6 @@ def _is_about(room: Dossier, passage: Passage, name: object) -> bool:
         return True
     if passage.profile.subject == "financing" and _THE_OFFTAKER.search(passage.text):
         return True
-    ours = (fact.value for field in ("operator_name", "borrower_entity") if (fact := room.fact(field)))
     blocks = passage.document.blocks
     slide = blocks[passage.block].slide
     is_mail = passage.profile.form == "mail"
@@ -40,7 +39,7 @@ def _is_about(room: Dossier, passage: Passage, name: object) -> bool:
         for block in blocks
         if is_a_letter or (slide and block.slide == slide) or (is_mail and block.text.lower().startswith(_SENDER))
     )
-    return not any(mentions_name(passage.text, own) for own in ours) and any(
+    return not any(mentions_name(passage.text, own) for own in room.our_names) and any(
         mentions_name(text, name) for text in setting
     )
 

@@ -79,7 +79,7 @@ def related_parties(case: Case) -> Iterator[Result]:
 
 def _names_a_party(case: Case, tie: Passage) -> bool:
     """A register of interests names a company, and only the contracts show that the operator trades with it."""
-    ours = [short_name(str(fact.value)) for name in ("operator_name", "borrower_entity") if (fact := case.fact(name))]
+    ours = [short_name(name) for name in case.our_names]
     companies = (short_name(name) for name, _ in companies_in(tie.evidence.quote))
     named = [name for name in companies if all(name.split()[0] != own.split()[0] for own in ours)]
     papers = (file for file, profile in case.ledger.profiles.items() if profile.subject in _TRADED_WITH)

@@ -10,7 +10,6 @@ from tieout.underwriting.cues import phrase
 from tieout.underwriting.experts.case import CRITICAL, HIGH, MEDIUM, Case, Result
 from tieout.underwriting.extraction.companies import companies_in, first_word
 
-_OUR_NAMES = ("operator_name", "borrower_entity")
 RELEASE = clause("release")
 LIEN = clause("lien")
 LIEN_REFUSAL = clause("lien_refusal")
@@ -94,7 +93,7 @@ def _is_released(case: Case, lien: Passage) -> bool:
 
 def third_party_marks(case: Case, text: str) -> set[str]:
     """The names and file numbers in `text` by which another paper would refer to the same creditor or claim."""
-    ours = folded(" ".join(str(fact.value) for name in _OUR_NAMES if (fact := case.fact(name))))
+    ours = folded(" ".join(case.our_names))
     marks = {folded(mark) for mark in _NAME_OR_NUMBER.findall(text)}
     marks |= {first_word(name) for name, _ in companies_in(text) if has_chinese(name)}
     return {mark for mark in marks if mark not in ours and not _FORM_WORDS.search(mark)}

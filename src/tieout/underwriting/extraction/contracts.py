@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 
+from tieout.underwriting.credit.projection import HOURS_A_MONTH
 from tieout.underwriting.extraction.companies import first_word, mentions_name
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.profiles import Profile
@@ -9,8 +10,7 @@ from tieout.underwriting.extraction.ranker import NEARBY
 from tieout.underwriting.extraction.statements import Statement
 from tieout.underwriting.packet import Fact
 
-_MAKE_THE_VALUE = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
-_HOURS_A_MONTH = 730
+CONTRACT_FIELDS = ("contract_gpu_count", "price_per_gpu_hour", "contract_term_months", "contract_value")
 _WHOLE = 0.001  # A value that implies a whole number of GPUs so exactly was worked out from it.
 
 
@@ -50,10 +50,10 @@ def scoped(statements: Sequence[Statement], profiles: Mapping[str, Profile]) -> 
 
 def outdated_count(deal: Mapping[str, Fact], profiles: Mapping[str, Profile]) -> Fact | None:
     """The contract's count of GPUs, if an amendment's value plainly rests on another count that was not read."""
-    if not all(name in deal for name in _MAKE_THE_VALUE):
+    if not all(name in deal for name in CONTRACT_FIELDS):
         return None
-    count, price, months, value = (float(deal[name].value) for name in _MAKE_THE_VALUE)
-    implied = value / (price * months * _HOURS_A_MONTH)
+    count, price, months, value = (float(deal[name].value) for name in CONTRACT_FIELDS)
+    implied = value / (price * months * HOURS_A_MONTH)
     is_amended = profiles[deal["contract_value"].file].form == "amendment"
     is_other = abs(implied - round(implied)) < _WHOLE and round(implied) != count
     return deal["contract_gpu_count"] if is_amended and is_other else None

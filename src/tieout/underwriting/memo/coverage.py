@@ -88,7 +88,7 @@ def _references(case: Case, today: date) -> Iterator[Item]:
     for name, rate in (rates | {n: rate for n, rate in settings.base_rates.items() if n.lower() in operands}).items():
         said = words("{name}, as of {day}.", name=name, day=words.day(rate.as_of))
         yield Item(title=words("Rate from the settings"), body=dated(said, rate.as_of))
-    for stated in {(rate.one, rate.other): rate for rate in reversed(case.stated_rates)}.values():
+    for stated in case.stated_rates.values():
         text = "The settings give no such rate, so the room's own serves: {quote}"
         yield Item(title=words("Rate from the room"), body=case.quoting(text, [stated.passage]))
     if changes := settings.changes:
