@@ -33,7 +33,7 @@ def desk(tmp_path, monkeypatch):
 def dear(desk, monkeypatch):
     """Each call takes 110,000 tokens, which cost 35 cents, and 100 seconds by the budget's clock."""
     desk.replies(lambda *asked: Raw(200, openai_chat(HONEST(*asked), tokens=(100_000, 10_000))))
-    monkeypatch.setattr(meter, "time", SimpleNamespace(monotonic=lambda: 100 * len(desk.requests) + sum(desk.waits)))
+    monkeypatch.setattr(meter, "time", SimpleNamespace(time=lambda: 100 * len(desk.requests) + sum(desk.waits)))
     return desk
 
 

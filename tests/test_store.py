@@ -7,8 +7,8 @@ from alembic.migration import MigrationContext
 from tieout.errors import TieoutError
 from tieout.library import library
 from tieout.library.library import Library
-from tieout.runtime.journal import Journal, list_runs
 from tieout.runtime.plan import Plan
+from tieout.runtime.state import create, list_runs
 from tieout.store.database import open_store
 from tieout.store.tables import metadata
 
@@ -30,7 +30,7 @@ def test_a_newer_or_damaged_database_is_refused_in_one_line(store, tmp_path):
 
 def test_one_principal_sees_nothing_of_another(store):
     digest = store.put(b"secret")
-    Journal.begin(store, Plan(workflow="w", nodes=()), "mine")
+    create(store, "abc123", Plan(workflow="w", nodes=()), "mine", "me")
     stranger = replace(store, principal="stranger")
     assert (len(list_runs(store)), list_runs(stranger)) == (1, [])
     with pytest.raises(KeyError):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from tieout.errors import RunStopped, TieoutError
 
@@ -71,6 +71,7 @@ def research(
     intent: str | None = None,
     plan: str | PathLike[str] | None = None,
     plan_only: bool = False,
+    quick: bool = False,
     out: str | PathLike[str] | None = None,
     model: str | ModelSettings | None = None,
 ) -> Research:
@@ -81,7 +82,7 @@ def research(
     from tieout.service import researching
     from tieout.service.workspace import open_workspace
 
-    request = researching.Request(question, _paths(paths), web, run, intent, _path(plan), plan_only, _path(out))
+    request = researching.Request(question, _paths(paths), web, run, intent, _path(plan), plan_only, _path(out), quick)
     with open_workspace() as workspace:
         return researching.research(workspace, request, model)
 
@@ -112,15 +113,18 @@ def resume(
     max_tokens: int | None = None,
     max_cost: float | None = None,
     max_seconds: float | None = None,
+    sources: Literal["stored", "current"] | None = None,
 ) -> Packet | Research | CheckedClaims:
-    """Go on with a run that stopped, with its own budget again or with new limits, and return its result."""
-    from tieout.models.settings import ModelSettings
+    """Go on with a run, under its own budget or new limits, and return its result.
+
+    If its files have changed, `TieoutError` has the code "stale_data", unless `sources` says which to go on with.
+    """
     from tieout.service import resuming
     from tieout.service.workspace import open_workspace
 
-    settings = ModelSettings(max_calls=max_calls, max_tokens=max_tokens, max_cost=max_cost, max_seconds=max_seconds)
+    budget = {"max_calls": max_calls, "max_tokens": max_tokens, "max_cost": max_cost, "max_seconds": max_seconds}
     with open_workspace() as workspace:
-        return resuming.resume(workspace, run_id, settings.budget)
+        return resuming.resume(workspace, run_id, budget, sources)
 
 
 def _path(given: str | PathLike[str] | None) -> Path | None:

@@ -58,24 +58,24 @@ def check(
     if not pairs and not (draft and against):
         raise TieoutError("Give the draft and then its sources, as in: tieout check note.md --against filings/")
     from tieout.cli import present
-    from tieout.review.workflow import BAD_INPUT
+    from tieout.cli.watching import watching
     from tieout.service import checking
     from tieout.service.estimating import estimate
     from tieout.service.workspace import open_workspace
 
     model = model_settings(settings)
-    with open_workspace() as workspace, present.even_if_stopped(partial(show_check, json=json)):
+    with open_workspace() as workspace, watching(partial(show_check, json=json)) as watcher:
         if dry_run:
             plan = (
-                checking.plan_for_draft(workspace, draft, against or (), neural, model)
+                checking.plan_for_draft(workspace, draft, against or (), out, neural, model)
                 if draft
-                else checking.plan_for_pairs(pairs or Path(), neural, model)
+                else checking.plan_for_pairs(workspace, pairs or Path(), neural, model)
             )
-            return present.show(estimate(workspace, plan, BAD_INPUT), present.estimate, json=json)
+            return present.show(estimate(workspace, plan), present.estimate, json=json)
         result = (
-            checking.check(workspace, draft, against or (), out, neural, model)
+            checking.check(workspace, draft, against or (), out, neural, model, watcher)
             if draft
-            else checking.check_pairs(workspace, pairs or Path(), neural, model)
+            else checking.check_pairs(workspace, pairs or Path(), neural, model, watcher)
         )
     show_check(result, json=json)
     raise typer.Exit(0 if result.passes(strict=strict) else EXIT_FAULT)

@@ -3,9 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from tieout.cli.present import Line, dollars, warn
+from tieout.cli.present import Line, dollars
 from tieout.models.proposals import Tally
-from tieout.runtime.journal import Step
 from tieout.underwriting.memo.method import fallbacks
 from tieout.underwriting.packet import Packet, Severity
 from tieout.underwriting.topics import gravity
@@ -13,18 +12,6 @@ from tieout.underwriting.wording import Words, titled
 
 _RULING_STYLES = {"DECLINE": "bold red", "DEFER": "bold yellow"}
 _RISKS_SHOWN = 6
-
-
-def progress(step: Step) -> None:
-    """A line as the room is read, and one as each agent finishes."""
-    if (
-        step.name == "read_documents"
-        and isinstance(step.output, dict)
-        and isinstance(sources := step.output["sources"], list)
-    ):
-        warn([(f"  read {len(sources)} files in {step.seconds:.1f} s", "dim")])
-    elif step.action == "DONE" and not step.thread:
-        warn([(f"  {titled(step.node)} finished", "dim")])
 
 
 def packet(result: Packet) -> Iterator[Line]:

@@ -1,5 +1,6 @@
 """The `research` command."""
 
+import sys
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
@@ -15,7 +16,6 @@ if TYPE_CHECKING:
     from tieout.cli.present import Line
     from tieout.evidence.claims import Claim
     from tieout.researching.result import Research
-    from tieout.runtime.journal import Step
 
 _FACTS_SHOWN = 5
 
@@ -36,6 +36,12 @@ def research(
     ] = None,
     plan: Annotated[Path | None, typer.Option(metavar="FILE", help="Run a plan that --plan-only wrote.")] = None,
     plan_only: Annotated[bool, typer.Option("--plan-only", help="Write the plan, and run none of it.")] = False,
+    quick: Annotated[
+        bool | None,
+        typer.Option(
+            "--quick/--no-quick", help="Leave out optional steps after 3 s. [default: for a look-up at a terminal]"
+        ),
+    ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write in. [default: TIEOUT_HOME/reports]")] = None,
     json: Json = False,
     dry_run: DryRun = False,
@@ -46,31 +52,26 @@ def research(
     from os.path import exists
 
     from tieout.cli import present
+    from tieout.cli.watching import watching
     from tieout.service import researching
     from tieout.service.estimating import estimate
     from tieout.service.workspace import open_workspace
 
     if plan and exists(question):  # noqa: PTH110  Unlike `Path.exists`, it accepts a name that is too long.
         question, paths = "", [Path(question), *(paths or ())]
-    request = researching.Request(question, paths or (), web, run, intent, plan, plan_only, out)
+    request = researching.Request(
+        question, paths or (), web, run, intent, plan, plan_only, out, quick, sys.stdout.isatty()
+    )
     model, show = model_settings(settings), partial(present.show, lines=lines, json=json)
-    with open_workspace() as workspace, present.even_if_stopped(show):
+    with open_workspace() as workspace, watching(show) as watcher:
         if not dry_run:
-            show(researching.research(workspace, request, model, _progress))
+            show(researching.research(workspace, request, model, watcher))
         else:
             present.show(
                 estimate(workspace, researching.plan_for(workspace, replace(request, web=False), model)),
                 present.estimate,
                 json=json,
             )
-
-
-def _progress(step: "Step") -> None:
-    from tieout.cli.present import warn
-
-    if step.name in ("search_web", "fetch_page") and isinstance(step.input, dict):
-        did = f"searched for {step.input['query']}" if step.name == "search_web" else f"fetched {step.input['url']}"
-        warn([(f"  {did}{f': {step.error.message}' if step.error else ''}", "dim")])
 
 
 def lines(result: "Research") -> Iterator["Line"]:

@@ -54,18 +54,19 @@ def underwrite(
 ) -> None:
     """Write a committee memo from a data room."""
     from tieout.cli import present, present_packet
+    from tieout.cli.watching import watching
     from tieout.service import underwriting
     from tieout.service.estimating import estimate
     from tieout.service.workspace import open_workspace
 
     mandate = underwriting.mandate_of(room, role.value, lang and lang.value, policy, overrides)
     model, show = model_settings(settings), partial(present.show, lines=present_packet.packet, json=json)
-    with open_workspace() as workspace, present.even_if_stopped(show):
+    with open_workspace() as workspace, watching(show) as watcher:
         if dry_run:
             plan = underwriting.plan_for(workspace, room, mandate, out, model, web=False)
             present.show(estimate(workspace, plan), present.estimate, json=json)
         else:
-            show(underwriting.underwrite(workspace, room, mandate, out, model, present_packet.progress, web=web))
+            show(underwriting.underwrite(workspace, room, mandate, out, model, watcher, web=web))
 
 
 def diff(

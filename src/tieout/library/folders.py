@@ -19,11 +19,13 @@ class Found:
     refusal: str | None = None  # Why it is listed but will not be opened.
 
 
-def find_files(paths: Sequence[Path]) -> list[Found]:
+def find_files(paths: Sequence[Path], *, may_be_gone: bool = False) -> list[Found]:
     """Each file with the name that it is cited by: its path below the folder given."""
     found: dict[str, Found] = {}
     for path in dict.fromkeys(paths):
         if not os.path.exists(path):  # noqa: PTH110  Unlike `Path.exists`, it accepts a name that is too long.
+            if may_be_gone:
+                continue
             raise TieoutError(f"{path} does not exist. Check the path.")
         count = len(found)
         for file in _below(path) if path.is_dir() else [_checked(path.name, path, path.resolve().parent)]:
@@ -33,7 +35,7 @@ def find_files(paths: Sequence[Path]) -> list[Found]:
                 raise TieoutError(
                     f"{path} holds over {MAX_FILES:,} files. Name the folder that holds just the documents."
                 )
-        if len(found) == count:
+        if len(found) == count and not may_be_gone:
             raise TieoutError(f"{path} holds no files. Put the documents in it, or name another folder.")
     return list(found.values())
 

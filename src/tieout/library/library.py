@@ -1,6 +1,5 @@
 """Stored files, their cached parses, and collections of them."""
 
-import hashlib
 import threading
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
@@ -12,7 +11,7 @@ from sqlalchemy import bindparam, select
 
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
-from tieout.library.folders import Found, find_files
+from tieout.library.uploads import Uploaded, files_in, upload
 from tieout.readers import READER_VERSION, read_file
 from tieout.store.database import Store
 from tieout.store.tables import parses
@@ -58,10 +57,13 @@ class Library:
         self._parsed: dict[str, list[Document]] = {}
         self._collections: dict[str, Collection] = {}
 
-    def ingest(self, paths: Sequence[Path], beside: str | None = None) -> Collection:
-        """`beside` is a collection to add them to. A file takes the place of any there that has its name."""
+    def ingest(self, paths: Sequence[Path]) -> Collection:
+        return self.read(upload(self._store, paths))
+
+    def read(self, upload_id: str, beside: str | None = None) -> Collection:
+        """`beside` is a collection to add the files to. A file takes the place of any there that has its name."""
         known = _MANIFEST.validate_json(self._store.get(beside)) if beside else []
-        entries = {entry.name: entry for entry in (*known, *map(self._entry, find_files(paths)))}
+        entries = {entry.name: entry for entry in (*known, *map(self._entry, files_in(self._store, upload_id)))}
         return self._collected(entries.values())
 
     def pages(self, snapshots: Iterable[tuple[str, str, str]]) -> Collection:
@@ -76,11 +78,8 @@ class Library:
         found: list[Document] = []
         for url, content in dict.fromkeys((quote.url, quote.version) for quote in evidence if quote.url):
             query = select(parses.c.parse).filter_by(principal=self._store.principal, content=content)
-            with self._store.engine.connect() as connection:
-                stored = connection.scalars(query.order_by(parses.c.reader.desc())).all()
-            found += (
-                d for parse in stored[:1] for d in self._documents(_Entry(name=url, parse=parse, is_from_the_web=True))
-            )
+            if parse := self._store.scalar(query.order_by(parses.c.reader.desc())):
+                found += self._documents(_Entry(name=url, parse=parse, is_from_the_web=True))
         return found
 
     def without(self, collection_id: str, files: Set[str]) -> Collection:
@@ -102,25 +101,16 @@ class Library:
     def _collected(self, entries: Iterable[_Entry]) -> Collection:
         return self.collection(self._store.put(_MANIFEST.dump_json(list(entries))))
 
-    def _entry(self, found: Found) -> _Entry:
-        if found.refusal:
-            return _Entry(name=found.name, refusal=found.refusal)
-        try:
-            data = found.path.read_bytes()
-        except OSError as error:
-            return _Entry(name=found.name, refusal=f"it cannot be opened ({error.strerror})")
-        suffix = PurePosixPath(found.name).suffix.lower()[:20]
-        return _Entry(name=found.name, parse=self._parse(hashlib.sha256(data).hexdigest(), suffix, data))
+    def _entry(self, file: Uploaded) -> _Entry:
+        suffix = PurePosixPath(file.name).suffix.lower()[:20]
+        return _Entry(name=file.name, parse=file.content and self._parse(file.content, suffix), refusal=file.refusal)
 
-    def _parse(self, content: str, suffix: str, data: bytes | None = None) -> str:
-        """Without `data`, the bytes are in the store already."""
+    def _parse(self, content: str, suffix: str) -> str:
         key = {"content": content, "reader": f"{READER_VERSION}{suffix}"}
-        with self._store.engine.connect() as connection:
-            parse: str | None = connection.scalar(_PARSE_OF, {"principal": self._store.principal, **key})
+        parse: str | None = self._store.scalar(_PARSE_OF, principal=self._store.principal, **key)
         if parse is None:
-            data = self._store.get(content) if data is None else data
-            self._store.put(data)  # Before its parse, so that a file with a parse is always stored.
-            documents = read_file(f"file{suffix}", data)  # Under no name of its own, so that copies share it.
+            # Under no name of its own, so that copies share it.
+            documents = read_file(f"file{suffix}", self._store.get(content))
             parse = self._store.put(_DOCUMENTS.dump_json(documents))
             self._parsed[parse] = documents
             self._store.add_once(parses, parse=parse, **key)

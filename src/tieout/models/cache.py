@@ -19,8 +19,7 @@ class Cache:
 
     def get(self, name: str, request: ModelRequest) -> str | None:
         query = select(answers.c.reply).filter_by(principal=self.store.principal, request=self._key(name, request))
-        with self.store.engine.connect() as connection:
-            reply: str | None = connection.scalar(query)
+        reply: str | None = self.store.scalar(query)
         return reply
 
     def put(self, name: str, request: ModelRequest, reply: str) -> None:

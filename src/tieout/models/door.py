@@ -4,7 +4,7 @@ import asyncio
 import random
 import time
 from collections import Counter
-from collections.abc import AsyncIterator, Mapping
+from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
@@ -13,7 +13,7 @@ from pydantic import BaseModel
 from tieout.models import Model, ModelReply, ModelRequest, ModelRole
 from tieout.models.cache import Cache
 from tieout.models.choice import ModelChoice
-from tieout.models.faults import FATAL, OVER_BUDGET, TOO_LONG, Fault, ModelFault
+from tieout.models.faults import FATAL, TOO_LONG, WITHHELD, Fault, ModelFault
 from tieout.models.meter import Meter
 from tieout.models.prompts import asked_again
 from tieout.models.replies import answer_in
@@ -37,8 +37,20 @@ class Attempt:
     fault: ModelFault | None = None
 
 
+@dataclass(frozen=True)
+class Errand:
+    """A request, and what the run that makes it has to say about sending it."""
+
+    request: ModelRequest
+    shape: type[BaseModel]
+    meter: Meter
+    paid_for: Callable[[str, ModelRequest], ModelReply | None]  # A model's reply that is in the journal already.
+    is_failing: Callable[[str], bool]  # Whether the fallback should be asked before this model.
+    before_sending: Callable[[], None]  # It raises if the run has been stopped meanwhile.
+
+
 class Door:
-    """One for each command, so that its budget and its limit on calls at once hold across all agents."""
+    """One for each run in a process, so that the limit on calls at once holds across its agents."""
 
     def __init__(self, choice: ModelChoice, models: Mapping[str, Model], cache: Cache | None = None) -> None:
         self._choice, self._models, self._cache = choice, models, cache
@@ -48,18 +60,24 @@ class Door:
         self._unusable: Counter[tuple[str, ModelRole]] = Counter()
         self._able: set[tuple[str, ModelRole]] = set()
         self._fatal: ModelFault | None = None
-        self.meter = Meter(choice.budget)
 
-    async def attempts(self, request: ModelRequest, shape: type[BaseModel]) -> AsyncIterator[Attempt]:
-        """Each attempt as it ends. If the last has no fault, its reply holds an answer of that shape."""
+    async def attempts(self, errand: Errand) -> AsyncIterator[Attempt]:
+        """Each attempt as it ends. If the last has no fault, its reply holds an answer of the shape asked for."""
         async with self._slots:  # Held through a wait too, which eases the load on a server that asked for one.
-            for name in dict.fromkeys(filter(None, [self._choice.roles[request.role], self._choice.fallback])):
-                async for attempt in self._of_one_model(name, request, shape):
+            names = list(dict.fromkeys(filter(None, [self._choice.roles[errand.request.role], self._choice.fallback])))
+            last_resort = names[-1]
+            if len(names) > 1 and errand.is_failing(names[0]):
+                names.reverse()
+            for name in names:
+                async for attempt in self._of_one_model(name, errand):
                     yield attempt
-                if not attempt.fault or attempt.fault.code in (*FATAL, OVER_BUDGET, TOO_LONG):
+                    if attempt.reply and attempt.sent and (name == last_resort or not attempt.fault):
+                        errand.meter.note(is_empty=bool(attempt.fault and attempt.fault.code == "empty_reply"))
+                if not attempt.fault or attempt.fault.code in (*FATAL, *WITHHELD, TOO_LONG):
                     return
 
-    async def _of_one_model(self, name: str, request: ModelRequest, shape: type[BaseModel]) -> AsyncIterator[Attempt]:
+    async def _of_one_model(self, name: str, errand: Errand) -> AsyncIterator[Attempt]:
+        request, shape = errand.request, errand.shape
         unsent = Attempt(name, request, datetime.now(UTC))
         if self._cache and (text := self._cache.get(name, request)):
             cached = _checked(replace(unsent, reply=ModelReply(text=text, cost_usd=0)), shape)
@@ -75,30 +93,34 @@ class Door:
             return
         asking, retries = request, 0
         while True:
-            attempt = _checked(await self._send(name, asking), shape)
+            attempt = _checked(await self._send(name, asking, errand), shape)
+            yield attempt  # Into the journal before the cache, so that no kill can lose its cost.
             if self._cache and attempt.reply and not attempt.fault:
                 self._cache.put(name, request, attempt.reply.text)
-            yield attempt
             fault = attempt.fault
             if fault and fault.code in _REPAIRABLE and asking is request:
                 asking = asked_again(request, fault.detail)
             elif fault and (wait := _wait(fault, retries)) is not None:
                 retries += 1
-                await asyncio.sleep(self.meter.bounded(wait))
+                await asyncio.sleep(errand.meter.bounded(wait))
             else:
                 self._note(name, request.role, fault)
                 return
 
-    async def _send(self, name: str, request: ModelRequest) -> Attempt:
+    async def _send(self, name: str, request: ModelRequest, errand: Errand) -> Attempt:
         attempt, started = Attempt(name, request, datetime.now(UTC)), time.perf_counter()
+        if known := errand.paid_for(name, request):
+            return replace(attempt, reply=ModelReply(text=known.text, ending=known.ending, cost_usd=0))
+        errand.before_sending()
         try:
-            with self.meter.call(name, request):
-                attempt = replace(attempt, sent=True)
-                reply = await self._models[name](request)
-            self.meter.charge(reply)
+            errand.meter.reserve(name, request)
+            attempt = replace(attempt, sent=True)
+            attempt = replace(attempt, reply=await self._models[name](request))
         except ModelFault as fault:
-            return replace(attempt, seconds=time.perf_counter() - started, fault=fault)
-        return replace(attempt, seconds=time.perf_counter() - started, reply=reply)
+            attempt = replace(attempt, fault=fault)
+        if attempt.sent:
+            errand.meter.settle(name, request, attempt.reply)
+        return replace(attempt, seconds=time.perf_counter() - started)
 
     def _note(self, name: str, role: ModelRole, fault: ModelFault | None) -> None:
         if fault is None:

@@ -4,13 +4,14 @@ from typing import Final, Literal
 
 Fault = Literal[
     "too_long", "bad_reply", "empty_reply", "refused", "rejected", "rate_limited", "no_quota", "server_error",
-    "timeout", "unreachable", "model_error", "wrong_key", "unknown_model", "over_budget",
+    "timeout", "unreachable", "model_error", "wrong_key", "unknown_model", "over_budget", "halted",
 ]  # fmt: skip
 FATAL: frozenset[Fault] = frozenset(["wrong_key", "unknown_model"])
 """Mistakes in the settings. They end the run, where any other fault leaves the rules' result standing."""
 TOO_LONG: Final = "too_long"
 """The request overflowed the context, or its reply was cut off. Asking for less may succeed."""
-OVER_BUDGET: Final = "over_budget"
+WITHHELD: frozenset[Fault] = frozenset(["over_budget", "halted"])
+"""The call was not sent, since the run may send no more. Rules go on in its place, and a resumed run asks it."""
 
 # These reach the memo, so they hold nothing that a model or a server wrote.
 _MESSAGES: dict[Fault, str] = {
@@ -26,6 +27,7 @@ _MESSAGES: dict[Fault, str] = {
     "unreachable": "the model's server could not be reached",
     "model_error": "the call to the model failed",
     "over_budget": "the budget was spent",
+    "halted": "the model gave one empty reply after another, and was not asked again",
     "wrong_key": "The server of {model} did not accept the key. Set the provider's API key variable to a valid one.",
     "unknown_model": "The server of {model} has no model of that name. Check the name, and the server's URL.",
 }

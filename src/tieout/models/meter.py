@@ -1,48 +1,94 @@
-"""What a command has spent on models, against its budget."""
+"""What a run has spent on models, against its budget. It is kept in the database, which all its workers share."""
 
 import math
 import time
-from collections import defaultdict
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from sqlalchemy import Connection, select, update
 
 from tieout.models import USUAL_REPLY_TOKENS, ModelReply, ModelRequest
 from tieout.models.choice import Budget
-from tieout.models.faults import OVER_BUDGET, ModelFault
+from tieout.models.faults import ModelFault
 from tieout.models.prices import cost_of
+from tieout.store.database import Store, add_once
+from tieout.store.tables import spending
+
+EMPTY_REPLIES = "empty_replies"
+_Account = dict[str, Any]
+_UNSPENT = {"calls": 0, "tokens": 0, "cost": 0, "empty_replies": 0, "reached": None}
 
 
+def open_account(connection: Connection, store: Store, run_id: str, *, afresh: bool) -> None:
+    """Start the clock of `max_seconds`. The other limits count on from what is spent, unless it is `afresh`."""
+    now = {"since": time.time()}
+    add_once(connection, spending, [{"run": run_id, "principal": store.principal, **_UNSPENT, **now}])
+    connection.execute(update(spending).filter_by(run=run_id).values(now | (_UNSPENT if afresh else {})))
+
+
+def limit_reached(store: Store, run_id: str) -> str | None:
+    """One of the budget's, or `EMPTY_REPLIES`. From then on no call is sent, so all that follows is free to redo."""
+    reached: str | None = store.scalar(select(spending.c.reached).filter_by(run=run_id))
+    return reached
+
+
+@dataclass(frozen=True)
 class Meter:
-    def __init__(self, budget: Budget) -> None:
-        self._limits: dict[str, float] = budget.model_dump(exclude_none=True)
-        self._used: dict[str, float] = defaultdict(float)
-        self._started = time.monotonic()
-        self.reached: str | None = None  # Once a limit is reached no call is made, so all that follows is free to redo.
+    store: Store
+    run_id: str
+    budget: Budget
+    most_empty_replies: int
 
-    @contextmanager
-    def call(self, name: str, request: ModelRequest) -> Iterator[None]:
-        """Raises a `ModelFault` if the call would pass a limit. While it is in flight, its likely size is held."""
-        tokens, cost = request.tokens + USUAL_REPLY_TOKENS, cost_of(name, request.tokens, USUAL_REPLY_TOKENS) or 0
-        needed = {"max_calls": 1, "max_tokens": tokens, "max_cost": cost}
-        needed["max_seconds"] = time.monotonic() - self._started
-        passed = (limit for limit, most in self._limits.items() if self._used[limit] + needed[limit] > most)
-        self.reached = self.reached or next(passed, None)
-        if self.reached:
-            raise ModelFault(OVER_BUDGET)
-        self._add(max_calls=1, max_tokens=tokens, max_cost=cost)
-        try:
-            yield
-        finally:
-            self._add(max_tokens=-tokens, max_cost=-cost)
+    def reserve(self, name: str, request: ModelRequest) -> None:
+        """Raises a `ModelFault` if the call would pass a limit. A call that a kill cuts off keeps its likely size."""
+        tokens, cost = _likely_size(name, request)
+
+        def reserved(account: _Account) -> _Account:
+            more = {"calls": account["calls"] + 1, "tokens": account["tokens"] + tokens, "cost": account["cost"] + cost}
+            used = more | {"seconds": time.time() - account["since"]}
+            limits = self.budget.model_dump(exclude_none=True)
+            passed = (limit for limit, most in limits.items() if used[limit.removeprefix("max_")] > most)
+            reached = account["reached"] or next(passed, None)
+            return {"reached": reached} if reached else more
+
+        if reached := self._change(reserved).get("reached"):
+            raise ModelFault("halted" if reached == EMPTY_REPLIES else "over_budget")
+
+    def settle(self, name: str, request: ModelRequest, reply: ModelReply | None) -> None:
+        """Put the call's true size in place of its likely one."""
+        if self.budget.max_tokens is None and self.budget.max_cost is None:
+            return
+        tokens, cost = _likely_size(name, request)
+        if reply:
+            tokens, cost = tokens - reply.input_tokens - reply.output_tokens, cost - (reply.cost_usd or 0)
+        self._change(lambda account: {"tokens": account["tokens"] - tokens, "cost": account["cost"] - cost})
+
+    def note(self, *, is_empty: bool) -> None:
+        def noted(account: _Account) -> _Account:
+            in_a_row = account["empty_replies"] + 1 if is_empty else 0
+            halted = EMPTY_REPLIES if in_a_row >= self.most_empty_replies else None
+            return {"empty_replies": in_a_row, "reached": account["reached"] or halted}
+
+        self._change(noted)
 
     def bounded(self, wait: float) -> float:
         """A wait, cut to end just after the time limit: no call can follow it then."""
-        left = self._limits.get("max_seconds", math.inf) - (time.monotonic() - self._started)
+        since: float = self.store.scalar(select(spending.c.since).filter_by(run=self.run_id))
+        left = (math.inf if self.budget.max_seconds is None else self.budget.max_seconds) - (time.time() - since)
         return min(wait, max(left, 0) + 0.01)
 
-    def charge(self, reply: ModelReply) -> None:
-        self._add(max_tokens=reply.input_tokens + reply.output_tokens, max_cost=reply.cost_usd or 0)
+    def _change(self, changes_to: Callable[[_Account], _Account]) -> _Account:
+        mine = update(spending).filter_by(run=self.run_id)
 
-    def _add(self, **amounts: float) -> None:
-        for limit, amount in amounts.items():
-            self._used[limit] += amount
+        def work(connection: Connection) -> _Account:
+            connection.execute(mine.values(calls=spending.c.calls))  # It locks the row, in either database.
+            changes = changes_to(connection.execute(select(spending).filter_by(run=self.run_id)).one()._asdict())
+            connection.execute(mine.values(changes))
+            return changes
+
+        return self.store.transact(work)
+
+
+def _likely_size(name: str, request: ModelRequest) -> tuple[int, float]:
+    return request.tokens + USUAL_REPLY_TOKENS, cost_of(name, request.tokens, USUAL_REPLY_TOKENS) or 0

@@ -11,6 +11,7 @@ from tieout.checking.findings import Method, Place, Verdict
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.runtime.model_use import ModelUse
+from tieout.runtime.reflection import Adjustment
 
 PassageKind = Literal["heading", "paragraph", "item", "code", "note", "table"]
 
@@ -129,6 +130,7 @@ class CheckedClaims(BaseModel, frozen=True):
     claims: tuple[CheckedClaim, ...]
     evidence: tuple[Evidence, ...]
     model: ModelUse | None = None
+    adjustments: tuple[Adjustment, ...] | None = None
 
     def passes(self, *, strict: bool = False) -> bool:
         """Whether nothing is contradicted; if `strict`, whether everything is supported."""

@@ -10,7 +10,7 @@ from tieout.evidence.report import Language
 from tieout.models.proposals import Tally
 from tieout.researching.cards import Card
 from tieout.researching.intake import Intake
-from tieout.researching.plans import Intent, ResearchPlan
+from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent, ResearchPlan, Step
 from tieout.researching.weighing import Weighed
 from tieout.runtime.plan import Continuation
 from tieout.tools.browsing import Page, Search
@@ -29,8 +29,9 @@ class Earlier(BaseModel, frozen=True):
 
 
 class Brief(BaseModel, frozen=True):
-    question: str
-    paths: tuple[str, ...]
+    question: str = Field(pattern=r"\S", max_length=MAX_QUESTION_CHARACTERS)
+    files: str = Field(description="The upload of the user's files.")
+    names: tuple[str, ...] = Field(description="Of the files and folders that were given.")
     web: bool
     today: date
     intent: Intent | None = None
@@ -79,6 +80,7 @@ class Conclusion(BaseModel, frozen=True):
 class Collected(BaseModel, frozen=True):
     """What one step found."""
 
+    step: Step = Field(description="As it was run, after any edit.")
     cards: tuple[str, ...] = Field(default=(), description="Their ids in the evidence store.")
     sources: tuple[Weighed, ...] = ()
     pages: tuple[Page, ...] = ()

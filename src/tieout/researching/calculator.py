@@ -19,29 +19,30 @@ from tieout.tools.arithmetic import Results, Sums
 def calculate(task: Task) -> Procedure[Collected]:
     setting = Planned.model_validate(task.inputs[PLANNER]).setting
     assert setting
-    steps, say = {step.id: step for step in setting.plan.steps}, Wording(setting.language)
-    step = steps[task.node]
+    step, say = Step.model_validate(task.params), Wording(setting.language)
     inputs: dict[str, Card] = {}
     collected = {name: Collected.model_validate(task.inputs[name]) for name in step.depends_on}
     for name, found in collected.items():
         cards = (yield from called("load", "evidence_store", Cards(load=found.cards), Stored)).cards
         scales = Scales({source.file: source for source in found.sources}, setting.plan.source_priority, say)
-        conclusion = scales.conclude(steps[name], cards)
+        conclusion = scales.conclude(found.step, cards)
         if not conclusion.main or not conclusion.main.data or conclusion.is_split:
-            return Collected(lack="input")
+            return Collected(step=step, lack="input")
         inputs[name] = conclusion.main
     figures = {name: card.data for name, card in inputs.items() if card.data}
     kinds = {figure.unit for figure in figures.values()}
     if len(kinds & {*units.ISO_CODES}) > 1 or (len(kinds) > 1 and not re.search("[*/]", step.formula or "")):
-        return Collected(lack="units")
+        return Collected(step=step, lack="units")
     sums = Sums(values={name: figure.value for name, figure in figures.items()}, formulas={step.id: step.formula or ""})
     [outcome] = yield ToolCall("calculate", (call("calculate", sums),))
     if outcome.failure:
-        return Collected(lack="value")
+        return Collected(step=step, lack="value")
     card = _card(step, outcome.parsed(Results).results[step.id], inputs, figures, say)
     stored = yield from called("store", "evidence_store", Cards(add=(card,)), Stored)
     return Collected(
-        cards=tuple(stored.ids.values()), sources=tuple(s for found in collected.values() for s in found.sources)
+        step=step,
+        cards=tuple(stored.ids.values()),
+        sources=tuple(s for found in collected.values() for s in found.sources),
     )
 
 

@@ -11,9 +11,11 @@ from tieout.researching.by_model.reading import Reader, Reading
 from tieout.researching.cards import Card, Cards, Found, Looking, Stored
 from tieout.researching.citing import checked
 from tieout.researching.phrasing import topic_words
+from tieout.researching.planning import with_searches
 from tieout.researching.plans import Step
 from tieout.researching.sentences.tool import Seeking
 from tieout.researching.weighing import ToWeigh, Weighed, Weights
+from tieout.researching.wording import Wording
 from tieout.runtime.actions import Procedure, Reflection, called
 from tieout.runtime.agent import Task
 from tieout.tools.browsing import Browser, Purpose, Search
@@ -27,7 +29,7 @@ _HITS_TO_A_PAGE, _MOST_HITS = 2, 30
 def collect(task: Task) -> Procedure[Collected]:
     setting = Planned.model_validate(task.inputs[PLANNER]).setting
     assert setting
-    step = next(step for step in setting.plan.steps if step.id == task.node)
+    step = with_searches(Step.model_validate(task.params), Wording(setting.language))
     browser = Browser(step.id, setting.plan.exclusions.domains, {page.source.file: page for page in setting.pages})
     return (yield from _Collector(step, setting, task.models, browser).collect())
 
@@ -73,6 +75,7 @@ class _Collector:
         dated = tuple(card.model_copy(update={"date": self.sources[card.source].published}) for card in cards)
         stored = yield from called("store", "evidence_store", Cards(add=dated), Stored)
         return Collected(
+            step=self.step,
             cards=tuple(stored.ids.values()),
             sources=tuple(self.sources.values()),
             pages=tuple(self.browser.pages.values()),
@@ -109,8 +112,9 @@ class _Collector:
         return WebQuery.model_validate({"query": words, "top": min(_MOST_HITS, _HITS_TO_A_PAGE * plan.pages), **limits})
 
     def _round(self, purpose: Purpose, queries: Sequence[WebQuery], *, is_new: bool = False) -> Procedure[None]:
+        optional = purpose == "opposite" or (purpose == "gap" and bool(self._answering))
         for query in queries:
-            is_new |= bool((yield from self.browser.search(purpose, query, self.setting.plan.pages)))
+            is_new |= bool((yield from self.browser.search(purpose, query, self.setting.plan.pages, optional=optional)))
         if is_new or purpose == "answer":
             self.shelf = yield from self.browser.collection()
             yield from self._read()

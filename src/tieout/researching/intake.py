@@ -38,12 +38,12 @@ class Intake(BaseModel, frozen=True):
     clarification: Clarification | None = None
 
 
-def taken_in(question: str, intent: Intent | None = None) -> Intake:
+def taken_in(question: str, intent: Intent | None = None, *, is_terse: bool = False) -> Intake:
     """`intent` is the user's correction. With one, a short request is taken as meant."""
     language: Language = "zh" if is_chinese(question) and not _is_english(question) else "en"
     say = Wording(language)
     kind = intent or _intent_of(question)
-    is_vague = not topic_words(question) or (not intent and _is_vague(question))
+    is_vague = is_terse or not topic_words(question) or (not intent and _is_vague(question))
     return Intake(
         intent=kind,
         language=language,

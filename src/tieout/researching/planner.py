@@ -1,7 +1,5 @@
 """The planner: take the question in, plan it, read the files, and hand the runtime the nodes that follow."""
 
-from pathlib import PurePath
-
 from tieout.evidence.fiscal import whens_in
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
@@ -16,7 +14,7 @@ from tieout.runtime.actions import Procedure, Reflection, called
 from tieout.runtime.agent import Task
 from tieout.runtime.plan import Node
 from tieout.tools.browsing import Browser
-from tieout.tools.documents import Ingested, Paths
+from tieout.tools.documents import Ingested, Upload
 from tieout.tools.web import WEB_TOOLS
 
 _CITING = ("evidence_store", "citation_check", "gate_findings")
@@ -32,7 +30,9 @@ def plan(task: Task) -> Procedure[Planned]:
         else brief.question
     )
     intake = taken_in(
-        question, brief.intent or (brief.plan.intent if brief.plan and brief.plan.question == question else None)
+        question,
+        brief.intent or (brief.plan.intent if brief.plan and brief.plan.question == question else None),
+        is_terse=task.is_terse,
     )
     if intake.refusal or (intake.clarification and not brief.plan):
         return Planned(
@@ -52,7 +52,7 @@ def plan(task: Task) -> Procedure[Planned]:
             "clarification": None,
         }
     )
-    wanted = Paths(paths=() if brief.plan_only else brief.paths, beside=brief.earlier and brief.earlier.files)
+    wanted = Upload(upload=brief.files, beside=brief.earlier and brief.earlier.files)
     files = yield from called("read", "read_documents", wanted, Ingested)
     browser = Browser(
         PLANNER,
@@ -107,7 +107,7 @@ def _chosen(
 
 
 def _scope(brief: Brief, chosen: ResearchPlan, say: Wording) -> str:
-    names = [PurePath(path).name for path in brief.paths]
+    names = brief.names
     places = [
         *names[:_MOST_PATHS_NAMED],
         *[say("more_paths", count=len(names) - _MOST_PATHS_NAMED)] * (len(names) > _MOST_PATHS_NAMED),
@@ -137,6 +137,8 @@ def _nodes(chosen: ResearchPlan, web: bool) -> tuple[Node, ...]:
             id=step.id,
             agent="research_calculator" if is_a_sum else "research_collector",
             depends_on=(PLANNER, *step.depends_on),
+            params=step.model_dump(mode="json"),
+            editable=("formula", "unit") if is_a_sum else ("question", "keywords", "opposite", "subject"),
             tools=("evidence_store", "calculate") if is_a_sum else (*_COLLECTING, *(WEB_TOOLS if web else ())),
         )
 

@@ -15,6 +15,7 @@ from tieout.researching.intake import Intake
 from tieout.researching.plans import ResearchPlan
 from tieout.researching.weighing import Weighed
 from tieout.runtime.model_use import ModelUse
+from tieout.runtime.reflection import Adjustment
 from tieout.tools.browsing import Search
 
 Status = Literal["answered", "insufficient_evidence", "needs_clarification", "refused", "planned"]
@@ -69,3 +70,4 @@ class Research(Outcome, frozen=True):
     plan_file: Path | None = None
     report: ReportFiles | None = None
     model: ModelUse | None = None
+    adjustments: tuple[Adjustment, ...] | None = None

@@ -13,20 +13,20 @@ from tieout.researching.brief import PLANNER, Brief, Collected, Planned
 from tieout.researching.by_model.gate import gate_findings, show_passages
 from tieout.researching.cards import UNKNOWN_CARDS, evidence_store
 from tieout.researching.lookup.tool import look_up
+from tieout.researching.plans import Step
 from tieout.researching.report import agent as reporter
 from tieout.researching.sentences.tool import find_sentences
 from tieout.researching.weighing import weigh_sources
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Procedure, Reflect, Reflection
 from tieout.runtime.agent import Agent, Context, Task
 from tieout.runtime.contracts import Tool
-from tieout.runtime.plan import Limits, Node, Plan
+from tieout.runtime.plan import Node, Plan
 from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
 from tieout.tools.web import WEB_TOOLS
 
 Output = TypeVar("Output", bound=BaseModel)
 WORKFLOW = "research"
-_TURNS = 1_000  # Each page that is fetched may take a turn or two to examine.
 
 
 @dataclass(frozen=True)
@@ -61,6 +61,11 @@ AGENTS: dict[str, Agent[Any]] = {
     "research_calculator": _Worker(calculator.calculate, Collected, collector.reflect),
     "research_reporter": _Worker(reporter.report, reporter.Reported, reporter.reflect),
 }
+PARAMS: dict[str, type[BaseModel]] = {
+    "research_planner": Brief,
+    "research_collector": Step,
+    "research_calculator": Step,
+}
 
 
 def research_tools(library: Library, store: Store) -> list[Tool]:
@@ -74,5 +79,14 @@ def research_tools(library: Library, store: Store) -> list[Tool]:
 def research_plan(brief: Brief) -> Plan:
     """Only the planner. It adds the rest."""
     tools = ("read_documents", *((*WEB_TOOLS, "read_pages") if brief.web else ()))
-    node = Node(id=PLANNER, agent="research_planner", params=brief.model_dump(mode="json"), tools=tools, plans=True)
-    return Plan(workflow=WORKFLOW, nodes=(node,), limits=Limits(turns=_TURNS))
+    is_all_it_has = not (brief.intent or brief.plan or brief.earlier)  # With one of these, a few words can be enough.
+    node = Node(
+        id=PLANNER,
+        agent="research_planner",
+        params=brief.model_dump(mode="json"),
+        tools=tools,
+        plans=True,
+        editable=("question", "intent"),
+        typed="question" if is_all_it_has else None,
+    )
+    return Plan(workflow=WORKFLOW, nodes=(node,))

@@ -11,7 +11,7 @@ from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.models.proposals import Tally
 from tieout.reports.checked import CheckedClaim, LeftOut, Passage, Position, SetAside
-from tieout.review.drafts import Draft, FilePath
+from tieout.review.drafts import Draft, OneFile
 from tieout.review.hearing import Heard, heard
 from tieout.review.pairs import PairLines
 from tieout.review.sources import Sources, SourcesOfDraft
@@ -19,7 +19,7 @@ from tieout.review.splitting import DraftClaim, DraftToSplit, SplitDraft
 from tieout.review.verdicts import checked, evidence_of
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
-from tieout.tools.documents import Paths
+from tieout.tools.documents import Upload
 from tieout.tools.review import ClaimsToCheck, Pair, Pairs
 
 GATE = 100
@@ -27,8 +27,9 @@ _GAPS_KEPT = 20
 
 
 class Brief(BaseModel, frozen=True):
-    path: str
-    against: tuple[str, ...] = ()
+    name: str
+    file: str  # The upload of the draft, or of the pairs.
+    against: str | None = None  # That of a draft's sources.
     neural: bool
 
 
@@ -67,9 +68,11 @@ class DraftAgent:
     def plan(self, context: Context[DraftState]) -> Action:
         state = context.state
         if state.draft is None:  # First, so that a draft which cannot be checked is refused before the long read.
-            return ToolCall("read draft", (call("read_draft", FilePath(path=state.brief.path)),))
+            return ToolCall(
+                "read draft", (call("read_draft", OneFile(upload=state.brief.file, name=state.brief.name)),)
+            )
         if state.sources is None:
-            wanted = SourcesOfDraft(paths=Paths(paths=state.brief.against), draft=state.draft)
+            wanted = SourcesOfDraft(files=Upload(upload=state.brief.against or ""), draft=state.draft)
             return ToolCall("read sources", (call("read_sources", wanted),))
         collection = state.sources.collection
         if state.split is None:
@@ -130,7 +133,7 @@ class PairsAgent:
     def plan(self, context: Context[PairsState]) -> Action:
         state = context.state
         if state.lines is None:
-            return ToolCall("read", (call("read_pairs", FilePath(path=state.brief.path)),))
+            return ToolCall("read", (call("read_pairs", OneFile(upload=state.brief.file, name=state.brief.name)),))
         if state.hearing is None:
             pairs = tuple(Pair(claim=pair.claim, evidence=pair.evidence) for pair in state.lines.pairs.values())
             request = Pairs(pairs=pairs, neural=state.brief.neural)

@@ -4,16 +4,18 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from pathlib import Path
+from pathlib import PurePosixPath
 
 from pydantic import BaseModel
 
 from tieout.evidence.document import Source
+from tieout.library.uploads import files_in
 from tieout.readers import read_pieces
 from tieout.readers.pieces import Piece, Unreadable, decode, join_lines, whole
 from tieout.readers.tables import mend
 from tieout.review.markdown import markdown_pieces
 from tieout.runtime.actions import Failure
+from tieout.store.database import Store
 
 BAD_DRAFT = {"bad_draft": "The draft cannot be read, is too long, or holds nothing to check."}
 MAX_DRAFT_BYTES = 100 * 2**20
@@ -28,8 +30,15 @@ _GOES_ON = re.compile(r"[a-z]|\((?![a-z\d]{1,3}\))")
 _BREAKS_OFF = re.compile(r"(?:[,，、;(（]|\b(?:of|to|in|the|a|an|and|or|by|at|for|from|with|was|were|is|are|pp?\.))$")
 
 
-class FilePath(BaseModel, frozen=True, extra="forbid"):
-    path: str
+class OneFile(BaseModel, frozen=True, extra="forbid"):
+    upload: str
+    name: str
+
+    def bytes_in(self, store: Store) -> bytes:
+        [file] = files_in(store, self.upload)
+        if file.content is None:
+            raise Unreadable(file.refusal)
+        return store.get(file.content)
 
 
 class Draft(BaseModel, frozen=True):
@@ -39,16 +48,12 @@ class Draft(BaseModel, frozen=True):
     lines: tuple[int, ...] = ()  # In Markdown, where each piece begins.
 
 
-def read_draft(request: FilePath) -> Draft:
+def read_draft(store: Store, request: OneFile) -> Draft:
     """Read the paragraphs and table rows of a draft, with its notes and links."""
-    path = Path(request.path)
     try:
-        if path.stat().st_size > MAX_DRAFT_BYTES:
-            raise Unreadable(f"it is over {MAX_DRAFT_BYTES >> 20} MB; check it in parts")
-        return _read(path.name, path.suffix.lower(), path.read_bytes())
-    except (OSError, Unreadable) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise Failure("bad_draft", f"The draft {path.name} cannot be checked: {reason}.") from error
+        return _read(request.name, PurePosixPath(request.name).suffix.lower(), request.bytes_in(store))
+    except Unreadable as error:
+        raise Failure("bad_draft", f"The draft {request.name} cannot be checked: {error}.") from error
 
 
 def _read(name: str, suffix: str, data: bytes) -> Draft:

@@ -2,14 +2,14 @@
 
 import json
 import re
-from pathlib import Path
 
 from pydantic import BaseModel, Field, StrictInt, StrictStr, ValidationError
 
 from tieout.checking.findings import MAX_STATEMENT_CHARACTERS
 from tieout.readers.pieces import Unreadable, decode
-from tieout.review.drafts import FilePath
+from tieout.review.drafts import OneFile
 from tieout.runtime.actions import Failure
+from tieout.store.database import Store
 
 BAD_PAIRS = {"bad_pairs": "The file cannot be read, is too long, or has a line that is not a pair."}
 MAX_PAIRS = 10_000
@@ -27,20 +27,17 @@ class PairLines(BaseModel, frozen=True):
     pairs: dict[int, PairLine] = Field(description="By line number.")
 
 
-def read_pairs(request: FilePath) -> PairLines:
+def read_pairs(store: Store, request: OneFile) -> PairLines:
     """Read a file that has a JSON object with an id, a claim and its evidence on each line."""
-    path = Path(request.path)
     try:
-        if path.stat().st_size > MAX_PAIRS_BYTES:
-            raise Unreadable(f"it is over {MAX_PAIRS_BYTES >> 20} MB; split it")
+        text = decode(request.bytes_in(store))
         # Not `splitlines`: JSON lets a string hold U+2028 as it is.
-        lines = {n: line for n, line in enumerate(re.split(r"\r\n?|\n", decode(path.read_bytes())), 1) if line.strip()}
+        lines = {n: line for n, line in enumerate(re.split(r"\r\n?|\n", text), 1) if line.strip()}
         if not 0 < len(lines) <= MAX_PAIRS:
             raise Unreadable(f"it has over {MAX_PAIRS:,} pairs; split it" if lines else "it holds no pairs")
         return PairLines(pairs={number: _pair(number, line) for number, line in lines.items()})
-    except (OSError, Unreadable) as error:
-        reason = error.strerror if isinstance(error, OSError) else error
-        raise Failure("bad_pairs", f"{path.name} cannot be checked: {reason}.") from error
+    except Unreadable as error:
+        raise Failure("bad_pairs", f"{request.name} cannot be checked: {error}.") from error
 
 
 def _pair(number: int, line: str) -> PairLine:

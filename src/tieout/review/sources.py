@@ -12,15 +12,15 @@ from tieout.reports.check_page import is_check_page
 from tieout.reports.checked import SetAside
 from tieout.review.drafts import Draft
 from tieout.runtime.actions import Failure
-from tieout.tools.documents import Ingested, Paths, open_collection, read_documents
+from tieout.tools.documents import Ingested, Upload, open_collection, read_documents
 
-BAD_SOURCES = {"bad_path": "A path is missing or empty.", "no_sources": "None of the files can serve as a source."}
+BAD_SOURCES = {"no_sources": "None of the files can serve as a source."}
 _LEAST_SHARED_WORDING = 0.7  # Between a draft and its export, which differ in marks, notes and page furniture.
 _REASONS_SHOWN = 3
 
 
 class SourcesOfDraft(BaseModel, frozen=True, extra="forbid"):
-    paths: Paths
+    files: Upload
     draft: Draft
 
 
@@ -29,8 +29,8 @@ class Sources(Ingested, frozen=True):
 
 
 def read_sources(library: Library, request: SourcesOfDraft) -> Sources:
-    """Read every file under the paths, setting aside the draft, its copies and earlier checks."""
-    collection = open_collection(library, read_documents(library, request.paths).collection)
+    """Read every file of an upload, setting aside the draft, its copies and earlier checks."""
+    collection = open_collection(library, read_documents(library, request.files).collection)
     reasons = {document.file: _why_not_a_source(document, request.draft) for document in collection.documents}
     set_aside = tuple(SetAside(file=file, reason=reason) for file, reason in reasons.items() if reason)
     if set_aside:

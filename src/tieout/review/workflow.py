@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from pydantic import BaseModel
+
 from tieout.library.library import Library
 from tieout.review.agents import Brief, DraftAgent, PairsAgent
 from tieout.review.drafts import BAD_DRAFT, read_draft
@@ -11,20 +13,20 @@ from tieout.review.splitting import split_draft
 from tieout.runtime.agent import Agent
 from tieout.runtime.contracts import Tool
 from tieout.runtime.plan import Node, Plan
+from tieout.store.database import Store
 from tieout.tools.documents import UNKNOWN_COLLECTION
 
 NODE = "review"
 AGENTS: dict[str, Agent[Any]] = {"draft_review": DraftAgent(), "pairs_review": PairsAgent()}
-BAD_INPUT = frozenset([*BAD_DRAFT, *BAD_PAIRS, *BAD_SOURCES, "no_model"])
-"""The failures that the user can put right, and whose messages say how."""
+PARAMS: dict[str, type[BaseModel]] = dict.fromkeys(AGENTS, Brief)
 
 
-def review_tools(library: Library) -> list[Tool]:
+def review_tools(library: Library, store: Store) -> list[Tool]:
     return [
-        Tool.of(read_draft, timeout_seconds=600, errors=BAD_DRAFT),
+        Tool.of(read_draft, store, timeout_seconds=600, errors=BAD_DRAFT),
         Tool.of(read_sources, library, timeout_seconds=3000, errors=BAD_SOURCES),
         Tool.of(split_draft, library, timeout_seconds=600, errors=BAD_DRAFT | UNKNOWN_COLLECTION),
-        Tool.of(read_pairs, timeout_seconds=120, errors=BAD_PAIRS),
+        Tool.of(read_pairs, store, timeout_seconds=120, errors=BAD_PAIRS),
     ]
 
 
@@ -37,6 +39,5 @@ def pairs_plan(brief: Brief) -> Plan:
 
 
 def _plan(agent: str, brief: Brief, tools: tuple[str, ...]) -> Plan:
-    return Plan(
-        workflow="review", nodes=(Node(id=NODE, agent=agent, params=brief.model_dump(mode="json"), tools=tools),)
-    )
+    node = Node(id=NODE, agent=agent, params=brief.model_dump(mode="json"), tools=tools, editable=("neural",))
+    return Plan(workflow="review", nodes=(node,))

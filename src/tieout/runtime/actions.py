@@ -11,6 +11,8 @@ from tieout.models import ModelRequest
 
 Parsed = TypeVar("Parsed", bound=BaseModel)
 Result = TypeVar("Result")
+SHED = "shed"
+"""The failure of an optional call that was left out, since a person had waited long enough."""
 
 
 class MessageKind(StrEnum):
@@ -61,6 +63,7 @@ class ToolCall:
     kind: ClassVar = "TOOL_CALL"
     phase: str
     calls: tuple[Call, ...]
+    optional: bool = False
 
 
 @dataclass(frozen=True)
@@ -74,6 +77,7 @@ class LlmCall:
     kind: ClassVar = "LLM_CALL"
     phase: str
     asks: tuple[Ask, ...]
+    optional: bool = False
 
 
 @dataclass(frozen=True)

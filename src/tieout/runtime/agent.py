@@ -20,6 +20,7 @@ class Task:
     params: Mapping[str, JsonValue]
     inputs: Mapping[str, JsonValue]  # The outputs of the nodes that it depends on.
     models: ModelChoice | None = None  # None when the run has no language model.
+    is_terse: bool = False  # What the person typed is too short to act on, so the agent should ask for more.
     inbox: tuple[Message, ...] = ()
     message: Message | None = None  # Set when a finished agent is run again to answer it.
     own_output: JsonValue = None

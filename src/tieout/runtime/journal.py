@@ -1,206 +1,158 @@
 """The record of a run. Traces, inboxes, outputs and costs are all readings of it."""
 
-import hashlib
-import json
-import secrets
+import os
+import socket
 from collections.abc import Collection, Sequence
+from dataclasses import dataclass
 from datetime import UTC, datetime
-from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue
-from sqlalchemy import delete, insert, select, update
+from pydantic import JsonValue
+from sqlalchemy import Connection, bindparam, delete, select, update
 
-from tieout.runtime.actions import LlmCall, Message, Send
+from tieout.models.replies import storable
+from tieout.runtime import telemetry
+from tieout.runtime.actions import Message, Send
 from tieout.runtime.bus import ANSWERED
 from tieout.runtime.plan import Plan
+from tieout.runtime.probes import Probe, leave, new_id
+from tieout.runtime.records import Step
+from tieout.runtime.state import RunState, change, decomposition, state_of
 from tieout.runtime.terminator import Stop
-from tieout.store.database import Store
+from tieout.store.database import Store, add_once
 from tieout.store.tables import nodes, runs, steps
 
-RunStatus = Literal["running", "completed", "stopped", "failed", "interrupted"]
-Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
+_PAYLOADS = ("input", "output")
+_OPEN = "open"
+# Built once, since they are run for every step.
+_LEASED = (nodes.c.run == bindparam("run_id"), nodes.c.node == bindparam("name"), nodes.c.lease == bindparam("token"))
+_HOLD = update(nodes).where(*_LEASED).values(lease=nodes.c.lease)
+_STATUS = select(runs.c.status).join(nodes).where(*_LEASED)
 
 
-class StepError(BaseModel, frozen=True):
-    code: str
-    message: str
+class Superseded(Exception):
+    """The node is now another's, or the run has been cancelled. Nothing more may be written for it."""
 
 
-class Step(BaseModel, frozen=True):
-    """One attempt at one call. It is keyed by its place in the plan, not by when it happened."""
-
-    node: str
-    thread: str = Field(description="Empty for a node's own steps; for a reply, the step and slot that it answers.")
-    step: int
-    slot: int = Field(description="Its index within a batch of calls that ran side by side.")
-    attempt: int = 1
-    actor: str = Field(description="The node whose agent took the step: in a reply, the recipient.")
-    phase: str
-    action: str
-    name: str
-    input: JsonValue = None
-    output: JsonValue = None
-    error: StepError | None = None
-    started_at: Moment
-    seconds: float
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float | None = 0
-    sent: bool = Field(default=False, description="Whether a request went to a model's server.")
+@dataclass(frozen=True)
+class Journal:
+    store: Store
+    run_id: str
 
     @property
-    def place(self) -> tuple[int, ...]:
-        """Turn and slot, after those of each message that it helps to answer."""
-        return (*map(int, self.thread.split(".")[:-1]), self.step, self.slot)
+    def state(self) -> RunState:
+        return state_of(self.store, self.run_id)
 
-
-class Usage(BaseModel, frozen=True):
-    """What was asked of language models."""
-
-    models: tuple[str, ...] = ()
-    calls: int = Field(default=0, description="Requests sent: failed ones and repairs too.")
-    cached: int = Field(default=0, description="Answers taken from the cache, at no cost.")
-    input_tokens: int = 0
-    output_tokens: int = 0
-    cost_usd: float | None = Field(default=0, description="None where a price is not known.")
-    model_seconds: float = Field(default=0, description="The sum over calls, which may have run side by side.")
-
-    @classmethod
-    def in_steps(cls, taken: Sequence[Step]) -> "Usage":
-        asked = [step for step in taken if step.action == LlmCall.kind and (step.sent or not step.error)]
-        costs = [step.cost_usd for step in asked]
-        return cls(
-            models=tuple(sorted({step.name for step in asked})),
-            calls=sum(step.sent for step in asked),
-            cached=sum(not step.sent for step in asked),
-            input_tokens=sum(step.input_tokens for step in asked),
-            output_tokens=sum(step.output_tokens for step in asked),
-            cost_usd=None if None in costs else round(sum(filter(None, costs)), 6),
-            model_seconds=round(sum(step.seconds for step in asked), 3),
-        )
-
-
-class AgentUsage(Usage, frozen=True):
-    seconds: float = Field(description="The time that its turns took, with waits for other agents' replies.")
-
-
-class RunSummary(BaseModel, frozen=True):
-    run_id: str
-    title: str
-    status: RunStatus
-    started_at: Moment
-    finished_at: Moment | None
-
-
-class Trace(RunSummary, frozen=True):
-    plan: Plan
-    stops: dict[str, Stop]
-    steps: tuple[Step, ...]
-    agents: dict[str, AgentUsage] = Field(description="By the node that took the steps.")
-
-
-def list_runs(store: Store) -> list[RunSummary]:
-    """The principal's runs, newest first."""
-    query = select(runs.c.id.label("run_id"), runs.c.title, runs.c.status, runs.c.started_at, runs.c.finished_at)
-    with store.engine.connect() as connection:
-        rows = connection.execute(query.where(runs.c.principal == store.principal).order_by(runs.c.started_at.desc()))
-        return [RunSummary(**row) for row in rows.mappings()]
-
-
-class Journal:
-    def __init__(self, store: Store, run_id: str) -> None:
-        self._store, self.run_id = store, run_id
-        self._mine = {"run": run_id, "principal": store.principal}
-
-    @classmethod
-    def begin(cls, store: Store, plan: Plan, title: str) -> "Journal":
-        run_id = secrets.token_hex(6)
-        row = {"id": run_id, "title": title, "plan": plan.model_dump(mode="json"), "started_at": datetime.now(UTC)}
-        with store.engine.begin() as connection:
-            connection.execute(insert(runs), {**row, "principal": store.principal, "status": "running"})
-        return cls(store, run_id)
-
-    def reopen(self, plan: Plan) -> bool:
-        """False if the run is being driven already."""
-        query = update(runs).filter_by(id=self.run_id).where(runs.c.status != "running")
-        with self._store.engine.begin() as connection:
-            changes = {"status": "running", "finished_at": None, "plan": plan.model_dump(mode="json")}
-            return connection.execute(query.values(changes)).rowcount == 1
-
-    def replan(self, plan: Plan) -> None:
-        with self._store.engine.begin() as connection:
-            connection.execute(update(runs).filter_by(id=self.run_id).values(plan=plan.model_dump(mode="json")))
-
-    def forget(self, reopened: Collection[str], stale: Sequence[Step]) -> None:
-        with self._store.engine.begin() as connection:
-            connection.execute(delete(nodes).filter_by(**self._mine).where(nodes.c.node.in_(reopened)))
-            for step in stale:
-                key = step.model_dump(include={"node", "thread", "step", "slot", "attempt"})
-                connection.execute(delete(steps).filter_by(**key, **self._mine))
-
-    def end(self, status: RunStatus) -> None:
-        with self._store.engine.begin() as connection:
-            connection.execute(
-                update(runs).filter_by(id=self.run_id).values(status=status, finished_at=datetime.now(UTC))
-            )
-
-    def record(self, step: Step) -> None:
-        row = step.model_dump(exclude={"input", "output"}) | {
-            "request_hash": hashlib.sha256(json.dumps([step.name, step.input], sort_keys=True).encode()).hexdigest(),
-            "input": self._store.pack(step.input),
-            "output": self._store.pack(step.output),
-        }
-        with self._store.engine.begin() as connection:
-            connection.execute(insert(steps), row | self._mine)
-
-    def close_node(self, node: str, stop: Stop, output: JsonValue) -> None:
-        row = {"node": node, "stop_reason": stop.reason, "stop_detail": stop.detail, "output": self._store.pack(output)}
-        with self._store.engine.begin() as connection:
-            connection.execute(insert(nodes), row | self._mine)
+    @property
+    def _mine(self) -> dict[str, str]:
+        return {"run": self.run_id, "principal": self.store.principal}
 
     def output(self, node: str) -> JsonValue:
-        with self._store.engine.connect() as connection:
-            packed = connection.execute(select(nodes.c.output).filter_by(node=node, **self._mine)).scalar_one()
-        return self._store.unpack(packed)
+        return self.store.unpack(self.store.scalar(select(nodes.c.output).filter_by(node=node, **self._mine)))
 
     def inbox(self, node: str) -> tuple[Message, ...]:
         """The one-way messages that the bus admitted for `node`."""
-        query = select(steps.c.input, steps.c.error).filter_by(action=Send.kind, **self._mine)
-        with self._store.engine.connect() as connection:
-            rows = connection.execute(query.order_by(steps.c.node, steps.c.thread, steps.c.step, steps.c.slot)).all()
-        sent = (Message.model_validate(self._store.unpack(row.input)) for row in rows if row.error is None)
+        query = select(steps.c.input, steps.c.error).filter_by(action=Send.kind, void=False, **self._mine)
+        rows = self.store.rows(query.order_by(steps.c.node, steps.c.thread, steps.c.step, steps.c.slot))
+        # Sorted again, since PostgreSQL orders names by its locale.
+        sent = sorted(
+            (Message.model_validate(self.store.unpack(row.input)) for row in rows if row.error is None),
+            key=lambda message: message.sender,
+        )
         return tuple(message for message in sent if message.recipient == node and message.kind not in ANSWERED)
 
-    def steps(self, **matching: str) -> list[Step]:
-        """In the order of each node's turns."""
-        with self._store.engine.connect() as connection:
-            rows = connection.execute(select(steps).filter_by(**matching, **self._mine)).mappings().all()
-        unpack = self._store.unpack
-        taken = (
-            Step.model_validate({**row, "input": unpack(row["input"]), "output": unpack(row["output"])}) for row in rows
-        )
-        return sorted(taken, key=lambda step: (step.place, step.attempt))
+    def steps(self, *, payloads: bool = True, **matching: object) -> list[Step]:
+        """Void ones too, in the order of each node's turns."""
+        columns = (column for column in steps.c if payloads or column.name not in _PAYLOADS)
+        rows = (row._asdict() for row in self.store.rows(select(*columns).filter_by(**matching, **self._mine)))
+        unpacked = (row | {name: self.store.unpack(row.get(name)) for name in _PAYLOADS} for row in rows)
+        return sorted(map(Step.model_validate, unpacked), key=lambda step: (step.place, step.attempt))
 
     def stops(self) -> dict[str, Stop]:
-        with self._store.engine.connect() as connection:
-            closed = connection.execute(select(nodes).filter_by(**self._mine)).all()
-        return {row.node: Stop(reason=row.stop_reason, detail=row.stop_detail) for row in closed}
+        """Of the nodes that have ended."""
+        query = select(nodes.c.node, nodes.c.stop_reason, nodes.c.stop_detail, nodes.c.stop_code)
+        rows = self.store.rows(query.filter_by(lease=None, **self._mine))
+        return {node: Stop(reason=reason, detail=detail, code=code) for node, reason, detail, code in rows}
 
-    def trace(self) -> Trace:
-        query = select(runs).filter_by(id=self.run_id, principal=self._store.principal)
-        with self._store.engine.connect() as connection:
-            run = connection.execute(query).mappings().one()
-        order = [node["id"] for node in run["plan"]["nodes"]]
-        taken = sorted(self.steps(), key=lambda step: order.index(step.node))
-        agents = {node: _usage_of([step for step in taken if step.actor == node]) for node in order}
-        return Trace.model_validate(
-            {**run, "run_id": self.run_id, "stops": self.stops(), "steps": taken, "agents": agents}
-        )
+    def workers(self) -> dict[str, str | None]:
+        """The host and process that last took up each node."""
+        rows = self.store.rows(select(nodes.c.node, nodes.c.worker).filter_by(**self._mine))
+        return {row.node: row.worker for row in rows}
+
+    def undo(self, connection: Connection, reopened: Collection[str], stale: Sequence[Step]) -> None:
+        """The steps stay in the journal, since some were paid for."""
+        connection.execute(delete(nodes).filter_by(**self._mine).where(nodes.c.node.in_(reopened)))
+        for step in stale:
+            connection.execute(update(steps).filter_by(**step.key, **self._mine).values(void=True))
+
+    def lease(self, run: RunState, node: str) -> "Lease":
+        """Take the node from whoever had it. Raises `Superseded` if the shift is over, or the node done."""
+        lease, mine = Lease(self, run, node, new_id(), datetime.now(UTC)), {"node": node, **self._mine}
+        row = {"stop_reason": _OPEN, "stop_detail": "", "lease": lease.token, "started_at": lease.started_at}
+        row["worker"] = f"{socket.gethostname()[:150]}:{os.getpid()}"
+
+        def work(connection: Connection) -> tuple[str | None, datetime]:
+            in_shift = update(runs).filter_by(id=self.run_id, shift=run.shift).values(shift=run.shift)
+            if not connection.execute(in_shift).rowcount:
+                raise Superseded
+            earlier = connection.execute(select(nodes).filter_by(**mine).with_for_update()).first()
+            if earlier and earlier.stop_reason == "done":
+                raise Superseded
+            connection.execute(delete(nodes).filter_by(**mine))
+            add_once(connection, nodes, [mine | row])
+            return (earlier.lease, earlier.started_at) if earlier else (None, lease.started_at)
+
+        lost, since = self.store.transact(work)
+        if lost:
+            telemetry.node_ended(run, node, lost, since, "interrupted", lease.started_at)
+        return lease
 
 
-def _usage_of(taken: Sequence[Step]) -> AgentUsage:
-    seconds, until = 0.0, 0.0
-    for start, length in sorted((step.started_at.timestamp(), step.seconds) for step in taken):
-        seconds += max(0, start + length - max(start, until))  # Calls that overlap count once.
-        until = max(until, start + length)
-    return AgentUsage(**dict(Usage.in_steps(taken)), seconds=round(seconds, 3))
+@dataclass(frozen=True)
+class Lease:
+    """The right to write one node's steps. Each write raises `Superseded` once it has passed to another."""
+
+    journal: Journal
+    run: RunState
+    node: str
+    token: str
+    started_at: datetime
+
+    def is_pausing(self) -> bool:
+        if (status := self.journal.store.scalar(_STATUS, **self._key)) is None:
+            raise Superseded
+        return bool(status == "pausing")
+
+    def record(self, step: Step, left: Sequence[Probe]) -> None:
+        store = self.journal.store
+        row = step.model_dump(exclude={*_PAYLOADS}) | {name: store.pack(getattr(step, name)) for name in _PAYLOADS}
+
+        def work(connection: Connection) -> None:
+            self._hold(connection, left)
+            add_once(connection, steps, [row | {"run": self.run.run_id, "principal": store.principal}])
+
+        store.transact(work)
+
+    def close(self, stop: Stop, output: JsonValue, left: Sequence[Probe], continued: Plan | None = None) -> None:
+        """A planner's node ends, and the plan goes on, in one transaction."""
+        store = self.journal.store
+        row = {"stop_reason": stop.reason, "stop_detail": storable(stop.detail), "stop_code": stop.code, "lease": None}
+        closing = update(nodes).filter_by(run=self.run.run_id, node=self.node).values(output=store.pack(output), **row)
+
+        def work(connection: Connection) -> None:
+            self._hold(connection, [*left, decomposition(continued, "planner", self.node)] if continued else left)
+            connection.execute(closing)
+
+        if continued:
+            change(store, self.run.run_id, lambda _: {"plan": continued}, work)
+        else:
+            store.transact(work)
+        telemetry.node_ended(self.run, self.node, self.token, self.started_at, stop.reason, datetime.now(UTC))
+
+    @property
+    def _key(self) -> dict[str, str]:
+        return {"run_id": self.run.run_id, "name": self.node, "token": self.token}
+
+    def _hold(self, connection: Connection, left: Sequence[Probe]) -> None:
+        if not connection.execute(_HOLD, self._key).rowcount:
+            raise Superseded
+        leave(connection, self.journal.store, self.run.run_id, left)

@@ -3,7 +3,8 @@
 from pydantic import Field
 
 from tieout.models.proposals import Fallback, Tally
-from tieout.runtime.journal import Journal, Usage
+from tieout.runtime.journal import Journal
+from tieout.runtime.records import Usage
 
 
 class ModelUse(Usage, frozen=True):
@@ -15,4 +16,4 @@ class ModelUse(Usage, frozen=True):
 
     @classmethod
     def of(cls, journal: Journal, tally: Tally) -> "ModelUse":
-        return cls(**dict(Usage.in_steps(journal.steps(action="LLM_CALL"))), **dict(tally))
+        return cls(**dict(Usage.in_steps(journal.steps(payloads=False, action="LLM_CALL"))), **dict(tally))

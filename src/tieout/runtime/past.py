@@ -5,47 +5,71 @@ from collections.abc import Sequence
 
 from pydantic import JsonValue
 
-from tieout.models.faults import OVER_BUDGET, TOO_LONG
-from tieout.runtime.journal import Journal, Step
+from tieout.models import ModelReply
+from tieout.models.faults import TOO_LONG, WITHHELD
+from tieout.runtime.actions import SHED, LlmCall
+from tieout.runtime.contracts import NOTHING_IN_PLACE
+from tieout.runtime.plan import Plan
+from tieout.runtime.records import Step, hash_of
 
-_Key = tuple[str, int, int]
+Key = tuple[str, int, int]  # Thread, turn and slot.
 
 
 class Past:
     """One node's steps, with the replies that it drew."""
 
     def __init__(self, steps: Sequence[Step]) -> None:
-        self._attempts: dict[_Key, list[Step]] = defaultdict(list)
-        self._numbers: Counter[_Key] = Counter()
-        self._last_turns = {step.thread: step.step for step in steps}
+        self._attempts: dict[Key, list[Step]] = defaultdict(list)
+        self._numbers: Counter[Key] = Counter()
+        self._last_turns = {step.thread: step.step for step in steps if not step.void}
+        self._undone = {s.request_hash: s for s in steps if s.void and s.action == LlmCall.kind and not s.error}
         for step in steps:
-            self._attempts[step.thread, step.step, step.slot].append(step)
             self._numbers[step.thread, step.step, step.slot] = step.attempt
+            if not step.void:
+                self._attempts[step.thread, step.step, step.slot].append(step)
 
-    def settled(self, thread: str, turn: int, slot: int, request: JsonValue) -> Step | None:
+    def attempts(self, key: Key) -> Sequence[Step]:
+        return self._attempts.get(key, ())
+
+    def settled(self, key: Key, request: JsonValue) -> Step | None:
         """The attempt that ended this call before: a success, or a failure that the agent has since acted on."""
-        attempts = self._attempts.get((thread, turn, slot), [])
-        if not any(attempt.input == request for attempt in attempts):
+        if not any(attempt.input == request for attempt in self.attempts(key)):
             return None
-        last = attempts[-1]
-        is_final = not last.error or last.error.code == TOO_LONG  # It would only be too long again.
+        last, (thread, turn, _) = conclusive(self.attempts(key)), key
+        is_final = not last.error or last.error.code in (TOO_LONG, SHED)  # Another try would end in the same way.
         return last if is_final or turn < self._last_turns[thread] else None
 
-    def next_attempt(self, thread: str, turn: int, slot: int) -> int:
-        self._numbers[thread, turn, slot] += 1
-        return self._numbers[thread, turn, slot]
+    def paid_for(self, key: Key, model: str, request: JsonValue) -> ModelReply | None:
+        """A reply that this call drew before it was cut off, or that the node drew before it was undone."""
+        digest = hash_of(model, request)
+        own = (step for step in self.attempts(key) if step.request_hash == digest and step.output)
+        step = next(own, None) or self._undone.get(digest)
+        return ModelReply.model_validate(step.output) if step else None
+
+    def next_attempt(self, key: Key) -> int:
+        self._numbers[key] += 1
+        return self._numbers[key]
 
 
-def rewind(journal: Journal) -> None:
-    """Reopen each node that did not finish, and undo what rules did in place of a call that the budget refused."""
-    trace = journal.trace()
-    latest = {(step.node, step.place): step for step in trace.steps}
-    refused = [step for step in latest.values() if step.error and step.error.code == OVER_BUDGET]
-    starved = {step.node for step in refused}
-    later = {node.id for node in trace.plan.nodes if trace.plan.ancestors(node.id) & starved}
-    stale = [step for step in trace.steps if step.node in later or any(_rests_on(step, call) for call in refused)]
-    unfinished = {node for node, stop in trace.stops.items() if stop.reason != "done"}
-    journal.forget(starved | later | unfinished, stale)
+def conclusive(attempts: Sequence[Step]) -> Step:
+    """The last. But where a fallback only had nothing to offer, the failure that led to it says more."""
+    telling = [step for step in attempts if not (step.error and step.error.code == NOTHING_IN_PLACE)]
+    return (telling or attempts)[-1]
+
+
+def in_a_models_place(plan: Plan, taken: Sequence[Step]) -> tuple[set[str], list[Step]]:
+    """The nodes and steps by which rules went on once no more calls could be sent."""
+    live = [step for step in taken if not step.void]
+    latest = {(step.node, step.place): step for step in live}.values()
+    answered = max((step.started_at for step in live if step.sent and not step.error), default=None)
+    empty = [
+        s for s in live if s.error and s.error.code == "empty_reply" and not (answered and s.started_at < answered)
+    ]
+    unasked = [step for step in latest if (step.error and step.error.code in WITHHELD) or step in empty]
+    starved = {step.node for step in unasked}
+    later = plan.descendants(starved)
+    stale = [s for s in live if s.node in later or s in empty or any(_rests_on(s, call) for call in unasked)]
+    return starved | later, stale
 
 
 def _rests_on(step: Step, call: Step) -> bool:

@@ -1,6 +1,6 @@
 """A run's plan: a JSON DAG of agents, the rules of their bus, and their limits."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from graphlib import CycleError, TopologicalSorter
 from typing import Self
 
@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from tieout.models.choice import ModelChoice
 from tieout.runtime.actions import MessageKind
+from tieout.runtime.thresholds import Limits, Rules
 
 
 class Node(BaseModel, frozen=True, extra="forbid"):
@@ -17,6 +18,8 @@ class Node(BaseModel, frozen=True, extra="forbid"):
     params: dict[str, JsonValue] = {}
     tools: tuple[str, ...] = Field(default=(), description="The only tools that this node may call.")
     plans: bool = Field(default=False, description="Whether the `nodes` of its output are the rest of the plan.")
+    editable: tuple[str, ...] = Field(default=(), description="The parameters that may be changed during a pause.")
+    typed: str | None = Field(default=None, description="The parameter that holds a request which may be too short.")
 
 
 class Continuation(BaseModel, frozen=True):
@@ -35,11 +38,12 @@ class BusRule(BaseModel, frozen=True, extra="forbid"):
     limit: int = Field(ge=1)
 
 
-class Limits(BaseModel, frozen=True, extra="forbid"):
-    """What one agent may spend before the terminator stops it."""
+class Origin(BaseModel, frozen=True, extra="forbid"):
+    """Where some of a run's files were copied from. Nodes know them by `upload` alone."""
 
-    turns: int = Field(default=100, ge=1)
-    seconds: float = Field(default=3600, gt=0)
+    upload: str
+    host: str
+    paths: tuple[str, ...]
 
 
 class Plan(BaseModel, frozen=True, extra="forbid"):
@@ -47,6 +51,9 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
     nodes: tuple[Node, ...]
     bus: tuple[BusRule, ...] = ()
     limits: Limits = Limits()
+    rules: Rules = Rules()
+    quick: bool = Field(default=False, description="Whether a person is waiting, so that optional steps may be shed.")
+    origins: tuple[Origin, ...] = ()
     models: ModelChoice | None = None
     out: str | None = Field(default=None, description="The folder for its files, if one was named.")
 
@@ -66,6 +73,15 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
 
     def node(self, node_id: str) -> Node | None:
         return next((node for node in self.nodes if node.id == node_id), None)
+
+    @property
+    def parents(self) -> list[list[int]]:
+        """Each node's, by position."""
+        positions = {node.id: position for position, node in enumerate(self.nodes)}
+        return [[positions[parent] for parent in node.depends_on] for node in self.nodes]
+
+    def descendants(self, node_ids: Collection[str]) -> set[str]:
+        return {node.id for node in self.nodes if not self.ancestors(node.id).isdisjoint(node_ids)}
 
     def continued(self, planner: str, nodes: Sequence[Node]) -> "Plan":
         """With `nodes` in place of any that came after the planner before."""

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Sequence
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 from tieout.errors import TieoutError
@@ -11,34 +10,45 @@ from tieout.library.folders import find_files
 from tieout.reports.check_page import check_page
 from tieout.reports.checked import CheckedClaims, CheckedDraft, Counts
 from tieout.review.agents import Brief, Review, Verdicts
-from tieout.review.workflow import BAD_INPUT, NODE, draft_plan, pairs_plan
+from tieout.review.drafts import MAX_DRAFT_BYTES
+from tieout.review.pairs import MAX_PAIRS_BYTES
+from tieout.review.workflow import NODE, draft_plan, pairs_plan
 from tieout.runtime.journal import Journal
 from tieout.runtime.model_use import ModelUse
-from tieout.runtime.plan import Plan
+from tieout.runtime.plan import Origin, Plan
 from tieout.service.files import prepare, resolved, write
-from tieout.service.running import ModelName, begin, finish, with_models
+from tieout.service.origins import copied
+from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
 from tieout.service.workspace import DATABASE_FILE, Workspace
 
 _PAGE = "the checked copy"
 
 
 def check(
-    workspace: Workspace, draft: Path, against: Sequence[Path], out: Path | None, neural: bool, model: ModelName = None
+    workspace: Workspace,
+    draft: Path,
+    against: Sequence[Path],
+    out: Path | None,
+    neural: bool,
+    model: ModelName = None,
+    watcher: Watcher = UNWATCHED,
 ) -> CheckedDraft:
-    plan = plan_for_draft(workspace, draft, against, neural, model)
+    plan = plan_for_draft(workspace, draft, against, out, neural, model)
     if out:
         prepare(out, _PAGE)
-    plan = plan.model_copy(update={"out": out and str(resolved(out))})
-    return finish(begin(workspace, plan, f"check {resolved(draft).name}"), partial(_draft_of, workspace), BAD_INPUT)
+    return start(workspace, plan, _draft_of, watcher)
 
 
-def check_pairs(workspace: Workspace, pairs: Path, neural: bool, model: ModelName = None) -> CheckedClaims:
-    run = begin(workspace, plan_for_pairs(pairs, neural, model), f"check the pairs in {resolved(pairs).name}")
-    return finish(run, partial(result_of, workspace), BAD_INPUT)
+def check_pairs(
+    workspace: Workspace, pairs: Path, neural: bool, model: ModelName = None, watcher: Watcher = UNWATCHED
+) -> CheckedClaims:
+    return start(workspace, plan_for_pairs(workspace, pairs, neural, model), result_of, watcher)
 
 
-def plan_for_draft(workspace: Workspace, draft: Path, against: Sequence[Path], neural: bool, model: ModelName) -> Plan:
-    brief = Brief(path=_file(draft), against=tuple(str(resolved(path)) for path in against), neural=neural)
+def plan_for_draft(
+    workspace: Workspace, draft: Path, against: Sequence[Path], out: Path | None, neural: bool, model: ModelName
+) -> Plan:
+    own = _copy_of(workspace, draft, MAX_DRAFT_BYTES)
     if not against:
         raise TieoutError("There is nothing to check the draft against. Name its sources.")
     # A wrong path is the caller's mistake, and should leave no failed run behind.
@@ -47,11 +57,14 @@ def plan_for_draft(workspace: Workspace, draft: Path, against: Sequence[Path], n
             f"{workspace.home} is among the sources, so Tieout would read its own output as evidence. "
             "Name the documents' own folder, or set TIEOUT_HOME."
         )
-    return with_models(draft_plan(brief), model)
+    sources = copied(workspace.store, against)
+    brief = Brief(name=resolved(draft).name, file=own.upload, against=sources.upload, neural=neural)
+    return completed(draft_plan(brief), model, out, own, sources)
 
 
-def plan_for_pairs(pairs: Path, neural: bool, model: ModelName) -> Plan:
-    return with_models(pairs_plan(Brief(path=_file(pairs), neural=neural)), model)
+def plan_for_pairs(workspace: Workspace, pairs: Path, neural: bool, model: ModelName) -> Plan:
+    own = _copy_of(workspace, pairs, MAX_PAIRS_BYTES)
+    return completed(pairs_plan(Brief(name=resolved(pairs).name, file=own.upload, neural=neural)), model, None, own)
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> CheckedClaims:
@@ -81,7 +94,9 @@ def _checked(journal: Journal, verdicts: Verdicts) -> CheckedClaims:
     )
 
 
-def _file(path: Path) -> str:
+def _copy_of(workspace: Workspace, path: Path, most_bytes: int) -> Origin:
     if not os.path.isfile(path):  # noqa: PTH113  Unlike `Path.is_file`, it accepts a name that is too long.
         raise TieoutError(f"{path} does not exist, or is not a file. Check the path.")
-    return str(resolved(path))
+    if path.stat().st_size > most_bytes:
+        raise TieoutError(f"{path.name} cannot be checked: it is over {most_bytes >> 20} MB; check it in parts.")
+    return copied(workspace.store, [path])

@@ -1,7 +1,6 @@
 """Comparing two underwriting runs."""
 
 from tieout.errors import TieoutError
-from tieout.runtime.journal import Journal
 from tieout.service import history
 from tieout.service.underwriting import memo_files
 from tieout.service.workspace import Workspace
@@ -14,15 +13,12 @@ def diff(workspace: Workspace, before: str, after: str) -> Difference:
 
 
 def _underwritten(workspace: Workspace, run: str) -> Underwritten:
-    trace = history.trace(workspace, run)
-    if trace.plan.workflow != "underwriting":
-        raise TieoutError(f"Run {trace.run_id} is not of `tieout underwrite`. List the runs with: tieout runs")
-    if trace.status not in ("completed", "stopped"):
-        raise TieoutError(f"Run {trace.run_id} has not finished. Go on with it first: tieout resume {trace.run_id}")
-    journal = Journal(workspace.store, trace.run_id)
+    journal = history.finished(workspace, run)
+    if (plan := journal.state.plan).workflow != "underwriting":
+        raise TieoutError(f"Run {journal.run_id} is not of `tieout underwrite`. List the runs with: tieout runs")
     ledger = extraction_of(journal).ledger
     versions = {
         document.file: document.version for document in workspace.library.collection(ledger.collection).documents
     }
-    packet = packet_of(journal, trace.plan, memo_files(workspace, journal, trace.plan))
+    packet = packet_of(journal, plan, memo_files(workspace, journal, plan))
     return Underwritten(packet, versions, ledger.mandate.settings)

@@ -13,13 +13,16 @@ from sqlalchemy import URL
 from tieout.errors import TieoutError
 from tieout.models import USUAL_REPLY_TOKENS, ModelRequest, ModelRole
 from tieout.models.choice import ModelChoice
-from tieout.models.door import Attempt, Door
+from tieout.models.door import Attempt, Door, Errand
 from tieout.models.faults import ModelFault
 from tieout.models.prices import cost_of
+from tieout.runtime.driver import drive
 from tieout.runtime.journal import Journal
-from tieout.runtime.loop import Run
+from tieout.runtime.nodes import Run
 from tieout.runtime.plan import Plan
-from tieout.service.running import finish
+from tieout.runtime.state import create, new_run_id
+from tieout.service.endings import raise_unless_it_has_a_result
+from tieout.service.registry import registry_of
 from tieout.service.workspace import Workspace
 from tieout.store.database import open_store
 
@@ -51,22 +54,24 @@ class _ClosedDoor(Door):
         super().__init__(choice, {})
         self.requests: list[ModelRequest] = []
 
-    async def attempts(self, request: ModelRequest, shape: type[BaseModel]) -> AsyncIterator[Attempt]:
-        self.requests.append(request)
-        yield Attempt("", request, datetime.now(UTC), fault=ModelFault("unreachable"))
+    async def attempts(self, errand: Errand) -> AsyncIterator[Attempt]:
+        self.requests.append(errand.request)
+        yield Attempt("", errand.request, datetime.now(UTC), fault=ModelFault("unreachable"))
 
 
-def estimate(workspace: Workspace, plan: Plan, bad_input: frozenset[str] = frozenset()) -> Estimate:
+def estimate(workspace: Workspace, plan: Plan) -> Estimate:
     """It needs no key, and leaves no run behind. Cached answers are counted as if they were not."""
     if (choice := plan.models) is None:
         raise TieoutError("--dry-run estimates what a language model would cost. Name one with --model.")
     door = _ClosedDoor(choice)
-    registry = replace(workspace.registry(plan.workflow), door=door)
+    registry = replace(registry_of(workspace.store, plan.workflow), door=door)
     with (
         TemporaryDirectory(dir=workspace.home) as folder,
         open_store(URL.create("sqlite", database=str(Path(folder, "dry-run.db")))) as scratch,
     ):
-        finish(Run(plan, registry, Journal.begin(scratch, plan, "dry run")), lambda *_: None, bad_input)
+        state = create(scratch, new_run_id(), plan.model_copy(update={"quick": False}), "dry run", workspace.user)
+        journal = Journal(scratch, state.run_id)
+        raise_unless_it_has_a_result(journal, drive(Run(journal, state.shift or "", registry)))
     by_role: defaultdict[ModelRole, list[ModelRequest]] = defaultdict(list)
     for request in door.requests:
         by_role[request.role].append(request)

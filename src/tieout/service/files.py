@@ -1,5 +1,6 @@
 """The paths that a run is given, and the folder that it writes in."""
 
+import errno
 import os
 from collections.abc import Sequence
 from itertools import product
@@ -8,6 +9,7 @@ from pathlib import Path
 from tieout.errors import TieoutError
 from tieout.evidence.report import Report, ReportFiles
 from tieout.reports.render import as_html, as_markdown
+from tieout.store.faults import disk_full
 
 
 def resolved(path: Path) -> Path:
@@ -55,4 +57,7 @@ def write(path: Path, text: str, what: str) -> None:
     try:
         path.write_text(text, "utf-8")
     except OSError as error:
+        if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
+            path.unlink(missing_ok=True)  # Half a memo could pass for a whole one.
+            raise disk_full(str(path)) from error
         raise TieoutError(f"{path} cannot be written ({error.strerror}). Choose another folder for {what}.") from error

@@ -1,10 +1,18 @@
-"""Past runs, and the tools that runs may call."""
+"""Reading past and present runs."""
 
-from pydantic import BaseModel
+from datetime import UTC, datetime
+
+from pydantic import BaseModel, Field, JsonValue
 
 from tieout.errors import TieoutError
-from tieout.runtime.contracts import Contract
-from tieout.runtime.journal import Journal, RunSummary, Trace, list_runs
+from tieout.runtime.journal import Journal
+from tieout.runtime.plan import Plan
+from tieout.runtime.probes import FoundProbe, Probe, ProbeFilter, find_probes
+from tieout.runtime.records import AgentUsage, Step, Usage
+from tieout.runtime.reflection import Adjustment, adjustments
+from tieout.runtime.state import DRIVEN, RunSummary, list_runs
+from tieout.runtime.terminator import Stop
+from tieout.service.endings import fault_of, why_it_is_partial
 from tieout.service.workspace import Workspace
 
 
@@ -12,23 +20,120 @@ class Runs(BaseModel, frozen=True):
     runs: tuple[RunSummary, ...]
 
 
-class Contracts(BaseModel, frozen=True):
-    tools: tuple[Contract, ...]
+class NodeStatus(AgentUsage, frozen=True):
+    id: str
+    agent: str
+    depends_on: tuple[str, ...]
+    status: str = Field(description="`waiting`, `running`, or the reason why it stopped.")
+    detail: str | None
+    worker: str | None
+    steps: int
+    params: dict[str, JsonValue] = Field(description="Those that may be edited.")
+
+
+class RunView(RunSummary, frozen=True):
+    workflow: str
+    version: int
+    seconds: float
+    message: str | None = Field(description="Why it has not completed, and what to do.")
+    usage: Usage
+    nodes: tuple[NodeStatus, ...]
+    adjustments: tuple[Adjustment, ...]
+
+
+class Trace(RunSummary, frozen=True):
+    plan: Plan
+    stops: dict[str, Stop]
+    steps: tuple[Step, ...]
+    probes: tuple[Probe, ...]
+    agents: dict[str, AgentUsage] = Field(description="By the node that took the steps.")
+
+
+class Probes(BaseModel, frozen=True):
+    probes: tuple[FoundProbe, ...]
 
 
 def runs(workspace: Workspace) -> Runs:
     return Runs(runs=tuple(list_runs(workspace.store)))
 
 
-def trace(workspace: Workspace, run: str) -> Trace:
+def summary_of(workspace: Workspace, run: str) -> RunSummary:
     """`run` is a run's id, or enough of its beginning to tell it from the others."""
-    matches = [summary.run_id for summary in list_runs(workspace.store) if summary.run_id.startswith(run.lower())]
+    beginning = run.strip().lower()
+    matches = list_runs(workspace.store, beginning) if beginning.isalnum() and beginning.isascii() else []
     if len(matches) != 1:
-        raise TieoutError(
-            f"{'Several runs begin with' if matches else 'There is no run'} {run!r}. List them with: tieout runs"
-        )
-    return Journal(workspace.store, matches[0]).trace()
+        cause = "Several runs begin with" if matches else "There is no run"
+        raise TieoutError(f"{cause} {run!r}. List them with: tieout runs", code="not_found")
+    return matches[0]
 
 
-def contracts(workspace: Workspace) -> Contracts:
-    return Contracts(tools=tuple(tool.contract for tool in workspace.registry().tools.values()))
+def journal_of(workspace: Workspace, run: str) -> Journal:
+    return Journal(workspace.store, summary_of(workspace, run).run_id)
+
+
+def finished(workspace: Workspace, run: str) -> Journal:
+    """Of a run that has a result."""
+    summary = summary_of(workspace, run)
+    if summary.status == "cancelled":
+        raise TieoutError(f"Run {summary.run_id} was cancelled, and has no result. List the others with: tieout runs")
+    if summary.status not in ("completed", "stopped"):
+        raise TieoutError(f"Run {summary.run_id} has not finished. Go on with it first: tieout resume {summary.run_id}")
+    return Journal(workspace.store, summary.run_id)
+
+
+def show(workspace: Workspace, run: str) -> RunView:
+    summary = summary_of(workspace, run)
+    journal = Journal(workspace.store, summary.run_id)
+    state, stops, workers, taken = journal.state, journal.stops(), journal.workers(), journal.steps(payloads=False)
+    is_driven = summary.status in DRIVEN
+    nodes = []
+    for node in state.plan.nodes:
+        own, stop = [step for step in taken if step.node == node.id], stops.get(node.id)
+        unstopped = "waiting" if node.id not in workers else "running" if is_driven else "interrupted"
+        nodes.append(
+            NodeStatus(
+                **dict(AgentUsage.of(own)), id=node.id, agent=node.agent, depends_on=node.depends_on,
+                status=stop.reason if stop else unstopped, detail=(stop and stop.detail) or None,
+                worker=workers.get(node.id), steps=sum(not step.void for step in own),
+                params={name: node.params.get(name) for name in node.editable},
+            )
+        )  # fmt: skip
+    fault = None if is_driven else fault_of(journal, state.model_copy(update={"status": summary.status}))
+    last = datetime.now(UTC) if is_driven else max((step.started_at for step in taken), default=state.started_at)
+    so_far = max(0, (last - (state.shift_started_at or last)).total_seconds())
+    return RunView(
+        **dict(summary),
+        workflow=state.plan.workflow,
+        version=state.version,
+        seconds=round(state.seconds + so_far, 3),
+        message=why_it_is_partial(journal)[0] if summary.status == "stopped" else fault and str(fault),
+        usage=Usage.in_steps(taken),
+        nodes=tuple(nodes),
+        adjustments=adjustments(journal),
+    )
+
+
+def trace(workspace: Workspace, run: str, *, payloads: bool = True) -> Trace:
+    """The payloads are the steps' inputs and outputs, the nodes' parameters, and the paths of the user's files."""
+    summary = summary_of(workspace, run)
+    journal = Journal(workspace.store, summary.run_id)
+    plan = journal.state.plan
+    if not payloads:
+        bare = tuple(node.model_copy(update={"params": {}}) for node in plan.nodes)
+        plan = plan.model_copy(update={"nodes": bare, "origins": (), "out": None})
+    order = {node.id: position for position, node in enumerate(plan.nodes)}
+    taken = sorted(journal.steps(payloads=payloads), key=lambda step: order.get(step.node, len(order)))
+    return Trace(
+        **dict(summary),
+        plan=plan,
+        stops=journal.stops(),
+        steps=tuple(taken),
+        probes=tuple(find_probes(workspace.store, ProbeFilter(run=summary.run_id))),
+        agents={node: AgentUsage.of([step for step in taken if step.actor == node]) for node in order},
+    )
+
+
+def traces(workspace: Workspace, wanted: ProbeFilter, most: int) -> Probes:
+    if wanted.run is not None:
+        wanted = wanted.model_copy(update={"run": summary_of(workspace, wanted.run).run_id})
+    return Probes(probes=tuple(find_probes(workspace.store, wanted, most)))

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -11,8 +10,9 @@ from pydantic import TypeAdapter, ValidationError
 from tieout.errors import TieoutError
 from tieout.library.folders import find_files
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Earlier, Planned
+from tieout.researching.intake import taken_in
 from tieout.researching.plan_files import read_plan
-from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent
+from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent, Step
 from tieout.researching.report.agent import Reported
 from tieout.researching.result import Outcome, Research
 from tieout.researching.workflow import WORKFLOW, research_plan
@@ -21,12 +21,12 @@ from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import Plan
 from tieout.service import history
 from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write, write_report
-from tieout.service.running import ModelName, OnStep, begin, finish, with_models
+from tieout.service.origins import copied
+from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
 from tieout.service.workspace import Workspace
 from tieout.web.settings import WebSettings
 
 _REPORT = "the report"
-_TITLE_CHARACTERS = 80
 
 
 @dataclass(frozen=True)
@@ -39,14 +39,15 @@ class Request:
     plan: Path | None = None
     plan_only: bool = False
     out: Path | None = None
+    quick: bool | None = None  # By default, a look-up that a person is waiting for.
+    is_awaited: bool = False
 
 
-def research(workspace: Workspace, request: Request, model: ModelName = None, on_step: OnStep = None) -> Research:
+def research(workspace: Workspace, request: Request, model: ModelName = None, watcher: Watcher = UNWATCHED) -> Research:
     plan = plan_for(workspace, request, model)
     if request.out:
         prepare(request.out, _REPORT)
-    title = f"research {str(plan.nodes[0].params['question'])[:_TITLE_CHARACTERS]}"
-    return finish(begin(workspace, plan, title, on_step), partial(result_of, workspace))
+    return start(workspace, plan, result_of, watcher)
 
 
 def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
@@ -65,9 +66,11 @@ def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
     refuse_own_output(request.paths, request.out, workspace.home, _REPORT)
     if request.web:
         WebSettings()
+    origin = copied(workspace.store, () if request.plan_only else request.paths)
     brief = Brief(
         question=question,
-        paths=tuple(str(resolved(path)) for path in request.paths),
+        files=origin.upload,
+        names=tuple(resolved(path).name for path in request.paths),
         web=request.web,
         today=date.today(),
         intent=_intent(request.intent) if request.intent else None,
@@ -75,9 +78,9 @@ def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
         plan_only=request.plan_only,
         earlier=_earlier(workspace, request.run) if request.run else None,
     )
-    return with_models(research_plan(brief), model).model_copy(
-        update={"out": request.out and str(resolved(request.out))}
-    )
+    is_quick = request.is_awaited and not given and taken_in(question, brief.intent).intent == "lookup"
+    plan = research_plan(brief).model_copy(update={"quick": is_quick if request.quick is None else request.quick})
+    return completed(plan, model, request.out, origin)
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
@@ -87,6 +90,9 @@ def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
     reported = Reported.model_validate(journal.output(REPORTER)) if planned.nodes else None
     outcome = reported.outcome if reported else Outcome.model_validate({"status": status})
     chosen, plan_file = planned.setting and planned.setting.plan, None
+    if chosen and planned.nodes:  # As they were run, after any edit.
+        steps = (Step.model_validate(node.params) for node in plan.nodes if node.id not in (PLANNER, REPORTER))
+        chosen = chosen.model_copy(update={"steps": tuple(steps)})
     if chosen and brief.plan_only:
         plan_file = folder / f"plan-{journal.run_id}.json"
         write(plan_file, chosen.model_dump_json(indent=2) + "\n", "the plan")
@@ -115,17 +121,16 @@ def _intent(written: str) -> Intent:
 
 def _earlier(workspace: Workspace, run: str) -> Earlier:
     """Its sources as they were stored then, whatever has become of the files and pages since."""
-    trace = history.trace(workspace, run)
-    if trace.status not in ("completed", "stopped"):
-        raise TieoutError(f"Run {trace.run_id} has not finished. Go on with it first: tieout resume {trace.run_id}")
-    journal = Journal(workspace.store, trace.run_id)
-    if trace.plan.workflow == WORKFLOW:
+    journal = history.finished(workspace, run)
+    if journal.state.plan.workflow == WORKFLOW:
         planned = Planned.model_validate(journal.output(PLANNER))
         if planned.setting and planned.nodes:
             pages = Reported.model_validate(journal.output(REPORTER)).pages
-            return Earlier(run_id=trace.run_id, question=planned.question, files=planned.setting.files, pages=pages)
+            return Earlier(run_id=journal.run_id, question=planned.question, files=planned.setting.files, pages=pages)
     else:
-        for step in trace.steps:
-            if step.name in ("read_documents", "read_sources") and isinstance(step.output, dict):
-                return Earlier(run_id=trace.run_id, files=str(step.output["collection"]))
-    raise TieoutError(f"Run {trace.run_id} read no sources, so there is nothing to follow up. Name the files instead.")
+        for step in (s for tool in ("read_documents", "read_sources") for s in journal.steps(name=tool, void=False)):
+            if isinstance(step.output, dict):
+                return Earlier(run_id=journal.run_id, files=str(step.output["collection"]))
+    raise TieoutError(
+        f"Run {journal.run_id} read no sources, so there is nothing to follow up. Name the files instead."
+    )

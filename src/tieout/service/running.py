@@ -1,59 +1,147 @@
-"""Driving a plan with the models that were named, to a result or to a stop that can be resumed."""
+"""Driving a plan, here or on the workers, to a result or to a stop that says what to do next."""
 
-from collections.abc import Callable
-from dataclasses import replace
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
 from typing import TypeVar
 
+from pydantic import BaseModel
+
 from tieout.errors import RunStopped, TieoutError
-from tieout.models.faults import FATAL
 from tieout.models.settings import ModelSettings, check_prices
-from tieout.runtime.driver import drive
-from tieout.runtime.journal import Journal, Step
-from tieout.runtime.loop import Registry, Run
-from tieout.runtime.plan import Plan
+from tieout.runtime import control
+from tieout.runtime.driver import drive, to_its_end
+from tieout.runtime.journal import Journal
+from tieout.runtime.nodes import Registry, Run
+from tieout.runtime.plan import Origin, Plan
+from tieout.runtime.records import Step
+from tieout.runtime.reflection import Adjustment, adjustments
+from tieout.runtime.state import RunState, create, new_run_id
+from tieout.runtime.thresholds import Limits, Rules, from_environment
+from tieout.service.endings import raise_unless_it_has_a_result, why_it_is_partial
+from tieout.service.files import resolved
+from tieout.service.origins import STALE_DATA, staleness
+from tieout.service.registry import registry_for, registry_of
+from tieout.service.titles import title_of
 from tieout.service.workspace import Workspace
+from tieout.store.faults import StoreError
+from tieout.store.locks import Held, Renewal, locked
 
-Result = TypeVar("Result")
+Result = TypeVar("Result", bound=BaseModel)
+ResultOf = Callable[[Workspace, Journal, Plan], Result]
 ModelName = str | ModelSettings | None
-OnStep = Callable[[Step], None] | None
 
 
-def with_models(plan: Plan, model: ModelName) -> Plan:
+@dataclass(frozen=True)
+class Watcher:
+    """Whoever waits for a run. From workers, steps come without their payloads."""
+
+    on_start: Callable[[RunState], None] = lambda _: None
+    on_step: Callable[[Step], None] | None = None
+    on_notice: Callable[[str], None] = lambda _: None
+
+
+UNWATCHED = Watcher()
+
+
+def completed(plan: Plan, model: ModelName, out: Path | None, *origins: Origin) -> Plan:
+    """With all that a workflow leaves to its caller."""
     settings = model if isinstance(model, ModelSettings) else ModelSettings(model=model)
-    return plan.model_copy(update={"models": settings.choice()})
+    thresholds = {"limits": from_environment(Limits), "rules": from_environment(Rules)}
+    places = {"out": out and str(resolved(out)), "origins": origins}
+    return plan.model_copy(update={"models": settings.choice(), **thresholds, **places})
 
 
-def registry_for(workspace: Workspace, plan: Plan) -> Registry:
-    registry = workspace.registry(plan.workflow)
-    if plan.models is None:
-        return registry
-    from tieout.models.providers import connect
+def start(workspace: Workspace, plan: Plan, result_of: ResultOf[Result], watcher: Watcher = UNWATCHED) -> Result:
+    def begin(journal: Journal, on_workers: bool) -> RunState:
+        return create(journal.store, journal.run_id, plan, title_of(plan), workspace.user, on_workers=on_workers)
 
-    check_prices(plan.models)
-    return replace(registry, door=connect(plan.models, workspace.store))
-
-
-def begin(workspace: Workspace, plan: Plan, title: str, on_step: OnStep = None) -> Run:
-    registry = registry_for(workspace, plan)  # First, so that a missing key leaves no failed run behind.
-    return Run(plan, registry, Journal.begin(workspace.store, plan, title), on_step)
+    journal = Journal(workspace.store, new_run_id())
+    work_a_shift(workspace, journal, plan, begin, watcher)
+    return deliver(workspace, journal, result_of)
 
 
-def finish(run: Run, result_of: Callable[[Journal, Plan], Result], bad_input: frozenset[str] = frozenset()) -> Result:
-    """`bad_input` are the codes of failures that the user can put right, and whose messages say how."""
+def work_a_shift(
+    workspace: Workspace, journal: Journal, plan: Plan, begin: Callable[[Journal, bool], RunState], watcher: Watcher
+) -> None:
+    """`begin` is called under the run's lock, and told whether the shift is for the workers."""
+    registry = _ready_for(workspace, plan)  # First, so that a missing key leaves no failed run behind.
+    with holding(journal) as renew_lock, ExitStack() as guard:
+        state = begin(journal, registry is None)
+        guard.enter_context(_resumable(journal))
+        watcher.on_start(state)
+        if registry:
+            drive(Run(journal, state.shift or "", registry, watcher.on_step or (lambda _: None)), renew_lock)
+    if registry is None:
+        wait_for_workers(workspace, journal, state, watcher)
+
+
+def wait_for_workers(workspace: Workspace, journal: Journal, state: RunState, watcher: Watcher) -> None:
+    def taken() -> dict[object, Step]:
+        return {tuple(s.key.values()): s for s in journal.steps(payloads=False)} if watcher.on_step else {}
+
+    def report() -> None:
+        for key, step in sorted(taken().items(), key=lambda item: item[1].started_at):
+            if key not in seen and watcher.on_step:
+                seen.add(key)
+                watcher.on_step(step)
+
+    cluster = workspace.cluster
+    assert cluster and state.shift
+    with _resumable(journal):
+        seen = set(taken())
+        try:
+            to_its_end(cluster.hand_over(journal, state.shift, report, watcher.on_notice))
+        except KeyboardInterrupt:  # Whoever presses Ctrl-C means the spending to stop.
+            if journal.state.shift == state.shift:
+                control.pause(journal)
+            raise
+
+
+def deliver(workspace: Workspace, journal: Journal, result_of: ResultOf[Result]) -> Result:
+    with _resumable(journal):
+        state = journal.state
+        raise_unless_it_has_a_result(journal, state)
+        noted = adjustments(journal)
+        if changes := staleness(journal.store, state.plan):
+            summary = f"Since the run began, {changes}. The result is of the files as they were."
+            noted += (Adjustment(rule=STALE_DATA, summary=summary),)
+        result = result_of(workspace, journal, state.plan).model_copy(update={"adjustments": noted or None})
+        if state.status == "stopped":
+            message, code = why_it_is_partial(journal)
+            raise RunStopped(message, journal.run_id, result, code=code)
+        return result
+
+
+@contextmanager
+def holding(journal: Journal) -> Iterator[Renewal]:
     try:
-        drive(run)
-    except RunStopped as stop:
-        for step in reversed(run.journal.steps()):
-            is_last_word = step.error and step.error.message.partition("\n")[0] in str(stop)
-            if step.error and is_last_word and step.error.code in (*bad_input, *FATAL):
-                raise TieoutError(step.error.message) from stop
-        raise
-    result, run_id = result_of(run.journal, run.plan), run.journal.run_id
-    if limit := run.registry.door and run.registry.door.meter.reached:
-        raise RunStopped(
-            f"The budget --{limit.replace('_', '-')} was reached, so rules did the rest of the work. "
-            f"To go on with the model, with the same budget again or a new one: tieout resume {run_id}",
-            run_id,
-            result,
-        )
-    return result
+        with locked(journal.store, journal.run_id) as renew:
+            yield renew
+    except Held:
+        run_id = journal.run_id
+        raise TieoutError(
+            f"Run {run_id} is being run by another process. Wait for it, or stop it: tieout pause {run_id}",
+            code="conflict",
+        ) from None
+
+
+def _ready_for(workspace: Workspace, plan: Plan) -> Registry | None:
+    """None if the workers are to run it. They have the keys."""
+    if not (cluster := workspace.cluster):
+        return registry_for(workspace.store, plan)
+    registry_of(workspace.store, plan.workflow).check(plan)
+    if plan.models:
+        check_prices(plan.models)
+    to_its_end(cluster.connect())
+    return None
+
+
+@contextmanager
+def _resumable(journal: Journal) -> Iterator[None]:
+    try:
+        yield
+    except StoreError as error:
+        message = f"{error} Nothing that was finished is lost. Then go on with: tieout resume {journal.run_id}"
+        raise RunStopped(message, journal.run_id, code=error.code) from error

@@ -2,18 +2,21 @@
 
 import os
 from datetime import date
-from functools import partial
 from pathlib import Path
 from typing import get_args
 
 from tieout.errors import TieoutError
 from tieout.evidence.report import Language, ReportFiles
 from tieout.library.folders import find_files
-from tieout.runtime.journal import Journal, list_runs
+from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
+from tieout.runtime.state import list_runs
 from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write_report
-from tieout.service.running import ModelName, OnStep, begin, finish, with_models
+from tieout.service.origins import copied
+from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
+from tieout.service.titles import of_a_room
 from tieout.service.workspace import Workspace
+from tieout.underwriting.extraction.agent import Brief
 from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.overrides import read_overrides
@@ -32,15 +35,14 @@ def underwrite(
     mandate: Mandate,
     out: Path | None,
     model: ModelName = None,
-    on_step: OnStep = None,
+    watcher: Watcher = UNWATCHED,
     *,
     web: bool = False,
 ) -> Packet:
     plan = plan_for(workspace, room, mandate, out, model, web=web)
     if out:
         prepare(out, _MEMO)
-    run = begin(workspace, plan, f"{_title(room)}{mandate.role}", on_step)
-    return finish(run, partial(result_of, workspace))
+    return start(workspace, plan, result_of, watcher)
 
 
 def mandate_of(room: Path, role: str, language: str | None, settings: Path | None, overrides: Path | None) -> Mandate:
@@ -63,22 +65,20 @@ def settings_in(path: Path | None) -> Settings:
 def plan_for(
     workspace: Workspace, room: Path, mandate: Mandate, out: Path | None, model: ModelName, *, web: bool
 ) -> Plan:
-    plan = underwriting_plan(resolved(room), mandate, date.today(), web, _earlier_batching(workspace, room))
+    name = resolved(room).name
     if web:
         WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     refuse_own_output([room], out, workspace.home, _MEMO)
-    return with_models(plan, model).model_copy(update={"out": out and str(resolved(out))})
+    origin = copied(workspace.store, [room])
+    brief = Brief(room=origin.upload, mandate=mandate, web=web, batching=_earlier_batching(workspace, name))
+    return completed(underwriting_plan(name, brief, date.today()), model, out, origin)
 
 
-def _title(room: Path) -> str:
-    return f"underwrite {room.resolve().name} as "
-
-
-def _earlier_batching(workspace: Workspace, room: Path) -> Batching | None:
+def _earlier_batching(workspace: Workspace, room: str) -> Batching | None:
     """From the last few runs on a room of this name. It is only a hint, so another room's does no harm."""
     runs = [
-        run for run in list_runs(workspace.store) if run.title.startswith(_title(room)) and run.status == "completed"
+        run for run in list_runs(workspace.store) if run.title.startswith(of_a_room(room)) and run.status == "completed"
     ]
     outputs = (Journal(workspace.store, run.run_id).output("extraction") for run in runs[:_RUNS_LOOKED_AT])
     found = next(

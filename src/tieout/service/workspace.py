@@ -1,10 +1,11 @@
-"""Where state lives, and the one registry of agents and tools."""
+"""Where state lives, and who is using it."""
 
+import getpass
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING
 
 import platformdirs
 from pydantic import Field
@@ -13,12 +14,20 @@ from sqlalchemy import URL
 
 from tieout.errors import TieoutError
 from tieout.library.library import Library
-from tieout.runtime.agent import Agent
-from tieout.runtime.loop import Registry
+from tieout.models.replies import storable
 from tieout.store.database import LOCAL_OWNER, Store, open_store
-from tieout.tools import shared_tools
+
+if TYPE_CHECKING:
+    from tieout.runtime.cluster.client import Cluster
 
 DATABASE_FILE = "tieout.db"
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # As in a container whose user has only a number.
+        return LOCAL_OWNER
 
 
 class Settings(BaseSettings):
@@ -26,6 +35,9 @@ class Settings(BaseSettings):
 
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tieout", appauthor=False))
     database_url: str | None = None
+    user: str = Field(default_factory=_login_name)
+    temporal_address: str | None = None
+    task_queue: str = "tieout"
 
 
 @dataclass(frozen=True)
@@ -35,31 +47,23 @@ class Workspace:
     home: Path
     store: Store
     library: Library
+    user: str
+    settings: Settings
 
-    def registry(self, workflow: str | None = None) -> Registry:
-        """What one workflow needs, or all of them. Each is slow to import, so only those asked for are."""
-        agents, tools = dict[str, Agent[Any]](), shared_tools(self.library)
-        if workflow != "review":
-            from tieout.tools.web import web_tools
-            from tieout.web.client import Web
-
-            tools += web_tools(Web(self.store), self.library)
-        if workflow in (None, "underwriting"):
-            from tieout.underwriting import workflow as underwriting
-
-            agents |= underwriting.AGENTS
-            tools += underwriting.underwriting_tools(self.library, self.store)
-        if workflow in (None, "research"):
-            from tieout.researching import workflow as research
-
-            agents |= research.AGENTS
-            tools += research.research_tools(self.library, self.store)
-        if workflow in (None, "review"):
-            from tieout.review import workflow as review
-
-            agents |= review.AGENTS
-            tools += review.review_tools(self.library)
-        return Registry(agents, {tool.name: tool for tool in tools})
+    @property
+    def cluster(self) -> "Cluster | None":
+        """None if runs are to be driven in this process."""
+        if not self.settings.temporal_address:
+            return None
+        if self.store.engine.dialect.name != "postgresql":
+            raise TieoutError(
+                "Workers need PostgreSQL. Set TIEOUT_DATABASE_URL to it, or unset TIEOUT_TEMPORAL_ADDRESS."
+            )
+        try:
+            from tieout.runtime.cluster.client import Cluster
+        except ImportError as error:
+            raise TieoutError("Temporal needs the extra `cluster`. Install it: pip install '.[cluster]'") from error
+        return Cluster(self.settings.temporal_address, self.settings.task_queue)
 
 
 @contextmanager
@@ -74,4 +78,4 @@ def open_workspace(principal: str = LOCAL_OWNER) -> Iterator[Workspace]:
         ) from error
     url = settings.database_url or URL.create("sqlite", database=str(home / DATABASE_FILE))
     with open_store(url, principal) as store:
-        yield Workspace(home, store, Library(store))
+        yield Workspace(home, store, Library(store), storable(settings.user)[:200], settings)

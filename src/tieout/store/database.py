@@ -1,29 +1,49 @@
-"""Opening the database, and content stored by its hash."""
+"""Opening the database, reading and writing it through outages, and content stored by its hash."""
 
 import hashlib
 import json
-import threading
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+from functools import cache
+from typing import Any, TypeVar
 
-from alembic import command
-from alembic.config import Config
-from alembic.util import CommandError
 from pydantic import JsonValue
-from sqlalchemy import URL, Connection, Engine, Table, create_engine, event, insert, select
-from sqlalchemy.exc import ArgumentError, DBAPIError, IntegrityError
+from sqlalchemy import (
+    URL,
+    Connection,
+    Engine,
+    Executable,
+    Row,
+    Table,
+    bindparam,
+    create_engine,
+    event,
+    make_url,
+    select,
+)
+from sqlalchemy.exc import ArgumentError, DBAPIError
+from sqlalchemy.exc import TimeoutError as PoolTimeout
+from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_exponential
 
 from tieout.errors import TieoutError
+from tieout.store.faults import explained, is_passing
+from tieout.store.schema import migrate
 from tieout.store.tables import blobs
 
+Result = TypeVar("Result")
 LOCAL_OWNER = "local"
 MAX_INLINE_BYTES = 8_000
+PATIENCE_SECONDS = 120
 _REFERENCE = "$blob"
-_MIGRATING = threading.Lock()  # Alembic keeps its context in module globals.
+_DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
+_CONNECT_SECONDS = 10
+# Built once: for a small file, building the statement takes longer than running it.
+_HASH, _DATA = (
+    select(column).filter_by(principal=bindparam("principal"), hash=bindparam("hash"))
+    for column in (blobs.c.hash, blobs.c.data)
+)
 
 
 @dataclass(frozen=True)
@@ -33,32 +53,51 @@ class Store:
     engine: Engine
     principal: str
 
+    def transact(self, work: Callable[[Connection], Result]) -> Result:
+        """Raises `StoreError`. While the server is away `work` is tried again, so it must be safe to do twice."""
+
+        def attempt() -> Result:
+            with self.engine.begin() as connection:
+                return work(connection)
+
+        try:
+            return Retrying(
+                retry=retry_if_exception(is_passing),
+                stop=stop_after_delay(PATIENCE_SECONDS),
+                wait=wait_exponential(0.1, max=1),
+                reraise=True,
+            )(attempt)
+        except (DBAPIError, PoolTimeout) as error:
+            raise explained(error, self.engine.url) from None
+
+    def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
+        return self.transact(lambda connection: connection.execute(query, values).all())
+
+    def scalar(self, query: Executable, **values: object) -> Any:
+        return self.transact(lambda connection: connection.scalar(query, values))
+
     def add_once(self, table: Table, **row: object) -> None:
-        """Insert a row whose key fixes its content, so that finding it already there is no fault."""
-        with suppress(IntegrityError), self.engine.begin() as connection:
-            connection.execute(insert(table), {"principal": self.principal, **row})
+        self.transact(lambda connection: add_once(connection, table, [{"principal": self.principal, **row}]))
 
     def put(self, data: bytes) -> str:
         digest = hashlib.sha256(data).hexdigest()
-        with self.engine.connect() as connection:
-            known = connection.scalar(select(blobs.c.hash).filter_by(principal=self.principal, hash=digest))
-        if not known:
+        if not self.scalar(_HASH, principal=self.principal, hash=digest):
             # Most documents are compressed already, and trying again is slower than storing them.
             self.add_once(blobs, hash=digest, data=zlib.compress(data, 0 if data.startswith((b"%PDF", b"PK")) else 1))
         return digest
 
     def get(self, digest: str) -> bytes:
-        with self.engine.connect() as connection:
-            data = connection.scalar(select(blobs.c.data).filter_by(principal=self.principal, hash=digest))
-        if data is None:
+        if (data := self.scalar(_DATA, principal=self.principal, hash=digest)) is None:
             raise KeyError(digest)
         return zlib.decompress(data)
 
     def pack(self, value: JsonValue) -> JsonValue:
-        """`value` itself if it is small, else a reference to it."""
+        """`value` itself if it is small and any database will take it, else a reference to it."""
         encoded = json.dumps(value).encode()
         is_ambiguous = isinstance(value, dict) and _REFERENCE in value
-        return {_REFERENCE: self.put(encoded)} if is_ambiguous or len(encoded) > MAX_INLINE_BYTES else value
+        is_odd = b"NaN" in encoded or b"Infinity" in encoded
+        is_apart = is_ambiguous or is_odd or len(encoded) > MAX_INLINE_BYTES
+        return {_REFERENCE: self.put(encoded)} if is_apart else value
 
     def unpack(self, value: JsonValue) -> JsonValue:
         if isinstance(value, dict) and _REFERENCE in value:
@@ -66,26 +105,55 @@ class Store:
         return value
 
 
+def add_once(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
+    """Insert rows whose keys fix their content, so that finding one already there is no fault."""
+    if rows:
+        connection.execute(_insert_once(connection.dialect.name, table), rows)
+
+
+@cache
+def _insert_once(dialect: str, table: Table) -> Executable:
+    if dialect == "sqlite":
+        from sqlalchemy.dialects import sqlite
+
+        return sqlite.insert(table).on_conflict_do_nothing()
+    from sqlalchemy.dialects import postgresql
+
+    return postgresql.insert(table).on_conflict_do_nothing()
+
+
 @contextmanager
 def open_store(url: str | URL, principal: str = LOCAL_OWNER) -> Iterator[Store]:
     """The database at `url`, brought up to the current schema."""
+    engine = _engine_for(url)
     try:
-        engine = create_engine(url)
-    except (ArgumentError, ImportError, ValueError) as error:
-        raise TieoutError(f"TIEOUT_DATABASE_URL cannot be used ({error}). Correct it, or unset it.") from error
-    if engine.dialect.name == "sqlite":
-        event.listen(engine, "connect", _configure_sqlite)
-    try:
-        with _MIGRATING, engine.begin() as connection:
-            _migrate(connection)
+        try:  # Without patience: a server that has never answered is more likely misnamed than restarting.
+            with engine.begin() as connection:
+                migrate(connection)
+        except DBAPIError as error:
+            raise explained(error, engine.url) from None
         yield Store(engine, principal)
-    except DBAPIError as error:
-        cause = str(error.orig).partition("\n")[0]
-        raise TieoutError(
-            f"The database at {engine.url} failed: {cause}. Check its disk, or set TIEOUT_HOME."
-        ) from error
     finally:
         engine.dispose()
+
+
+def _engine_for(written: str | URL) -> Engine:
+    try:
+        url = make_url(written)
+        url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
+        if url.get_backend_name() == "postgresql":
+            return create_engine(url, connect_args={"connect_timeout": _CONNECT_SECONDS})
+        if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
+            raise ValueError
+        engine = create_engine(url)
+    except ImportError as error:
+        raise TieoutError("PostgreSQL needs the extra `cluster`. Install it: pip install '.[cluster]'") from error
+    except (ArgumentError, ValueError):  # Their text may repeat the password.
+        raise TieoutError(
+            "TIEOUT_DATABASE_URL cannot be used. Write postgresql://USER@HOST/NAME or sqlite:///FILE, or unset it."
+        ) from None
+    event.listen(engine, "connect", _configure_sqlite)
+    return engine
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
@@ -95,14 +163,3 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA foreign_keys = ON")
-
-
-def _migrate(connection: Connection) -> None:
-    if connection.dialect.name == "sqlite":
-        connection.exec_driver_sql("BEGIN IMMEDIATE")  # Two first runs must not both create the tables.
-    config = Config(attributes={"connection": connection})
-    config.set_main_option("script_location", str(Path(__file__).parent / "migrations").replace("%", "%%"))
-    try:
-        command.upgrade(config, "head")
-    except CommandError as error:
-        raise TieoutError("This database was written by a newer Tieout. Upgrade Tieout, or set TIEOUT_HOME.") from error

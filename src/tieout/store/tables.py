@@ -2,6 +2,7 @@
 
 from sqlalchemy import (
     JSON,
+    BigInteger,
     Boolean,
     Column,
     DateTime,
@@ -65,6 +66,13 @@ runs = Table(
     Column("status", String(20), nullable=False),
     Column("started_at", DateTime(timezone=True), nullable=False),
     Column("finished_at", DateTime(timezone=True)),
+    Column("user", String(200), nullable=False, server_default=""),
+    Column("trace_id", String(32), nullable=False, server_default=""),
+    Column("version", Integer, nullable=False, server_default="1"),
+    Column("shift", String(16)),
+    Column("shift_started_at", DateTime(timezone=True)),
+    Column("on_workers", Boolean, nullable=False, server_default=false()),
+    Column("seconds", Float, nullable=False, server_default="0"),
 )
 
 nodes = Table(
@@ -76,6 +84,10 @@ nodes = Table(
     Column("stop_reason", String(20), nullable=False),
     Column("stop_detail", Text, nullable=False),
     Column("output", JSON),
+    Column("stop_code", String(50)),
+    Column("lease", String(16)),  # Set while the node is being run. Only its holder may write the node's steps.
+    Column("worker", String(200)),
+    Column("started_at", DateTime(timezone=True)),
 )
 
 steps = Table(
@@ -102,4 +114,52 @@ steps = Table(
     Column("output_tokens", Integer, nullable=False),
     Column("cost_usd", Float),  # NULL is an unknown price, which is not the same as free.
     Column("sent", Boolean, nullable=False, server_default=false()),
+    Column("void", Boolean, nullable=False, server_default=false()),
+)
+
+# What a run has used of its budget. It is kept here so that the budget holds across workers and kills.
+spending = Table(
+    "spending",
+    metadata,
+    Column("run", ForeignKey("runs.id"), primary_key=True),
+    Column("principal", String(200), nullable=False),
+    Column("calls", Integer, nullable=False),
+    Column("tokens", BigInteger, nullable=False),
+    Column("cost", Float, nullable=False),
+    Column("since", Float, nullable=False),
+    Column("empty_replies", Integer, nullable=False),
+    Column("reached", String(20)),
+)
+
+probes = Table(
+    "probes",
+    metadata,
+    Column("id", String(16), primary_key=True),
+    Column("run", ForeignKey("runs.id"), nullable=False, index=True),
+    Column("principal", String(200), nullable=False),
+    Column("node", String(100)),
+    Column("place", String(120)),
+    Column("decision", String(20), nullable=False),
+    Column("subject", String(200), nullable=False),
+    Column("input_hash", String(64), nullable=False),
+    Column("outcome", String(30), nullable=False),
+    Column("error_code", String(50)),
+    Column("risk", String(2)),
+    Column("summary", Text),
+    Column("at", DateTime(timezone=True), nullable=False, index=True),
+    Column("seconds", Float, nullable=False),
+)
+
+# Each user's latest word on a run, or on one of its claims. `claim` is the hash of its text, or empty for the run.
+ratings = Table(
+    "ratings",
+    metadata,
+    Column("run", ForeignKey("runs.id"), primary_key=True),
+    Column("user", String(200), primary_key=True),
+    Column("claim", String(64), primary_key=True),
+    Column("principal", String(200), nullable=False),
+    Column("rating", Integer, nullable=False),
+    Column("comment", Text),
+    Column("made_by", String(200)),
+    Column("at", DateTime(timezone=True), nullable=False),
 )

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from tieout.evidence.copies import span_of
 from tieout.evidence.document import Source
-from tieout.runtime.actions import Procedure, ToolCall, call, called
+from tieout.runtime.actions import SHED, Procedure, ToolCall, call, called
 from tieout.tools.web import Address, Extract, Paper, PdfPages, Shelf, Snapshots
 from tieout.web.fetching import Snapshot
 from tieout.web.hosts import domains_over, host_of
@@ -26,7 +26,7 @@ class Search(BaseModel, frozen=True):
     purpose: Purpose
     where: Literal["files", "web"]
     query: str
-    outcome: Literal["found", "empty", "failed"]
+    outcome: Literal["found", "empty", "failed", "skipped"]
     hits: int = 0
     detail: str = Field(default="", description="Why it failed, or which providers did before one answered.")
 
@@ -54,12 +54,13 @@ class Browser:
     searches: list[Search] = field(default_factory=list)
     _tried: set[str] = field(default_factory=set)
 
-    def search(self, purpose: Purpose, query: WebQuery, most: int) -> Procedure[list[Page]]:
+    def search(self, purpose: Purpose, query: WebQuery, most: int, *, optional: bool = False) -> Procedure[list[Page]]:
         """Fetch up to `most` hits that are new, and return those pages."""
-        [outcome] = yield ToolCall("search", (call("search_web", query),))
+        [outcome] = yield ToolCall("search", (call("search_web", query),), optional)
         record = Search(step=self.step, purpose=purpose, where="web", query=query.query, outcome="failed")
         if outcome.failure:
-            self.searches.append(record.model_copy(update={"detail": outcome.failure.message}))
+            unmade = {"outcome": "skipped"} if outcome.failure.code == SHED else {"detail": outcome.failure.message}
+            self.searches.append(record.model_copy(update=unmade))
             return []
         searched = outcome.parsed(Searched)
         faults = "; ".join(f"{one.provider}: {one.detail}" for one in searched.attempts if one.outcome == "failed")

@@ -1,10 +1,7 @@
 """Tools that read and search documents."""
 
-from pathlib import Path
-
 from pydantic import BaseModel, Field
 
-from tieout.errors import TieoutError
 from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Collection, Library
@@ -15,8 +12,8 @@ from tieout.runtime.actions import Failure
 UNKNOWN_COLLECTION = {"not_found": "No collection has that id."}
 
 
-class Paths(BaseModel, frozen=True, extra="forbid"):
-    paths: tuple[str, ...]
+class Upload(BaseModel, frozen=True, extra="forbid"):
+    upload: str = Field(description="Files that were stored when the run began.")
     beside: str | None = Field(default=None, description="A collection that they are to be added to.")
 
 
@@ -43,12 +40,9 @@ def open_collection(library: Library, collection_id: str) -> Collection:
         raise Failure("not_found", f"no collection has the id {collection_id}") from None
 
 
-def read_documents(library: Library, request: Paths) -> Ingested:
-    """Store and read every file under the paths, and say how much of each could be read."""
-    try:
-        collection = library.ingest([Path(path) for path in request.paths], request.beside)
-    except TieoutError as error:
-        raise Failure("bad_path", str(error)) from error
+def read_documents(library: Library, request: Upload) -> Ingested:
+    """Read every file of an upload, and say how much of each could be read."""
+    collection = library.read(request.upload, request.beside)
     return Ingested(collection=collection.id, sources=tuple(document.source for document in collection.documents))
 
 

@@ -1,16 +1,18 @@
 """The tools that reach the web. A plan gives them to a node only when the user has asked for the web."""
 
 from collections.abc import Iterable
+from contextlib import suppress
+from functools import partial
 from typing import get_args
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, JsonValue
 
 from tieout.checking.planted import addresses_a_reviewer
 from tieout.evidence.document import Source
 from tieout.library.library import Collection, Library
 from tieout.retrieval.identity import opening_of
 from tieout.runtime.actions import Failure
-from tieout.runtime.contracts import Tool
+from tieout.runtime.contracts import NOTHING_IN_PLACE, Recovery, Tool
 from tieout.tools.documents import Ingested
 from tieout.web.client import Web
 from tieout.web.fetching import FetchError, FetchFault, Snapshot
@@ -55,18 +57,38 @@ class Paper(BaseModel, frozen=True, extra="forbid"):
 
 def web_tools(web: Web, library: Library) -> list[Tool]:
     unfetched = dict.fromkeys(get_args(FetchFault), "The page was not fetched. The message says why.")
+    unanswered, unstored = {SEARCH_FAILED: "No provider answered."}, {NOTHING_IN_PLACE: "It has never been fetched."}
+    searching = Recovery({SEARCH_FAILED: "retry"}, "search_web_backup", _first_provider_failed)
+    fetching = Recovery({"unreachable": "fallback", "timeout": "fallback"}, "fetch_stored_page")
+    recalling = Recovery({NOTHING_IN_PLACE: "fallback"}, "fetch_page")
+    on_the_web = partial(Tool.of, timeout_seconds=900, risk="L1")
     return [
-        Tool.of(search_web, web, timeout_seconds=900, errors={SEARCH_FAILED: "No provider answered."}),
-        Tool.of(fetch_page, web, timeout_seconds=900, errors=unfetched),
+        on_the_web(search_web, web, errors=unanswered, recovery=searching),
+        on_the_web(search_web_backup, web, errors=unanswered),
+        on_the_web(fetch_page, web, errors=unfetched, recovery=fetching),
+        on_the_web(fetch_stored_page, web, errors=unstored, recovery=recalling),
         Tool.of(read_pages, library, timeout_seconds=1800, errors={}),
         Tool.of(pdf_extract, library, timeout_seconds=600, errors={"unreadable": "It is no PDF that can be read."}),
-        Tool.of(check_paper, web, timeout_seconds=900, errors={}),
+        on_the_web(check_paper, web, errors={}),
     ]
 
 
 def search_web(web: Web, query: WebQuery) -> Searched:
     """Search the web, by domain, date and kind of source. A hit is a lead to fetch, and its snippet is no evidence."""
-    searched = web.search(query)
+    return _unless_failed(web.search(query))
+
+
+def search_web_backup(web: Web, query: WebQuery) -> Searched:
+    """Search the web, asking the usual provider last."""
+    return _unless_failed(web.search(query, backup_first=True))
+
+
+def _first_provider_failed(result: JsonValue) -> bool:
+    attempts = (attempt for attempt in Searched.model_validate(result).attempts if attempt.provider != "openalex")
+    return (first := next(attempts, None)) is not None and first.outcome == "failed"
+
+
+def _unless_failed(searched: Searched) -> Searched:
     if searched.failed:
         raise Failure(SEARCH_FAILED, "; ".join(f"{one.provider}: {one.detail}" for one in searched.attempts))
     return searched
@@ -78,6 +100,14 @@ def fetch_page(web: Web, address: Address) -> Snapshot:
         return web.fetch(address.url)
     except FetchError as error:
         raise Failure(error.code, error.message) from error
+
+
+def fetch_stored_page(web: Web, address: Address) -> Snapshot:
+    """Give a page as it was when it was last fetched, with that date."""
+    with suppress(FetchError):
+        if snapshot := web.stored(address.url):
+            return snapshot
+    raise Failure(NOTHING_IN_PLACE, "no earlier copy is stored")
 
 
 def read_pages(library: Library, request: Snapshots) -> Shelf:

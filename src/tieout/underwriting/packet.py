@@ -12,6 +12,7 @@ from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.report import Language, ReportFiles
 from tieout.runtime.model_use import ModelUse
+from tieout.runtime.reflection import Adjustment
 from tieout.underwriting.credit.result import Credit
 from tieout.web.tiers import Tier
 
@@ -225,3 +226,4 @@ class Packet(BaseModel, frozen=True):
     memo: ReportFiles
     public_record: tuple[PublicCheck, ...] | None = None
     model: ModelUse | None = None
+    adjustments: tuple[Adjustment, ...] | None = None

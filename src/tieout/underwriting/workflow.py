@@ -2,10 +2,9 @@
 
 from collections.abc import Iterator, Mapping
 from datetime import date
-from pathlib import Path
 from typing import Any
 
-from pydantic import JsonValue
+from pydantic import BaseModel, JsonValue
 
 from tieout.evidence.claims import Claim
 from tieout.evidence.report import Report, ReportFiles
@@ -25,15 +24,15 @@ from tieout.underwriting.committee.covenants import model_credit
 from tieout.underwriting.committee.ruling import apply_ruling_rules
 from tieout.underwriting.committee.sitting import CHALLENGES_PER_ROUND
 from tieout.underwriting.experts import EXPERTS
+from tieout.underwriting.experts.agent import Brief as ExpertsBrief
 from tieout.underwriting.experts.agent import ExpertAgent
 from tieout.underwriting.experts.assessment import UNKNOWN_DOMAIN, run_checks
 from tieout.underwriting.experts.rebuttal import weigh_counter_evidence
 from tieout.underwriting.extraction.adoption import UNKNOWN_LEDGER, adopt_facts, query_schema
 from tieout.underwriting.extraction.agent import Brief, Extraction, ExtractionAgent
-from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.extraction.proposed import sift_proposals
 from tieout.underwriting.extraction.tools import UNKNOWN_FIELD, cross_check, extract_facts
-from tieout.underwriting.mandate import Mandate
+from tieout.underwriting.memo.agent import Brief as MemoBrief
 from tieout.underwriting.memo.agent import Memo, ReportAgent
 from tieout.underwriting.memo.draft import draft_memo
 from tieout.underwriting.packet import Fact, Packet, Question
@@ -50,6 +49,7 @@ AGENTS: dict[str, Agent[Any]] = {
     "questions": QuestionsAgent(),
     "report": ReportAgent(),
 }
+PARAMS: dict[str, type[BaseModel]] = {"extraction": Brief, "expert": ExpertsBrief, "report": MemoBrief}
 
 _BUS = (
     BusRule(phase="re-read", sender="expert", kind=MessageKind.REQUEST, recipient="extraction", limit=1),
@@ -88,11 +88,15 @@ def underwriting_tools(library: Library, store: Store) -> list[Tool]:
             Tool.of(tool, library, store, timeout_seconds=1800, errors=UNKNOWN_LEDGER)
             for tool in (weigh_alternatives, model_credit, draft_memo)
         ),
-        *(Tool.of(tool, timeout_seconds=60, errors={}) for tool in (merge_concerns, find_gaps, rank_questions)),
+        *(
+            Tool.of(tool, timeout_seconds=60, errors={}, risk="L0")
+            for tool in (merge_concerns, find_gaps, rank_questions)
+        ),
     ]
 
 
-def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool, batching: Batching | None) -> Plan:
+def underwriting_plan(room_name: str, brief: Brief, today: date) -> Plan:
+    web = brief.web
     searching = (*WEB_TOOLS, "read_pages", "sentences_naming") if web else ()
     expert_tools: tuple[str, ...] = (
         "run_checks",
@@ -102,12 +106,16 @@ def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool, batc
         "weigh_counter_evidence",
     )
     expert_tools += ("passages_about", "source_formula", "gate_sentences", *searching)
-    memo: dict[str, JsonValue] = {"room_name": room.name, "today": today.isoformat()}
+    params = ExpertsBrief(web=web).model_dump()
+    expert = Node(
+        id="", agent="expert", depends_on=("extraction",), params=params, tools=expert_tools, editable=("focus",)
+    )
     nodes = (
         Node(
             id="extraction",
             agent="extraction",
-            params=Brief(room=str(room), mandate=mandate, web=web, batching=batching).model_dump(mode="json"),
+            params=brief.model_dump(mode="json"),
+            editable=("mandate",),
             tools=(
                 "read_documents",
                 "extract_facts",
@@ -119,10 +127,7 @@ def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool, batc
                 *searching,
             ),
         ),
-        *(
-            Node(id=domain, agent="expert", depends_on=("extraction",), params={"web": web}, tools=expert_tools)
-            for domain in EXPERTS
-        ),
+        *(expert.model_copy(update={"id": domain}) for domain in EXPERTS),
         Node(
             id="committee",
             agent="committee",
@@ -140,7 +145,8 @@ def underwriting_plan(room: Path, mandate: Mandate, today: date, web: bool, batc
             id="report",
             agent="report",
             depends_on=("extraction", *EXPERTS, "committee", "questions"),
-            params=memo,
+            params=MemoBrief(room_name=room_name, today=today).model_dump(mode="json"),
+            editable=("room_name",),
             tools=("draft_memo", "citation_check", "gate_sentences"),
         ),
     )

@@ -28,17 +28,22 @@ class Web:
         self._parts: tuple[Transport, Snapshots] | None = None
         self._lock = threading.Lock()
 
-    def search(self, query: WebQuery) -> Searched:
+    def search(self, query: WebQuery, *, backup_first: bool = False) -> Searched:
         """A provider's fault is never raised: it is one of the attempts."""
         from tieout.web.fallback import search
 
         transport, _ = self._opened()
-        return search(query, transport)
+        return search(query, transport, backup_first)
 
     def fetch(self, url: str) -> Snapshot:
         """Raises `FetchError`."""
         _, snapshots = self._opened()
         return snapshots.of(url)
+
+    def stored(self, url: str) -> Snapshot | None:
+        """The page as it was last fetched. Raises `FetchError` for a bad URL."""
+        _, snapshots = self._opened()
+        return snapshots.latest(url)
 
     def paper(self, doi: str, title: str | None = None) -> PaperRecord:
         """Whether the DOI exists, is of a paper with this title, and has not been retracted."""

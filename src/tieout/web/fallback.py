@@ -20,10 +20,11 @@ _MOST_PAGES = 3
 _LONGEST_TEXT = 500  # Characters of a title or a snippet.
 
 
-def search(query: WebQuery, transport: Transport) -> Searched:
+def search(query: WebQuery, transport: Transport, backup_first: bool) -> Searched:
     first = ("openalex",) if query.source_type == "paper" else ()
+    usual, *others = transport.settings.providers
     attempts = []
-    for name in (*first, *transport.settings.providers):
+    for name in (*first, *others, usual) if backup_first else (*first, usual, *others):
         hits, attempt = _attempt(name, query, transport)
         attempts.append(attempt)
         if hits:

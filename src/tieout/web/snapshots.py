@@ -28,10 +28,9 @@ class Snapshots:
 
     def of(self, asked: str) -> Snapshot:
         url = web_url(asked)
-        key = hashlib.sha256(str(url).encode()).hexdigest()
-        with self._locks.of(key):
-            if fresh := self._fresh(key):
-                return fresh.model_copy(update={"url": asked, "cached": True})
+        with self._locks.of(key := _key_of(url)):
+            if (latest := self.latest(asked)) and latest.fetched_at > datetime.now(UTC) - _FRESH_FOR:
+                return latest
             replies = self._downloader.page(url)
             snapshot = self._taken(asked, replies)
             self._store.add_once(
@@ -43,16 +42,16 @@ class Snapshots:
             )
             return snapshot
 
-    def _fresh(self, key: str) -> Snapshot | None:
+    def latest(self, asked: str) -> Snapshot | None:
+        """However old it is."""
         query = (
             select(snapshots.c.snapshot, snapshots.c.allowed_hosts)
-            .filter_by(principal=self._store.principal, url=key)
-            .where(snapshots.c.fetched_at > datetime.now(UTC) - _FRESH_FOR)
+            .filter_by(principal=self._store.principal, url=_key_of(web_url(asked)))
             .order_by(snapshots.c.fetched_at.desc())
+            .limit(1)
         )
-        with self._store.engine.connect() as connection:
-            row = connection.execute(query).first()
-        return Snapshot.model_validate(row.snapshot) if row and self._allowed.issuperset(row.allowed_hosts) else None
+        allowed = (row.snapshot for row in self._store.rows(query) if self._allowed.issuperset(row.allowed_hosts))
+        return next((Snapshot.model_validate(one | {"url": asked, "cached": True}) for one in allowed), None)
 
     def _taken(self, asked: str, replies: list[Reply]) -> Snapshot:
         page, now = replies[-1], datetime.now(UTC)
@@ -71,6 +70,10 @@ class Snapshots:
             canonical=stated.canonical,
             doi=stated.doi or next((doi for reply in replies for doi in _resolved_dois(reply.url)), None),
         )
+
+
+def _key_of(url: httpx2.URL) -> str:
+    return hashlib.sha256(str(url).encode()).hexdigest()
 
 
 def _resolved_dois(url: httpx2.URL) -> list[str]:

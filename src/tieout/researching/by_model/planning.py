@@ -26,7 +26,7 @@ def planned_by_a_model(by_rules: ResearchPlan, intake: Intake, brief: Brief) -> 
     further_calls = _CALLS_OF_A_STEP * max(0, MOST_STEPS - len(by_rules.steps))
     request = request_from(
         __package__, "plan", "questions", follow_ups=further_calls, plan=by_rules,
-        language=intake.language, most=MOST_STEPS, today=brief.today, has_files=bool(brief.paths or brief.earlier),
+        language=intake.language, most=MOST_STEPS, today=brief.today, has_files=bool(brief.names or brief.earlier),
         web=brief.web, earlier=brief.earlier and brief.earlier.question,
     )  # fmt: skip
     [outcome] = yield LlmCall("plan", (Ask(request, _Reply),))

@@ -49,7 +49,7 @@ def written(findings: Findings, models: ModelChoice) -> Procedure[Writing]:
             __package__, "write", "report", follow_ups=1 if is_last else 3, findings=findings, cards=cards, most=_MOST,
             language=setting.language, sent_back=sent_back, faults=faults,
         )  # fmt: skip
-        [outcome] = yield LlmCall("write", (Ask(request, _Reply),))
+        [outcome] = yield LlmCall("write", (Ask(request, _Reply),), optional=findings.is_answered)
         if outcome.failure:
             return writing if sent_back else Writing(tally=Tally.without_answers("report", [outcome.failure.message]))
         reply = outcome.parsed(_Reply)

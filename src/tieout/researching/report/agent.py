@@ -107,8 +107,8 @@ def _gathered(planned: Planned, task: Task) -> Procedure[Findings]:
     )
     sources |= {source.file: source for source in weighed}
     steps = []
-    for step in setting.plan.steps:
-        found = collected[step.id]
+    for found in collected.values():
+        step = found.step
         scales = Scales(
             {source.file: source for source in found.sources}, setting.plan.source_priority, Wording(setting.language)
         )

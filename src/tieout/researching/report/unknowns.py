@@ -36,10 +36,10 @@ def _gap(finding: Finding, findings: Findings) -> str:
 def _unread(findings: Findings) -> Iterator[str]:
     """Any of these may have held the answer, or the opposite of it."""
     say = findings.say
-    failed = [
-        search for finding in findings.steps for search in finding.collected.searches if search.outcome == "failed"
-    ]
-    if failed:
+    searches = [search for finding in findings.steps for search in finding.collected.searches]
+    if skipped := sum(search.outcome == "skipped" for search in searches):
+        yield say("searches_skipped", count=skipped)
+    if failed := [search for search in searches if search.outcome == "failed"]:
         yield say("searches_failed", count=len(failed), cause=failed[0].detail)
     unread = [source.file for source in findings.sources.values() if source.is_a_blind_spot]
     if unread:

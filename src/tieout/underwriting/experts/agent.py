@@ -10,7 +10,7 @@ from functools import partial
 from statistics import fmean
 from typing import Literal
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tieout.evidence.claims import Claim
 from tieout.evidence.quotes import Evidence
@@ -53,6 +53,7 @@ Phase = Literal[
 
 class Brief(BaseModel, frozen=True):
     web: bool = False
+    focus: str = Field(default="", max_length=400, description="What the analyst wants it to look into.")
 
 
 class Opinion(BaseModel, frozen=True):
@@ -96,16 +97,15 @@ class ExpertAgent:
 
     def plan(self, context: Context[State]) -> Action:
         state, task = context.state, context.task
+        brief = Brief.model_validate(task.params)
         expert, ledger, collection = EXPERTS[task.node], state.room.ledger_id, state.room.ledger.collection
         match phase := state.todo[0]:
             case "assess" | "reassess":
                 calls = [call("run_checks", CheckRequest(ledger=ledger, domain=expert.domain, leads=state.leads))]
             case "search":
                 top = _HITS_BY_ROUND[state.searches]
-                calls = [
-                    call("search_documents", Search(collection=collection, query=c.anchors, top=top))
-                    for c in expert.clauses
-                ]
+                queries = filter(None, [*(clause.anchors for clause in expert.clauses), brief.focus])
+                calls = [call("search_documents", Search(collection=collection, query=q, top=top)) for q in queries]
             case "verify":
                 calls = [call("query_schema", FieldQuery(ledger=ledger, fields=expert.inputs))]
                 calls += (call("calculate", _sums(claim)) for claim in state.sums)
@@ -128,11 +128,11 @@ class ExpertAgent:
                 ]
             case "consult":
                 assert task.models
-                web = Brief.model_validate(task.params).web
+                role = state.room.ledger.mandate.role
                 return Follow(
                     phase,
                     Consultant(
-                        task.node, state.room.ledger.mandate.role, state.room, state.assessment, task.models, web
+                        task.node, role, state.room, state.assessment, task.models, brief.web, brief.focus
                     ).consult,
                 )
             case "argue":

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
@@ -35,6 +35,7 @@ class Assessment(BaseModel, frozen=True):
     strengths: tuple[Strength, ...]
     questions: tuple[Question, ...]
     evidence: tuple[Evidence, ...]
+    rules: dict[str, str] = Field(default={}, description="For each text, the check that wrote it.")
 
 
 def open_case(library: Library, store: Store, ledger_id: str, leads: Sequence[Evidence] = ()) -> Case:
@@ -52,7 +53,8 @@ def run_checks(library: Library, store: Store, request: CheckRequest) -> Assessm
 def assessed(case: Case, domain: str) -> Assessment:
     expert = EXPERTS[domain]
     checks = expert.checks if case.ledger.is_company_only else (*expert.deal_checks, *expert.checks)
-    results = [result for check in checks for result in _results(check, case)]
+    made = [(check, result) for check in checks for result in _results(check, case)]
+    results = [result for _, result in made]
     concerns = [for_role(result, case.role) for result in results if isinstance(result, Concern)]
     questions: dict[str, Question] = {}
     for question in sorted((r for r in results if isinstance(r, Question)), key=lambda q: -q.priority.weight):
@@ -62,6 +64,7 @@ def assessed(case: Case, domain: str) -> Assessment:
         strengths=tuple(result for result in results if isinstance(result, Strength)),
         questions=tuple(questions.values()),
         evidence=tuple(case.quoted.values()),
+        rules={result.text: f"{domain}.{check.__name__.lstrip('_')}" for check, result in made},
     )
 
 

@@ -65,6 +65,7 @@ class Consultant:
     by_rules: Assessment
     models: ModelChoice
     web: bool
+    focus: str
 
     def consult(self) -> Procedure[Consultation]:
         """The rules' assessment, with what the model adds. It can remove and lower nothing."""
@@ -91,7 +92,7 @@ class Consultant:
         brief, reply, left, sent_back = briefs()[self.domain], _Reply(), CALLS, ""
         tokens = min(MOST_SHOWN_TOKENS, max(500, self.models.capacity("experts") - _TOKENS_OF_BRIEF))
         while left:
-            queries = (*desk.queries, *brief.queries)
+            queries = (*desk.queries, *filter(None, [self.focus]), *brief.queries)
             wanted = Wanted(ledger=self.room.ledger_id, queries=queries, tokens=tokens, cited=tuple(desk.evidence))
             shown = yield from called("select", "passages_about", wanted, Lines)
             left -= 1
@@ -101,6 +102,7 @@ class Consultant:
                 terms=deal_grounds(self.room.ledger), not_found=self.room.not_found, asked=self.by_rules.questions,
                 results=desk.results, sent_back=sent_back, names=desk.names, public_terms=public_terms(),
                 left=left, most=_MOST, constants=CONSTANTS, units=UNITS, language=self.room.ledger.language,
+                focus=self.focus,
             )  # fmt: skip
             [outcome] = yield LlmCall("consult", (Ask(request, _Reply),))
             if outcome.failure and outcome.failure.code == TOO_LONG and left:

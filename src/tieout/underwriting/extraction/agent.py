@@ -14,7 +14,7 @@ from tieout.evidence.document import Source
 from tieout.models.proposals import Tally
 from tieout.runtime.actions import Action, Done, Follow, Outcome, Reflect, Reflection, ToolCall, call
 from tieout.runtime.agent import Context, Task
-from tieout.tools.documents import Ingested, Paths
+from tieout.tools.documents import Ingested, Upload
 from tieout.underwriting.extraction.adoption import Adoption, StoredLedger
 from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.extraction.fields import field_specs
@@ -33,7 +33,7 @@ Phase = Literal[
 
 
 class Brief(BaseModel, frozen=True):
-    room: str
+    room: str  # The upload of its files.
     mandate: Mandate
     web: bool = False
     batching: Batching | None = None  # That of an earlier reading of the room by a model.
@@ -94,7 +94,7 @@ class ExtractionAgent:
         phase = state.todo[0]
         match phase:
             case "read":
-                request = call("read_documents", Paths(paths=(state.brief.room,)))
+                request = call("read_documents", Upload(upload=state.brief.room))
             case "extract":
                 request = call("extract_facts", Reading(collection=state.collection, fields=tuple(field_specs())))
             case "re-read":

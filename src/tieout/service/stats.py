@@ -1,0 +1,126 @@
+"""Figures over many runs: what they cost, how long they took, what failed, and how they were rated."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import UTC, datetime, timedelta
+from statistics import fmean
+
+from pydantic import BaseModel, Field
+from sqlalchemy import ColumnElement, func, select
+
+from tieout.runtime.probes import FIRED, UNMADE
+from tieout.runtime.state import list_runs
+from tieout.service.workspace import Workspace
+from tieout.store.database import Store
+from tieout.store.tables import probes, ratings, runs, steps
+
+NO_RULE = "none"
+
+
+class Spread(BaseModel, frozen=True):
+    p50: float
+    p95: float
+
+    @classmethod
+    def of(cls, values: Iterable[float]) -> "Spread | None":
+        """By nearest rank, so that each is a value which some run had."""
+        if not (ranked := sorted(values)):
+            return None
+        p50, p95 = (round(ranked[math.ceil(len(ranked) * percent / 100) - 1], 6) for percent in (50, 95))
+        return cls(p50=p50, p95=p95)
+
+
+class Effort(BaseModel, frozen=True):
+    """Of the runs that have a result."""
+
+    runs: int
+    seconds: Spread | None
+    cost_usd: Spread | None
+    unpriced: int = Field(description="Runs whose cost is not known, and is left out.")
+
+
+class ToolRecord(BaseModel, frozen=True):
+    name: str
+    calls: int
+    failures: int
+    failure_rate: float
+
+
+class Rated(BaseModel, frozen=True):
+    count: int
+    mean: float | None
+
+    @classmethod
+    def of(cls, given: Sequence[int]) -> "Rated":
+        return cls(count=len(given), mean=round(fmean(given), 2) if given else None)
+
+
+class RuleRecord(Rated, frozen=True):
+    runs: int = Field(description="Those in which it fired.")
+
+
+class Stats(BaseModel, frozen=True):
+    statuses: dict[str, int]
+    overall: Effort
+    workflows: dict[str, Effort]
+    tools: tuple[ToolRecord, ...] = Field(description="Models too. The least reliable come first.")
+    ratings: Rated
+    ratings_by_rule: dict[str, RuleRecord] = Field(description="By the reflection rules that fired in the run.")
+    ratings_by_maker: dict[str, Rated] = Field(description="Of claims, by the rule, tool or model that made them.")
+
+
+def stats(workspace: Workspace, days: int | None = None) -> Stats:
+    store, since = workspace.store, datetime.now(UTC) - timedelta(days=days) if days else datetime.fromtimestamp(0, UTC)
+    chosen = (runs.c.principal == store.principal) & (runs.c.started_at >= since)
+    listed = [run for run in list_runs(store) if run.started_at >= since]
+    overall, workflows = _efforts(store, chosen)
+    rated = store.rows(select(ratings.c.run, ratings.c.rating, ratings.c.made_by).join(runs).where(chosen))
+    fired: dict[str, set[str]] = defaultdict(set)
+    firings = select(probes.c.subject, probes.c.run).distinct().join(runs).where(chosen, probes.c.outcome == FIRED)
+    for rule, run_id in store.rows(firings.order_by(probes.c.subject)):
+        fired[rule].add(run_id)
+    fired[NO_RULE] = {run.run_id for run in listed}.difference(*fired.values())
+    makers = {
+        name: Rated.of([r.rating for r in rated if r.made_by == name])
+        for name in {r.made_by for r in rated if r.made_by}
+    }
+    return Stats(
+        statuses=dict(Counter(run.status for run in listed).most_common()),
+        overall=overall,
+        workflows=workflows,
+        tools=_tools(store, chosen),
+        ratings=Rated.of([row.rating for row in rated]),
+        ratings_by_rule={
+            rule: RuleRecord(runs=len(ids), **dict(Rated.of([row.rating for row in rated if row.run in ids])))
+            for rule, ids in fired.items()
+            if ids
+        },
+        ratings_by_maker=dict(sorted(makers.items(), key=lambda item: (item[1].mean, item[0]))),
+    )
+
+
+def _efforts(store: Store, chosen: ColumnElement[bool]) -> tuple[Effort, dict[str, Effort]]:
+    has_a_result = chosen & runs.c.status.in_(("completed", "stopped"))
+    sums = select(steps.c.run, func.sum(steps.c.cost_usd), func.count() - func.count(steps.c.cost_usd))
+    paid = store.rows(sums.join(runs).where(has_a_result, steps.c.sent).group_by(steps.c.run))
+    costs = {run_id: None if unpriced else total for run_id, total, unpriced in paid}
+    rows = store.rows(select(runs.c.id, runs.c.seconds, runs.c.plan["workflow"].as_string()).where(has_a_result))
+
+    def effort(workflow: str | None) -> Effort:
+        own = [(seconds, costs.get(run_id, 0)) for run_id, seconds, its in rows if workflow in (None, its)]
+        known = [cost for _, cost in own if cost is not None]
+        seconds = Spread.of(seconds for seconds, _ in own)
+        return Effort(runs=len(own), seconds=seconds, cost_usd=Spread.of(known), unpriced=len(own) - len(known))
+
+    return effort(None), {workflow: effort(workflow) for workflow in sorted({row[2] for row in rows})}
+
+
+def _tools(store: Store, chosen: ColumnElement[bool]) -> tuple[ToolRecord, ...]:
+    made = (chosen, probes.c.decision == "tool", probes.c.outcome.not_in(UNMADE))
+    counts = select(probes.c.subject, func.count(), func.count(probes.c.error_code)).join(runs).where(*made)
+    records = (
+        ToolRecord(name=name, calls=calls, failures=failures, failure_rate=round(failures / calls, 4))
+        for name, calls, failures in store.rows(counts.group_by(probes.c.subject))
+    )
+    return tuple(sorted(records, key=lambda record: (-record.failure_rate, -record.calls, record.name)))
