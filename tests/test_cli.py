@@ -42,7 +42,7 @@ def test_the_example_room_end_to_end(tmp_path):
         assert all(quote.get(place) == block.get(place) for place in ("page", "slide", "sheet"))
 
     assert [run["run_id"] for run in printed("runs")["runs"]] == [packet["run_id"]]
-    trace = printed("trace", packet["run_id"][:6])
+    trace = printed("trace", packet["run_id"][:6], "--payloads")
     assert {stop["reason"] for stop in trace["stops"].values()} == {"done"}
     contracts = {tool["name"]: tool for tool in printed("tools")["tools"]}
     calls = [step for step in trace["steps"] if step["action"] == "TOOL_CALL"]

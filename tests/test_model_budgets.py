@@ -246,7 +246,7 @@ def test_a_small_context_makes_smaller_batches_and_bounds_the_reply(desk, monkey
 @pytest.mark.parametrize("at_once", [2, 3])
 def test_calls_overlap_up_to_the_limit_and_no_further(desk, monkeypatch, at_once):
     """No reply is given until `at_once` requests wait for one. Calls are counted as they pass the meter."""
-    together, in_flight, call = threading.Barrier(at_once, timeout=20), [], meter.Meter.call
+    together, in_flight, call = threading.Barrier(at_once, timeout=20), [], meter.Meter.reserve
     answered = []
 
     def counted(*arguments):
@@ -257,7 +257,7 @@ def test_calls_overlap_up_to_the_limit_and_no_further(desk, monkeypatch, at_once
         answered.append(together.wait())
         return HONEST(*asked)
 
-    monkeypatch.setattr(meter.Meter, "call", counted)
+    monkeypatch.setattr(meter.Meter, "reserve", counted)
     desk.replies(answer)
     assert supported(desk.check(60, calls_at_once=at_once)) == 60
     assert (len(in_flight), max(in_flight)) == (6, at_once)

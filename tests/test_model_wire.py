@@ -189,7 +189,7 @@ def test_a_wrong_key_or_name_ends_the_run_at_the_first_call_and_says_the_fix(des
     flags = ("--model", model, "--fallback-model", "ollama:spare", "--calls-at-once", 1, "--json")
     done = desk.command(*flags, claims=11)
     assert (done.returncode, done.stdout, len(desk.requests)) == (2, "", 1)
-    [line] = done.stderr.splitlines()
+    _, line = done.stderr.splitlines()  # The first gives the run's id.
     assert model in line
     assert {"wrong key": "Set the provider's API key", "unknown model": "Check the name"}[fault] in line
     assert_no_key(home, line)
@@ -224,7 +224,7 @@ def test_the_command_warns_of_a_fault_and_the_trace_shows_each_try_without_the_k
     done = desk.command("--model", CHAT)
     assert done.returncode == 0
     assert "The model did not answer for some claims (the model's server failed)" in done.stdout
-    text, data = (tieout("trace", done.stdout.split()[-1], *flags).stdout for flags in ([], ["--json"]))
+    text, data = (tieout("trace", done.stdout.split()[-1], *flags).stdout for flags in ([], ["--payloads"]))
     assert text.count("(server_error: ") == 3
     assert [step["attempt"] for step in json.loads(data)["steps"] if step["sent"]] == [1, 2, 3]
     assert_no_key(home, done.stdout, done.stderr, text, data)

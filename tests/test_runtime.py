@@ -1,100 +1,36 @@
 import asyncio
 import json
 import threading
-from dataclasses import FrozenInstanceError, replace
+from dataclasses import FrozenInstanceError
 
 import pytest
-from pydantic import BaseModel, JsonValue, ValidationError
+from pydantic import ValidationError
+from scripted import Number, Scripted, asks, calls, double, run, tool
 
-from tieout.errors import RunStopped, TieoutError
-from tieout.models import ModelReply, ModelRequest
-from tieout.models.choice import ModelChoice
-from tieout.models.door import Door
+from tieout.errors import TieoutError
+from tieout.models import ModelReply
 from tieout.models.faults import ModelFault
-from tieout.runtime.actions import Ask, Call, Done, Failure, LlmCall, Message, Reflect, Reflection, Send, ToolCall
-from tieout.runtime.contracts import Tool
-from tieout.runtime.driver import drive
-from tieout.runtime.journal import Journal, list_runs
-from tieout.runtime.loop import Registry, Run
-from tieout.runtime.plan import BusRule, Limits, Node, Plan
+from tieout.runtime.actions import Done, Message, Reflect, Send
+from tieout.runtime.nodes import Registry
+from tieout.runtime.plan import BusRule, Continuation, Node, Plan
+from tieout.runtime.thresholds import Limits
 from tieout.store.database import MAX_INLINE_BYTES
 from tieout.store.tables import nodes
-
-
-class Number(BaseModel, extra="forbid"):
-    n: int
-
-
-class Seen(BaseModel):
-    seen: JsonValue
-
-
-class Scripted:
-    """Takes its actions in turn, then outputs what came back. Asked a question, it answers from its stored output."""
-
-    def __init__(self, *actions):
-        self.actions = actions
-
-    def start(self, task):
-        return ()
-
-    def plan(self, context):
-        task = context.task
-        if task.message:
-            return Done(Seen(seen=[task.message.sender, task.message.subject, task.own_output]))
-        if len(context.state) < len(self.actions):
-            return self.actions[len(context.state)]
-        return Done(Seen(seen=[*context.state, *(message.subject for message in task.inbox), *task.inputs]))
-
-    def handle(self, context, action, outcomes):
-        return replace(context, state=(*context.state, [o.failure.code if o.failure else o.value for o in outcomes]))
-
-    def reflect(self, context):
-        return Reflection(score=len(context.state), gate=5)
-
-
-def double(request: Number) -> Number:
-    """Double a number."""
-    if request.n == 7:
-        raise Failure("unlucky", "not seven")
-    if request.n == 8:
-        raise Failure("undeclared", "not in the contract")
-    if request.n == 9:
-        return Number.model_construct(n="nine")
-    return Number(n=2 * request.n)
-
-
-def tool(function, seconds=5):
-    return Tool.of(function, timeout_seconds=seconds, errors={"unlucky": "The number is seven."})
-
-
-def calls(*arguments, name="double"):
-    return ToolCall("work", tuple(Call(tool=name, arguments=each) for each in arguments))
-
-
-def run(store, agents, *plan_nodes, tools=(), model=None, **plan):
-    door = model and Door(ModelChoice(roles={"judge": "m"}, context_tokens={"m": 8000}), {"m": model})
-    plan = Plan(workflow="test", nodes=plan_nodes or (Node(id="a", agent="a", tools=[t.name for t in tools]),), **plan)
-    journal = Journal.begin(store, plan, "test")
-    drive(Run(plan, Registry(agents, {t.name: t for t in tools}, door), journal))
-    return journal
 
 
 def test_every_kind_of_action_is_journalled_with_its_input_output_and_cost(store):
     async def model(request):
         return ModelReply(text=json.dumps({"n": len(request.prompt)}), input_tokens=3, output_tokens=2, cost_usd=0.01)
 
-    ask = LlmCall("ask", (Ask(ModelRequest(role="judge", instructions="", prompt="hi"), Number),))
-    trace = run(
-        store, {"a": Scripted(calls({"n": 2}), ask, Reflect("think"))}, tools=[tool(double)], model=model
-    ).trace()
-    assert [step.action for step in trace.steps] == ["TOOL_CALL", "LLM_CALL", "REFLECT", "DONE"]
-    called, asked, reflected, _ = trace.steps
+    agent = Scripted(calls({"n": 2}), asks("hi"), Reflect("think"))
+    journal = run(store, {"a": agent}, tools=[tool(double)], models=[model])
+    assert [step.action for step in journal.steps()] == ["TOOL_CALL", "LLM_CALL", "REFLECT", "DONE"]
+    called, asked, reflected, _ = journal.steps()
     assert (called.input, called.output, called.cost_usd) == ({"n": 2}, {"n": 4}, 0)
     assert (asked.output["text"], asked.input_tokens, asked.output_tokens, asked.cost_usd) == ('{"n": 2}', 3, 2, 0.01)
     assert reflected.output["score"] == 2
-    assert all(step.seconds > 0 for step in trace.steps)
-    assert (trace.status, trace.stops["a"].reason) == ("completed", "done")
+    assert all(step.seconds > 0 for step in journal.steps())
+    assert (journal.state.status, journal.stops()["a"].reason) == ("completed", "done")
 
 
 def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store):
@@ -103,12 +39,9 @@ def test_a_model_that_is_absent_fails_or_has_no_price_is_not_taken_as_fine(store
             raise ModelFault("rejected")
         return ModelReply(text='{"n": 1}')
 
-    ask = LlmCall(
-        "ask",
-        tuple(Ask(ModelRequest(role="judge", instructions="", prompt=prompt), Number) for prompt in ("fail", "ok")),
-    )
+    ask = asks("fail", "ok")
     assert run(store, {"a": Scripted(ask)}).output("a")["seen"] == [["no_model", "no_model"]]
-    failed, unpriced, _ = run(store, {"a": Scripted(ask)}, model=model).trace().steps
+    failed, unpriced, _ = run(store, {"a": Scripted(ask)}, models=[model]).steps()
     assert (failed.error.code, unpriced.cost_usd) == ("rejected", None)
 
 
@@ -147,14 +80,15 @@ def test_nodes_and_batches_run_side_by_side_and_results_keep_their_slots(store):
     assert journal.output("z") == {"seen": ["x", "y"]}
 
 
-@pytest.mark.parametrize(("limits", "reason"), [(Limits(turns=3), "max_turns"), (Limits(seconds=1e-9), "timeout")])
+@pytest.mark.parametrize(
+    ("limits", "reason"),
+    [(Limits(turns=3), "max_turns"), (Limits(seconds=1e-9), "timeout"), (Limits(memory_mb=10), "memory")],
+)
 def test_the_terminator_stops_an_agent_and_records_why(store, limits, reason):
     agents = {"a": Scripted(*[Reflect("loop")] * 50), "b": Scripted()}
-    with pytest.raises(RunStopped, match="stopped in a"):
-        run(store, agents, Node(id="a", agent="a"), Node(id="b", agent="b", depends_on=["a"]), limits=limits)
-    trace = Journal(store, list_runs(store)[0].run_id).trace()
-    assert (trace.status, {node: stop.reason for node, stop in trace.stops.items()}) == ("failed", {"a": reason})
-    assert len(trace.steps) <= 3
+    journal = run(store, agents, Node(id="a", agent="a"), Node(id="b", agent="b", depends_on=["a"]), limits=limits)
+    assert {node: stop.reason for node, stop in journal.stops().items()} == {"a": reason}
+    assert (journal.state.status, len(journal.steps()) <= 3) == ("failed", True)
 
 
 def test_the_context_cannot_be_changed(store):
@@ -162,8 +96,7 @@ def test_the_context_cannot_be_changed(store):
         def plan(self, context):
             context.state = "changed"
 
-    with pytest.raises(RunStopped, match=FrozenInstanceError.__name__):
-        run(store, {"a": Meddler()})
+    assert FrozenInstanceError.__name__ in run(store, {"a": Meddler()}).stops()["a"].detail
 
 
 def send(phase, kind, recipient, times=1):
@@ -190,7 +123,7 @@ def test_a_challenge_runs_the_finished_recipient_on_its_stored_output(store):
     [response] = journal.output("chair")["seen"][0]
     assert (response["kind"], response["sender"]) == ("RESPONSE", "before")
     assert response["body"] == {"seen": ["chair", "why?", {"seen": []}]}
-    assert [(s.node, s.actor, s.thread) for s in journal.trace().steps if s.thread] == [("chair", "before", "1.0.")]
+    assert [(s.node, s.actor, s.thread) for s in journal.steps() if s.thread] == [("chair", "before", "1.0.")]
 
 
 def test_a_one_way_message_waits_in_the_inbox_unless_the_bus_refused_it(store):
@@ -222,9 +155,24 @@ def test_a_plan_must_be_a_dag(graph, fault):
         Plan.model_validate_json(json.dumps(written))
 
 
-def test_an_unknown_tool_is_refused_by_name(store):
+def test_an_unknown_tool_is_refused_by_name():
     with pytest.raises(TieoutError, match="the tool ghost"):
-        run(store, {"a": Scripted()}, Node(id="a", agent="a", tools=["ghost"]))
+        Registry({"a": Scripted()}, {}).check(Plan(workflow="w", nodes=[Node(id="a", agent="a", tools=["ghost"])]))
+
+
+@pytest.mark.parametrize(
+    ("added", "fault"),
+    [
+        ({"tools": ["ghost"]}, "the tool ghost"),
+        ({"depends_on": ["ghost"]}, "b depends on ghost"),
+        ({"depends_on": ["b"]}, "cycle: b -> b"),
+    ],
+)
+def test_so_is_a_fault_in_what_a_planner_adds(store, added, fault):
+    agents = {"a": Scripted(Done(Continuation(nodes=[Node(id="b", agent="a", **added)])))}
+    journal = run(store, agents, Node(id="a", agent="a", plans=True))
+    assert fault in journal.stops()["a"].detail
+    assert (journal.state.status, len(journal.state.plan.nodes)) == ("failed", 1)
 
 
 def test_a_large_output_is_stored_by_reference(store):
@@ -236,6 +184,6 @@ def test_a_large_output_is_stored_by_reference(store):
 
 def test_a_run_works_inside_a_running_event_loop(store):
     async def notebook_cell():
-        return run(store, {"a": Scripted()}).trace().status
+        return run(store, {"a": Scripted()}).state.status
 
     assert asyncio.run(notebook_cell()) == "completed"

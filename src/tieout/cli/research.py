@@ -60,7 +60,7 @@ def research(
     if plan and exists(question):  # noqa: PTH110  Unlike `Path.exists`, it accepts a name that is too long.
         question, paths = "", [Path(question), *(paths or ())]
     request = researching.Request(
-        question, paths or (), web, run, intent, plan, plan_only, out, quick, sys.stdout.isatty()
+        question, paths or (), web, run, intent, plan, plan_only, out, quick, _is_at_a_terminal()
     )
     model, show = model_settings(settings), partial(present.show, lines=lines, json=json)
     with open_workspace() as workspace, watching(show) as watcher:
@@ -72,6 +72,10 @@ def research(
                 present.estimate,
                 json=json,
             )
+
+
+def _is_at_a_terminal() -> bool:
+    return sys.stdout.isatty()
 
 
 def lines(result: "Research") -> Iterator["Line"]:

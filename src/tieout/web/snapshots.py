@@ -19,6 +19,7 @@ from tieout.web.papers import dois_in
 from tieout.web.transport import Reply
 
 _FRESH_FOR = timedelta(days=1)
+_EVER = datetime.fromtimestamp(0, UTC)
 
 
 class Snapshots:
@@ -29,8 +30,8 @@ class Snapshots:
     def of(self, asked: str) -> Snapshot:
         url = web_url(asked)
         with self._locks.of(key := _key_of(url)):
-            if (latest := self.latest(asked)) and latest.fetched_at > datetime.now(UTC) - _FRESH_FOR:
-                return latest
+            if fresh := self.latest(asked, since=datetime.now(UTC) - _FRESH_FOR):
+                return fresh
             replies = self._downloader.page(url)
             snapshot = self._taken(asked, replies)
             self._store.add_once(
@@ -42,11 +43,11 @@ class Snapshots:
             )
             return snapshot
 
-    def latest(self, asked: str) -> Snapshot | None:
-        """However old it is."""
+    def latest(self, asked: str, since: datetime = _EVER) -> Snapshot | None:
         query = (
             select(snapshots.c.snapshot, snapshots.c.allowed_hosts)
             .filter_by(principal=self._store.principal, url=_key_of(web_url(asked)))
+            .where(snapshots.c.fetched_at > since)
             .order_by(snapshots.c.fetched_at.desc())
             .limit(1)
         )
