@@ -4,6 +4,7 @@ import pytest
 from files import NEW_PAGE, pdf, read_one, word, workbook
 from test_cli import printed, tieout
 
+from tieout.library.library import Library
 from tieout.retrieval.bm25 import Bm25
 from tieout.retrieval.identity import identity_of
 from tieout.service.search import Options, search
@@ -181,8 +182,8 @@ def test_a_long_paragraph_is_shown_from_where_it_matches(tmp_path):
 def test_the_tool_gives_each_block_as_evidence(tmp_path):
     folder = folder_of(tmp_path, {"terms.docx": word("The lien is first.", "Rent is due.", "A second lien is barred.")})
     with open_workspace() as workspace:
-        request = Search(collection=workspace.library.ingest([folder]).id, query="liens")
-        hits = search_documents(workspace.library, request).hits
+        request = Search(collection=Library(workspace.store).ingest([folder]).id, query="liens")
+        hits = search_documents(Library(workspace.store), request).hits
     assert sorted((hit.block, hit.quote) for hit in hits) == [
         (0, "The lien is first."),
         (2, "A second lien is barred."),

@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli import insight, runs
+from tieout.cli import admin, approving, insight, runs, serving
 from tieout.cli.check import CheckCommand, check
 from tieout.cli.options import Json
 from tieout.cli.research import research
@@ -53,6 +53,11 @@ for command in (runs.runs, runs.show, runs.pause, runs.edit, runs.resume, runs.c
     app.command()(command)
 for command in (insight.trace, insight.traces, insight.replay, insight.feedback, insight.stats, insight.tools):
     app.command()(command)
+for command in (approving.export, approving.submit, approving.release, approving.delete):
+    app.command()(command)
+for command in (approving.approvals, approving.approve, approving.sample, serving.serve, serving.mcp):
+    app.command()(command)
+app.add_typer(admin.app, name="admin")
 
 
 def main() -> None:

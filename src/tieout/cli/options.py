@@ -1,8 +1,11 @@
 """Options that several commands take."""
 
+from collections.abc import Iterable
 from typing import Annotated
 
 import typer
+
+from tieout.errors import TieoutError
 
 Json = Annotated[bool, typer.Option("--json", help="Print one JSON value, and nothing else, on standard output.")]
 Strict = Annotated[
@@ -16,3 +19,13 @@ Neural = Annotated[
         "--neural", envvar="TIEOUT_NEURAL", help="Use the local models of the extra `neural`, downloading them once."
     ),
 ]
+
+
+def pairs_in(arguments: Iterable[str]) -> dict[str, str]:
+    pairs = {}
+    for argument in arguments:
+        key, has_a_value, value = argument.partition("=")
+        if not has_a_value:
+            raise TieoutError(f"{argument!r} gives no value. Write it as KEY=VALUE, in quotes if it has spaces.")
+        pairs[key.strip()] = value
+    return pairs

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 
 from tieout.cli.present import Line, dollars
 from tieout.service.feedback import Feedback
+from tieout.service.sampling import Sample
 from tieout.service.stats import NO_RULE, Rated, Spread, Stats
 
 _CHARACTERS_LISTED = 110
@@ -52,6 +53,13 @@ def stats(result: Stats) -> Iterator[Line]:
         yield ""
         yield f"{'Claims made by':{width}}{'Ratings':>11}{'Mean':>11}", "bold"
         yield from (f"{name:{width}}{_rated(rated)}" for name, rated in result.ratings_by_maker.items())
+
+
+def sample(result: Sample) -> Iterator[Line]:
+    for run in result.runs:
+        yield f"{run.run_id}  {run.status:11}  {run.user}: {run.title}"
+        yield from [(f"{'':14}{', '.join(run.reasons)}", "yellow")] if run.reasons else []
+    yield f"{len(result.runs)} of {result.drawn_from} runs that you have not rated. Rate one with: tieout feedback RUN"
 
 
 def _spread(spread: Spread | None, written: Callable[[float], str]) -> str:

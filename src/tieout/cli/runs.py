@@ -7,8 +7,8 @@ import typer
 
 from tieout.cli.check import EXIT_FAULT, show_check
 from tieout.cli.model_options import BUDGET, Options, taking
-from tieout.cli.options import Json, RunId, Strict
-from tieout.errors import TieoutError
+from tieout.cli.options import Json, RunId, Strict, pairs_in
+from tieout.cli.serving import stay_up
 
 
 class Sources(StrEnum):
@@ -39,6 +39,7 @@ def show(run: RunId, json: Json = False) -> None:
 def pause(
     run: RunId,
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for calls in flight.")] = 30,
+    take_over: Annotated[bool, typer.Option("--take-over", help="And let no one else steer it or pass it on.")] = False,
     json: Json = False,
 ) -> None:
     """Stop a run before its next call, keeping all that it has done."""
@@ -47,7 +48,8 @@ def pause(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        present.show(controlling.pause(workspace, run, wait), present_runs.standing, json=json)
+        paused = controlling.take_over(workspace, run) if take_over else controlling.pause(workspace, run, wait)
+    present.show(paused, present_runs.standing, json=json)
 
 
 def cancel(run: RunId, json: Json = False) -> None:
@@ -67,14 +69,12 @@ def edit(
     json: Json = False,
 ) -> None:
     """Change a node's parameters while its run is paused. Only it, and what depends on it, will run again."""
-    if bare := next((value for value in values if "=" not in value), None):
-        raise TieoutError(f"{bare!r} gives no value. Write it as KEY=VALUE, in quotes if it has spaces.")
     from tieout.cli import present, present_runs
     from tieout.service import controlling
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        edited = controlling.edit(workspace, run, node, dict(value.partition("=")[::2] for value in values))
+        edited = controlling.edit(workspace, run, node, pairs_in(values))
     present.show(edited, present_runs.edited, json=json)
 
 
@@ -123,16 +123,12 @@ def worker(
     json: Json = False,
 ) -> None:
     """Run nodes for whoever uses the same PostgreSQL and Temporal, until stopped."""
-    import gc
-    import logging
     from json import dumps
 
     from tieout.service import working
     from tieout.service.workspace import open_workspace
 
-    gc.set_threshold(10_000)  # Unlike a command, it outlives what it allocates.
-    logging.basicConfig(format="%(asctime)s %(message)s")
-    logging.getLogger("tieout").setLevel(logging.INFO)
+    stay_up()
     with open_workspace() as workspace:
         address, queue = workspace.settings.temporal_address, workspace.settings.task_queue
         ready = (

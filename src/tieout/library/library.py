@@ -13,7 +13,7 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.library.uploads import Uploaded, files_in, upload
 from tieout.readers import READER_VERSION, read_file
-from tieout.store.database import Store
+from tieout.store.database import Store, hash_of
 from tieout.store.tables import parses
 
 View = TypeVar("View")
@@ -62,16 +62,20 @@ class Library:
 
     def read(self, upload_id: str, beside: str | None = None) -> Collection:
         """`beside` is a collection to add the files to. A file takes the place of any there that has its name."""
+        return self.of_files(files_in(self._store, upload_id), beside)
+
+    def of_files(self, files: Iterable[Uploaded], beside: str | None = None) -> Collection:
         known = _MANIFEST.validate_json(self._store.get(beside)) if beside else []
-        entries = {entry.name: entry for entry in (*known, *map(self._entry, files_in(self._store, upload_id)))}
+        entries = {entry.name: entry for entry in (*known, *map(self._entry, files))}
         return self._collected(entries.values())
 
     def pages(self, snapshots: Iterable[tuple[str, str, str]]) -> Collection:
         """Fetched pages, each given by its URL, the hash of its stored bytes and its format's suffix."""
-        return self._collected(
-            _Entry(name=url, parse=self._parse(content, suffix), is_from_the_web=True)
-            for url, content, suffix in snapshots
-        )
+        entries = []
+        for url, content, suffix in snapshots:
+            self._store.hold(content)  # It may have been fetched by another run.
+            entries.append(_Entry(name=url, parse=self._parse(content, suffix), is_from_the_web=True))
+        return self._collected(entries)
 
     def pages_cited(self, evidence: Iterable[Evidence]) -> list[Document]:
         """The fetched pages that some quotes come from, as they stood then."""
@@ -103,15 +107,18 @@ class Library:
 
     def _entry(self, file: Uploaded) -> _Entry:
         suffix = PurePosixPath(file.name).suffix.lower()[:20]
-        return _Entry(name=file.name, parse=file.content and self._parse(file.content, suffix), refusal=file.refusal)
+        parse = file.content and self._parse(file.content, suffix, file.document)
+        return _Entry(name=file.name, parse=parse, refusal=file.refusal)
 
-    def _parse(self, content: str, suffix: str) -> str:
-        key = {"content": content, "reader": f"{READER_VERSION}{suffix}"}
+    def _parse(self, content: str, suffix: str, document: str | None = None) -> str:
+        # A kept document is parsed for itself, or a quick answer would show that someone else has the same file.
+        scope = document or (self._store.cache_scope and hash_of(self._store.cache_scope)[:32])
+        key = {"content": content, "reader": f"{READER_VERSION}{suffix} {scope}".rstrip()}
         parse: str | None = self._store.scalar(_PARSE_OF, principal=self._store.principal, **key)
         if parse is None:
             # Under no name of its own, so that copies share it.
             documents = read_file(f"file{suffix}", self._store.get(content))
-            parse = self._store.put(_DOCUMENTS.dump_json(documents))
+            parse = replace(self._store, holder=content).put(_DOCUMENTS.dump_json(documents))
             self._parsed[parse] = documents
             self._store.add_once(parses, parse=parse, **key)
         return parse

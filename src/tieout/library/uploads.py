@@ -14,6 +14,7 @@ class Uploaded(BaseModel, frozen=True):
     name: str
     content: str | None = None  # The hash of its bytes.
     refusal: str | None = None
+    document: str | None = None  # The id of the kept document that it is a version of.
 
 
 _UPLOAD = TypeAdapter(list[Uploaded])
@@ -21,7 +22,12 @@ _UPLOAD = TypeAdapter(list[Uploaded])
 
 def upload(store: Store, paths: Sequence[Path]) -> str:
     """Store every file under the paths, and return the hash of their names and contents."""
-    return store.put(_UPLOAD.dump_json([_taken(found, store.put) for found in find_files(paths)]))
+    return upload_of(store, [_taken(found, store.put) for found in find_files(paths)])
+
+
+def upload_of(store: Store, files: Sequence[Uploaded]) -> str:
+    """Of files whose contents are stored already."""
+    return store.put(_UPLOAD.dump_json(list(files)))
 
 
 def files_in(store: Store, upload_id: str) -> list[Uploaded]:

@@ -23,8 +23,8 @@ class Cache:
         return reply
 
     def put(self, name: str, request: ModelRequest, reply: str) -> None:
-        self.store.add_once(answers, request=self._key(name, request), reply=reply)
+        self.store.add_once(answers, request=self._key(name, request), reply=reply, run=self.store.holder)
 
     def _key(self, name: str, request: ModelRequest) -> str:
-        asked = [name, self.servers[name], request.instructions, request.prompt]
+        asked = [name, self.servers[name], request.instructions, request.prompt, self.store.cache_scope]
         return hashlib.sha256(json.dumps(asked).encode()).hexdigest()

@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import AsyncIterator, Callable, Mapping
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from typing import Protocol
 
 from pydantic import BaseModel
 
@@ -49,11 +50,22 @@ class Errand:
     before_sending: Callable[[], None]  # It raises if the run has been stopped meanwhile.
 
 
+class Keeper(Protocol):
+    """The policy, which has the last word on each call."""
+
+    def admit_model(self, name: str) -> None:
+        """Raises a `ModelFault` to refuse it."""
+
+    def charge(self, reply: ModelReply) -> None: ...
+
+
 class Door:
     """One for each run in a process, so that the limit on calls at once holds across its agents."""
 
-    def __init__(self, choice: ModelChoice, models: Mapping[str, Model], cache: Cache | None = None) -> None:
-        self._choice, self._models, self._cache = choice, models, cache
+    def __init__(
+        self, choice: ModelChoice, models: Mapping[str, Model], cache: Cache | None = None, keeper: Keeper | None = None
+    ) -> None:
+        self._choice, self._models, self._cache, self._keeper = choice, models, cache, keeper
         self._slots = asyncio.Semaphore(choice.calls_at_once)
         self._outages: Counter[str] = Counter()
         self._last_fault: dict[str, ModelFault] = {}
@@ -114,12 +126,16 @@ class Door:
         errand.before_sending()
         try:
             errand.meter.reserve(name, request)
+            if self._keeper:
+                self._keeper.admit_model(name)
             attempt = replace(attempt, sent=True)
             attempt = replace(attempt, reply=await self._models[name](request))
         except ModelFault as fault:
             attempt = replace(attempt, fault=fault)
         if attempt.sent:
             errand.meter.settle(name, request, attempt.reply)
+        if attempt.reply and self._keeper:
+            self._keeper.charge(attempt.reply)
         return replace(attempt, seconds=time.perf_counter() - started)
 
     def _note(self, name: str, role: ModelRole, fault: ModelFault | None) -> None:

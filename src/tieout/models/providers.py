@@ -15,7 +15,7 @@ from tieout.errors import TieoutError
 from tieout.models import Model, ModelReply, ModelRequest, tokens_in
 from tieout.models.cache import Cache
 from tieout.models.choice import ModelChoice
-from tieout.models.door import Door
+from tieout.models.door import Door, Keeper
 from tieout.models.faults import Fault, ModelFault
 from tieout.models.prices import cost_of
 from tieout.models.replies import storable
@@ -41,12 +41,12 @@ _FAULTS: tuple[tuple[type[Exception], Fault], ...] = (  # A subclass stands befo
 )
 
 
-def connect(choice: ModelChoice, store: Store) -> Door:
+def connect(choice: ModelChoice, store: Store, keeper: Keeper | None = None) -> Door:
     """Raises `TieoutError` if a provider is unknown or its key is not set. It sends nothing yet."""
     clients = {name: _client_of(name) for name in choice.context_tokens}
     servers = {name: client.base_url or "" for name, client in clients.items()}
     models = {name: _model(name, client, choice) for name, client in clients.items()}
-    return Door(choice, models, Cache(store, servers) if choice.cache else None)
+    return Door(choice, models, Cache(store, servers) if choice.cache else None, keeper)
 
 
 def _model(name: str, client: Client, choice: ModelChoice) -> Model:

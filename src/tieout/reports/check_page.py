@@ -5,16 +5,25 @@ from collections.abc import Sequence
 from datetime import date
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
+from pydantic import BaseModel
 
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
+from tieout.policy.resources import Standing
 from tieout.reports.checked import CheckedDraft, Passage
+from tieout.reports.render import stamp_of
 
 _STAMP = re.compile(r"Checked by Tieout on .{8,24}, run [0-9a-f]{12}")  # As the template writes it.
 _OPENING_BLOCKS = 8
 
 
-def check_page(result: CheckedDraft, passages: Sequence[Passage], today: date) -> str:
+class CheckPage(BaseModel, frozen=True):
+    result: CheckedDraft
+    passages: tuple[Passage, ...]
+    today: date
+
+
+def check_page(page: CheckPage, standing: Standing) -> str:
     environment = Environment(
         loader=PackageLoader("tieout.reports"),
         autoescape=True,
@@ -22,10 +31,10 @@ def check_page(result: CheckedDraft, passages: Sequence[Passage], today: date) -
         trim_blocks=True,
         lstrip_blocks=True,
     )
-    quotes = {quote.id: quote for quote in result.evidence}
+    quotes = {quote.id: quote for quote in page.result.evidence}
     environment.filters["exhibits"] = lambda ids: _exhibits([quotes[item] for item in ids])
-    page = environment.get_template("check.html.j2")
-    return page.render(result=result, passages=passages, quotes=quotes, today=today) + "\n"
+    template = environment.get_template("check.html.j2")
+    return template.render(**dict(page), quotes=quotes, standing=standing, stamp=stamp_of(standing, "en")) + "\n"
 
 
 def _exhibits(quotes: Sequence[Evidence]) -> dict[str, dict[str, list[str]]]:

@@ -9,22 +9,29 @@ from urllib.parse import quote
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Report
+from tieout.evidence.report import Language, Report
+from tieout.policy.resources import DRAFT, Standing
 from tieout.reports.charts import drawn
 from tieout.reports.citations import Citations, number, origin, place_of
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=https):|(?<=http):|(?<=www)\.")
 
 
-def as_html(report: Report) -> str:
-    return _render("report.html.j2", report, autoescape=True)
+def as_html(report: Report, standing: Standing = DRAFT) -> str:
+    return _render("report.html.j2", report, standing, autoescape=True)
 
 
-def as_markdown(report: Report) -> str:
-    return re.sub(r"\n{3,}", "\n\n", _render("report.md.j2", report, autoescape=False))
+def as_markdown(report: Report, standing: Standing = DRAFT) -> str:
+    return re.sub(r"\n{3,}", "\n\n", _render("report.md.j2", report, standing, autoescape=False))
 
 
-def _render(template: str, report: Report, *, autoescape: bool) -> str:
+def stamp_of(standing: Standing, language: Language) -> str:
+    words = _words()[language]
+    names, day = words["and"].join(dict.fromkeys(standing.signed_by)), standing.at and standing.at.date().isoformat()
+    return words["self_approved" if standing.self_approved else standing.state].format(names=names, day=day)
+
+
+def _render(template: str, report: Report, standing: Standing, *, autoescape: bool) -> str:
     environment = Environment(
         loader=PackageLoader("tieout.reports"),
         autoescape=autoescape,
@@ -38,6 +45,8 @@ def _render(template: str, report: Report, *, autoescape: bool) -> str:
     shows_origin = report.kind == "research" or any(quote.url for quote in report.evidence)
     filled = environment.get_template(template).render(
         report=report,
+        standing=standing,
+        stamp=stamp_of(standing, report.language),
         citations=Citations.of(report),
         words=words,
         place=partial(place_of, words=words),

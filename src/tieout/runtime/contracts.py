@@ -11,11 +11,10 @@ from typing import Any, Literal, get_type_hints
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
+from tieout.policy.risk import Risk
 from tieout.runtime.actions import Failure
 from tieout.store.faults import StoreError
 
-Risk = Literal["L0", "L1", "L2", "L3", "L4"]
-"""Computing; reading what is public; reading what is private; acting outside; and acting for good."""
 Route = Literal["retry", "fallback", "hand_off"]
 """What the runtime does about an error code. A code that has no route is the agent's to act on."""
 LAPSE = "lapse"
@@ -26,9 +25,10 @@ COMMON_ERRORS = {
     "invalid_result": "The result does not fit the return schema.",
     "timeout": "The call outlasted its time-out.",
     "out_of_memory": "The machine had too little memory for it.",
+    "policy_denied": "It is switched off, or the run's owner may no longer do it.",
     "internal_error": "The tool failed in a way that its contract does not name.",
 }
-_COMMON_ROUTES: dict[str, Route] = {"out_of_memory": "hand_off"}
+_COMMON_ROUTES: dict[str, Route] = {"out_of_memory": "hand_off", "policy_denied": "hand_off"}
 
 
 class Contract(BaseModel, frozen=True):
@@ -110,7 +110,9 @@ class Tool:
         except MemoryError as error:
             raise Failure("out_of_memory", f"{self.name} ran out of memory") from error
         except Exception as error:
-            if isinstance(error, StoreError) or (isinstance(error, Failure) and error.code in self.errors):
+            if isinstance(error, StoreError) or (
+                isinstance(error, Failure) and error.code in (*self.errors, "policy_denied")
+            ):
                 raise
             raise Failure("internal_error", f"{self.name} raised {type(error).__name__}: {error}") from error
         written = result.model_dump(mode="json", warnings=False) if isinstance(result, BaseModel) else result

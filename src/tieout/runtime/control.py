@@ -8,6 +8,7 @@ from sqlalchemy import Connection
 
 from tieout.errors import TieoutError
 from tieout.models.meter import open_account
+from tieout.runtime import telemetry
 from tieout.runtime.journal import Journal
 from tieout.runtime.past import in_a_models_place
 from tieout.runtime.plan import Plan
@@ -48,8 +49,10 @@ def edit(journal: Journal, seen: RunState, revision: Revision, node: str, title:
     return change(journal.store, journal.run_id, lambda now: _if_still(seen, now, changes), also)
 
 
-def claim(journal: Journal, seen: RunState, revision: Revision, *, new_budget: bool, on_workers: bool) -> RunState:
-    """Begin a shift. The caller holds the run's lock, and made `revision` from the state `seen`."""
+def claim(
+    journal: Journal, seen: RunState, revision: Revision, *, new_budget: bool, on_workers: bool, queued: bool = False
+) -> RunState:
+    """Begin a shift, or leave the run `queued` for one. The caller holds its lock, and made `revision` from `seen`."""
     reopened = {*revision.reopened, *(node for node, stop in journal.stops().items() if stop.reason != "done")}
     stale = list(revision.stale)
     if new_budget:
@@ -60,7 +63,13 @@ def claim(journal: Journal, seen: RunState, revision: Revision, *, new_budget: b
         journal.undo(connection, reopened, stale)
         open_account(connection, journal.store, journal.run_id, afresh=new_budget)
 
-    changes = {"plan": revision.plan, "status": "running", "shift": new_id(), "on_workers": on_workers}
+    shift = new_id() if seen.seconds or seen.shift else telemetry.root_span_of(seen.trace_id)
+    changes = {
+        "plan": revision.plan,
+        "status": "queued" if queued else "running",
+        "shift": shift,
+        "on_workers": on_workers,
+    }
     return change(journal.store, journal.run_id, lambda now: _if_still(seen, now, changes), also)
 
 
@@ -72,7 +81,9 @@ def pause(journal: Journal) -> RunState:
             is_at_work = _has_open_nodes(journal) if state.on_workers else is_locked(journal.store, journal.run_id)
             return {"status": "pausing" if is_at_work else "paused"}
         if state.status in (*_ENDED, "stopped", "failed"):
-            raise TieoutError(f"Run {state.run_id} is not running, so it cannot be paused. It is {state.status}.")
+            raise TieoutError(
+                f"Run {state.run_id} is not running, so it cannot be paused. It is {state.status}.", code="conflict"
+            )
         return None if state.status == "paused" else {"status": "paused"}
 
     return change(journal.store, journal.run_id, decide)
@@ -81,7 +92,7 @@ def pause(journal: Journal) -> RunState:
 def cancel(journal: Journal) -> RunState:
     def decide(state: RunState) -> Changes | None:
         if state.status == "completed":
-            raise TieoutError(f"Run {state.run_id} has completed, so there is nothing to cancel.")
+            raise TieoutError(f"Run {state.run_id} has completed, so there is nothing to cancel.", code="conflict")
         return None if state.status == "cancelled" else {"status": "cancelled"}
 
     return change(journal.store, journal.run_id, decide)

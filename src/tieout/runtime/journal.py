@@ -3,7 +3,7 @@
 import os
 import socket
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 
 from pydantic import JsonValue
@@ -33,10 +33,9 @@ class Superseded(Exception):
     """The node is now another's, or the run has been cancelled. Nothing more may be written for it."""
 
 
-@dataclass(frozen=True)
 class Journal:
-    store: Store
-    run_id: str
+    def __init__(self, store: Store, run_id: str) -> None:
+        self.store, self.run_id = replace(store, holder=run_id), run_id
 
     @property
     def state(self) -> RunState:

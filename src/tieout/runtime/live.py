@@ -16,16 +16,18 @@ from tieout.models.door import Attempt, Door, Errand
 from tieout.models.faults import FATAL, TOO_LONG, Fault
 from tieout.models.meter import Meter
 from tieout.models.replies import answer_in
+from tieout.policy.risk import Risk
 from tieout.runtime import telemetry
 from tieout.runtime.actions import SHED, Ask, Call, Done, Failure, LlmCall, Outcome, Reflect, Reflection, ToolCall
-from tieout.runtime.contracts import LAPSE, Risk, Route, Tool
+from tieout.runtime.contracts import LAPSE, Route, Tool
 from tieout.runtime.journal import Lease
 from tieout.runtime.loop import Turn, Work
 from tieout.runtime.past import Past, conclusive
 from tieout.runtime.probes import FIRED, Decision, Probe
-from tieout.runtime.records import Step, StepError, hash_of
+from tieout.runtime.records import Step, StepError
 from tieout.runtime.reflection import Firing, failure_rate, slow_answer
 from tieout.runtime.terminator import Halted, Stop, should_stop
+from tieout.store.database import hash_of
 
 _WAITS_SECONDS = (0.5, 1.5)  # Before each retry of a tool.
 _MODEL_FAULTS = tuple(fault for fault in get_args(Fault) if fault != TOO_LONG)

@@ -19,10 +19,11 @@ from tieout.runtime.loop import Stage, converse, terseness
 from tieout.runtime.past import Past
 from tieout.runtime.plan import Continuation, Node, Plan
 from tieout.runtime.probes import FIRED, Probe
-from tieout.runtime.records import Step, hash_of
+from tieout.runtime.records import Step
 from tieout.runtime.state import Changes, RunState, RunStatus, change
 from tieout.runtime.terminator import Stop
 from tieout.runtime.walk import Ending, Outline
+from tieout.store.database import hash_of
 
 _WATCH_SECONDS = 0.5
 

@@ -10,7 +10,8 @@ from tieout.models.faults import TOO_LONG, WITHHELD
 from tieout.runtime.actions import SHED, LlmCall
 from tieout.runtime.contracts import NOTHING_IN_PLACE
 from tieout.runtime.plan import Plan
-from tieout.runtime.records import Step, hash_of
+from tieout.runtime.records import Step
+from tieout.store.database import hash_of
 
 Key = tuple[str, int, int]  # Thread, turn and slot.
 

@@ -42,8 +42,8 @@ class Origin(BaseModel, frozen=True, extra="forbid"):
     """Where some of a run's files were copied from. Nodes know them by `upload` alone."""
 
     upload: str
-    host: str
-    paths: tuple[str, ...]
+    host: str | None = None  # None for documents that the store itself keeps.
+    paths: tuple[str, ...] = ()
 
 
 class Plan(BaseModel, frozen=True, extra="forbid"):
@@ -54,6 +54,7 @@ class Plan(BaseModel, frozen=True, extra="forbid"):
     rules: Rules = Rules()
     quick: bool = Field(default=False, description="Whether a person is waiting, so that optional steps may be shed.")
     origins: tuple[Origin, ...] = ()
+    cache_scope: str = Field(default="", description="The user whose cached answers and pages it may reuse.")
     models: ModelChoice | None = None
     out: str | None = Field(default=None, description="The folder for its files, if one was named.")
 

@@ -1,17 +1,17 @@
 """Probes: what each decision of the runtime leaves behind. They hold ids, hashes and numbers, and no payload."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
 from sqlalchemy import Connection, Select, select
 
-from tieout.runtime.contracts import Risk
-from tieout.runtime.records import Moment
+from tieout.policy.paging import before
+from tieout.policy.risk import Risk
 from tieout.store.database import Store, add_once
-from tieout.store.tables import probes, runs
+from tieout.store.tables import Moment, probes, runs
 
 Decision = Literal["decompose", "state", "tool", "plan", "reflect", "stop", "evaluate"]
 FIRED = "fired"
@@ -59,8 +59,14 @@ def leave(connection: Connection, store: Store, run_id: str, left: Sequence[Prob
     add_once(connection, probes, [{**vars(probe), "run": run_id, "principal": store.principal} for probe in left])
 
 
-def find_probes(store: Store, wanted: ProbeFilter, most: int | None = None) -> list[FoundProbe]:
-    """The latest that match, oldest first."""
+def find_probes(
+    store: Store,
+    wanted: ProbeFilter,
+    most: int | None = None,
+    among: Collection[str] | None = None,
+    cursor: str | None = None,
+) -> list[FoundProbe]:
+    """The latest that match, oldest first. `among` are the runs to keep to."""
     equal: dict[Any, str | None] = {
         probes.c.run: wanted.run,
         runs.c.user: wanted.user,
@@ -73,8 +79,10 @@ def find_probes(store: Store, wanted: ProbeFilter, most: int | None = None) -> l
         select(probes, probes.c.run.label("run_id"), runs.c.trace_id, runs.c.user)
         .join(runs)
         .where(probes.c.principal == store.principal, *(column == value for column, value in equal.items() if value))
-        .order_by(probes.c.at.desc())
+        .order_by(probes.c.at.desc(), probes.c.id.desc())
         .limit(most)
     )
+    query = query if among is None else query.where(probes.c.run.in_(among))
+    query = query.where(before(cursor, probes.c.at, probes.c.id)) if cursor else query
     rows = store.rows(query.where(probes.c.error_code.is_not(None)) if wanted.failed else query)
     return [FoundProbe.model_validate(row._asdict()) for row in reversed(rows)]

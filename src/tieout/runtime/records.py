@@ -1,16 +1,11 @@
 """What the journal holds of a call, and the sums over such records."""
 
-import hashlib
-import json
 from collections.abc import Sequence
-from datetime import UTC, datetime
-from typing import Annotated
 
-from pydantic import AfterValidator, BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
 from tieout.runtime.actions import Failure, LlmCall, Outcome
-
-Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
+from tieout.store.tables import Moment
 
 
 class StepError(BaseModel, frozen=True):
@@ -58,10 +53,6 @@ class Step(BaseModel, frozen=True):
     @property
     def outcome(self) -> Outcome:
         return Outcome(failure=Failure(self.error.code, self.error.message)) if self.error else Outcome(self.output)
-
-
-def hash_of(*values: JsonValue) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 class Usage(BaseModel, frozen=True):

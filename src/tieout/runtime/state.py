@@ -10,18 +10,19 @@ from datetime import UTC, datetime
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import Connection, func, select, update
+from sqlalchemy import ColumnElement, Connection, func, select, update
 
 from tieout.models.meter import open_account
 from tieout.runtime import telemetry
 from tieout.runtime.plan import Plan
 from tieout.runtime.probes import Probe, leave
-from tieout.runtime.records import Moment, hash_of
-from tieout.store.database import Store, add_once
+from tieout.store.database import Store, add_once, hash_of
 from tieout.store.locks import is_locked
-from tieout.store.tables import nodes, probes, runs
+from tieout.store.tables import Moment, nodes, probes, runs
 
-RunStatus = Literal["running", "pausing", "paused", "completed", "stopped", "failed", "interrupted", "cancelled"]
+RunStatus = Literal[
+    "queued", "running", "pausing", "paused", "completed", "stopped", "failed", "interrupted", "cancelled"
+]
 DRIVEN: tuple[RunStatus, ...] = ("running", "pausing")
 Changes = dict[str, Any]
 
@@ -49,19 +50,26 @@ class RunState(RunSummary, frozen=True):
         return RunSummary(**dict(self))
 
 
+_SUMMARIES = select(
+    runs.c.id.label("run_id"), *(runs.c[name] for name in RunSummary.model_fields if name != "run_id")
+).order_by(runs.c.started_at.desc())
+
+
 def new_run_id() -> str:
     return secrets.token_hex(6)
 
 
-def create(store: Store, run_id: str, plan: Plan, title: str, user: str, *, on_workers: bool = False) -> RunState:
-    """The run, in its first shift."""
+def create(
+    store: Store, run_id: str, plan: Plan, title: str, user: str, *, on_workers: bool = False, queued: bool = False
+) -> RunState:
+    """The run, in its first shift unless it is `queued` for a server to take up."""
     trace_id, now, written = secrets.token_hex(16), datetime.now(UTC), plan.model_dump(mode="json")
     row = {"id": run_id, "principal": store.principal, "title": title, "user": user, "trace_id": trace_id}
-    row |= {"status": "running", "shift": telemetry.root_span_of(trace_id)}
-    left = [decomposition(plan, plan.workflow), _transition(None, "running")]
+    row |= {"status": "queued"} if queued else {"status": "running", "shift": telemetry.root_span_of(trace_id)}
+    left = [decomposition(plan, plan.workflow), _transition(None, row["status"])]
 
     def work(connection: Connection) -> None:
-        times = {"started_at": now, "shift_started_at": now}
+        times = {"started_at": now, "shift_started_at": None if queued else now}
         add_once(connection, runs, [{**row, **times, "plan": written, "on_workers": on_workers}])
         leave(connection, store, run_id, left)
         open_account(connection, store, run_id, afresh=True)
@@ -82,11 +90,9 @@ def state_of(store: Store, run_id: str) -> RunState:
     raise KeyError(run_id)
 
 
-def list_runs(store: Store, beginning: str = "") -> list[RunSummary]:
-    """The principal's runs whose ids begin so, newest first."""
-    columns = (runs.c[name] for name in RunSummary.model_fields if name != "run_id")
-    query = select(runs.c.id.label("run_id"), *columns).filter_by(principal=store.principal)
-    rows = store.rows(query.where(runs.c.id.startswith(beginning, autoescape=True)).order_by(runs.c.started_at.desc()))
+def list_runs(store: Store, *conditions: ColumnElement[bool]) -> list[RunSummary]:
+    """The principal's runs, newest first."""
+    rows = store.rows(_SUMMARIES.where(runs.c.principal == store.principal, *conditions))
     return [_as_it_is(store, RunSummary(**row._asdict())) for row in rows]
 
 
@@ -122,7 +128,9 @@ def _apply(
     run_id, status, now = before.run_id, changes.get("status", before.status), datetime.now(UTC)
     changes = {**changes, "version": before.version + 1}
     if status != before.status:
-        changes |= {"finished_at": None} if status in DRIVEN else {"finished_at": now, "shift": None}
+        changes |= {"finished_at": None if status in (*DRIVEN, "queued") else now} | (
+            {} if status in DRIVEN else {"shift": None}
+        )
     is_handed_over = changes.get("shift", before.shift) != before.shift
     if is_handed_over:
         changes["shift_started_at"] = now if changes["shift"] else None

@@ -2,12 +2,13 @@
 
 import os
 from collections.abc import Sequence
-from datetime import date
 from pathlib import Path
 
 from tieout.errors import TieoutError
 from tieout.library.folders import find_files
-from tieout.reports.check_page import check_page
+from tieout.library.uploads import Uploaded, upload_of
+from tieout.models.replies import storable
+from tieout.reports.check_page import CheckPage
 from tieout.reports.checked import CheckedClaims, CheckedDraft, Counts
 from tieout.review.agents import Brief, Review, Verdicts
 from tieout.review.drafts import MAX_DRAFT_BYTES
@@ -16,9 +17,9 @@ from tieout.review.workflow import NODE, draft_plan, pairs_plan
 from tieout.runtime.journal import Journal
 from tieout.runtime.model_use import ModelUse
 from tieout.runtime.plan import Origin, Plan
-from tieout.service.files import prepare, resolved, write
+from tieout.service.files import prepare, resolved
 from tieout.service.origins import copied
-from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
+from tieout.service.running import UNWATCHED, ModelName, Watcher, choice_of, completed, for_a_new_run, start
 from tieout.service.workspace import DATABASE_FILE, Workspace
 
 _PAGE = "the checked copy"
@@ -26,13 +27,15 @@ _PAGE = "the checked copy"
 
 def check(
     workspace: Workspace,
-    draft: Path,
+    draft: Path | str,
     against: Sequence[Path],
     out: Path | None,
     neural: bool,
     model: ModelName = None,
     watcher: Watcher = UNWATCHED,
 ) -> CheckedDraft:
+    """`draft` is a file, or the Markdown itself."""
+    workspace = for_a_new_run(workspace)
     plan = plan_for_draft(workspace, draft, against, out, neural, model)
     if out:
         prepare(out, _PAGE)
@@ -42,13 +45,17 @@ def check(
 def check_pairs(
     workspace: Workspace, pairs: Path, neural: bool, model: ModelName = None, watcher: Watcher = UNWATCHED
 ) -> CheckedClaims:
+    workspace = for_a_new_run(workspace)
     return start(workspace, plan_for_pairs(workspace, pairs, neural, model), result_of, watcher)
 
 
 def plan_for_draft(
-    workspace: Workspace, draft: Path, against: Sequence[Path], out: Path | None, neural: bool, model: ModelName
+    workspace: Workspace, draft: Path | str, against: Sequence[Path], out: Path | None, neural: bool, model: ModelName
 ) -> Plan:
-    own = _copy_of(workspace, draft, MAX_DRAFT_BYTES)
+    if isinstance(draft, str):
+        name, own = copy_of_text(workspace, draft)
+    else:
+        own, name = _copy_of(workspace, draft, MAX_DRAFT_BYTES), resolved(draft).name
     if not against:
         raise TieoutError("There is nothing to check the draft against. Name its sources.")
     # A wrong path is the caller's mistake, and should leave no failed run behind.
@@ -58,13 +65,20 @@ def plan_for_draft(
             "Name the documents' own folder, or set TIEOUT_HOME."
         )
     sources = copied(workspace.store, against)
-    brief = Brief(name=resolved(draft).name, file=own.upload, against=sources.upload, neural=neural)
-    return completed(draft_plan(brief), model, out, own, sources)
+    brief = Brief(name=name, file=own.upload, against=sources.upload, neural=neural)
+    return completed(workspace, draft_plan(brief), choice_of(model), out, own, sources)
 
 
 def plan_for_pairs(workspace: Workspace, pairs: Path, neural: bool, model: ModelName) -> Plan:
     own = _copy_of(workspace, pairs, MAX_PAIRS_BYTES)
-    return completed(pairs_plan(Brief(name=resolved(pairs).name, file=own.upload, neural=neural)), model, None, own)
+    brief = Brief(name=resolved(pairs).name, file=own.upload, neural=neural)
+    return completed(workspace, pairs_plan(brief), choice_of(model), None, own)
+
+
+def copy_of_text(workspace: Workspace, markdown: str) -> tuple[str, Origin]:
+    """The name under which it is checked, and its upload."""
+    file = Uploaded(name="draft.md", content=workspace.store.put(storable(markdown).encode()))
+    return file.name, Origin(upload=upload_of(workspace.store, [file]))
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> CheckedClaims:
@@ -74,14 +88,17 @@ def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> CheckedClai
 
 
 def _draft_of(workspace: Workspace, journal: Journal, plan: Plan) -> CheckedDraft:
+    return page_of(workspace, journal, plan).result
+
+
+def page_of(workspace: Workspace, journal: Journal, plan: Plan) -> CheckPage:
     review = Review.model_validate(journal.output(NODE))
     result = CheckedDraft(
         **dict(_checked(journal, review)),
         html=Path(plan.out or workspace.home / "checks") / f"check-{journal.run_id}.html",
         **{name: value for name, value in review if name not in (*Verdicts.model_fields, "passages")},
     )
-    write(result.html, check_page(result, review.passages, date.today()), _PAGE)
-    return result
+    return CheckPage(result=result, passages=review.passages, today=journal.state.started_at.astimezone().date())
 
 
 def _checked(journal: Journal, verdicts: Verdicts) -> CheckedClaims:

@@ -1,6 +1,7 @@
 """Comparing two underwriting runs."""
 
 from tieout.errors import TieoutError
+from tieout.library.library import Library
 from tieout.service import history
 from tieout.service.underwriting import memo_files
 from tieout.service.workspace import Workspace
@@ -18,7 +19,7 @@ def _underwritten(workspace: Workspace, run: str) -> Underwritten:
         raise TieoutError(f"Run {journal.run_id} is not of `tieout underwrite`. List the runs with: tieout runs")
     ledger = extraction_of(journal).ledger
     versions = {
-        document.file: document.version for document in workspace.library.collection(ledger.collection).documents
+        document.file: document.version for document in Library(workspace.store).collection(ledger.collection).documents
     }
     packet = packet_of(journal, plan, memo_files(workspace, journal, plan))
     return Underwritten(packet, versions, ledger.mandate.settings)

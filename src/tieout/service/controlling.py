@@ -3,6 +3,7 @@
 import json
 import time
 from collections.abc import Mapping
+from contextlib import suppress
 from copy import deepcopy
 from typing import Any
 
@@ -10,6 +11,8 @@ from pydantic import BaseModel, JsonValue, ValidationError
 
 from tieout.errors import TieoutError
 from tieout.models.replies import storable
+from tieout.policy import audit, resources
+from tieout.policy.people import REVIEWERS
 from tieout.runtime import control
 from tieout.runtime.plan import Node
 from tieout.runtime.state import DRIVEN, RunSummary
@@ -29,8 +32,9 @@ class Edited(BaseModel, frozen=True):
 
 def pause(workspace: Workspace, run: str, wait_seconds: float = 0) -> RunSummary:
     """It is `pausing` until the calls in flight have returned."""
-    journal, deadline = history.journal_of(workspace, run), time.monotonic() + wait_seconds
+    journal, deadline = history.in_charge_of(workspace, run), time.monotonic() + wait_seconds
     control.pause(journal)
+    audit.record(workspace.store, workspace.user, "pause", journal.run_id)
     while (
         summary := history.summary_of(workspace, journal.run_id)
     ).status == "pausing" and time.monotonic() < deadline:
@@ -39,7 +43,22 @@ def pause(workspace: Workspace, run: str, wait_seconds: float = 0) -> RunSummary
 
 
 def cancel(workspace: Workspace, run: str) -> RunSummary:
-    return control.cancel(history.journal_of(workspace, run)).summary
+    state = control.cancel(history.in_charge_of(workspace, run))
+    audit.record(workspace.store, workspace.user, "cancel", state.run_id)
+    return state.summary
+
+
+def take_over(workspace: Workspace, run: str) -> RunSummary:
+    """It is paused if it is going. From then on only this person may steer it, and nothing of it is automatic."""
+    store, journal = workspace.store, history.journal_of(workspace, run)
+    if workspace.actor.role not in REVIEWERS:
+        history.in_charge_of(workspace, run)
+    resources.amend(store, journal.run_id, handler=workspace.user)
+    audit.record(store, workspace.user, "take_over", journal.run_id)
+    if journal.state.status in (*DRIVEN, "queued"):
+        with suppress(TieoutError):  # It may have ended just now.
+            control.pause(journal)
+    return history.summary_of(workspace, journal.run_id)
 
 
 def edit(workspace: Workspace, run: str, node_id: str, values: Mapping[str, str]) -> Edited:
@@ -47,11 +66,13 @@ def edit(workspace: Workspace, run: str, node_id: str, values: Mapping[str, str]
     from tieout.service.registry import registry_of
     from tieout.service.running import holding
 
-    journal = history.journal_of(workspace, run)
+    journal = history.in_charge_of(workspace, run)
     with holding(journal):
         state, run_id = journal.state, journal.run_id
         if state.status in ("completed", "stopped", "cancelled"):
-            raise TieoutError(f"Run {run_id} is {state.status}, so it cannot be changed. Give its command again.")
+            raise TieoutError(
+                f"Run {run_id} is {state.status}, so it cannot be changed. Give its command again.", code="conflict"
+            )
         if state.on_workers and state.status in DRIVEN:
             raise TieoutError(f"Run {run_id} is {state.status}. First: tieout pause {run_id}", code="conflict")
         if not (node := state.plan.node(node_id)):
@@ -59,6 +80,7 @@ def edit(workspace: Workspace, run: str, node_id: str, values: Mapping[str, str]
         params = _edited(node, values, registry_of(workspace.store, state.plan.workflow).params)
         revision = control.revised(journal, state.plan, {node.id: params} if params != node.params else {})
         control.edit(journal, state, revision, node.id, title_of(revision.plan))
+    audit.record(workspace.store, workspace.user, "edit", run_id)
     again = tuple(one.id for one in state.plan.nodes if one.id in revision.reopened)
     return Edited(run_id=run_id, node=node.id, params={name: params[name] for name in node.editable}, runs_again=again)
 

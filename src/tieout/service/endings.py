@@ -8,7 +8,7 @@ from tieout.runtime.state import DRIVEN, RunState
 from tieout.runtime.terminator import Stop
 
 # The failures that come of bad input, and whose messages say how to put them right.
-_BAD_INPUT = frozenset([*FATAL, "bad_draft", "bad_pairs", "no_sources", "no_model"])
+_BAD_INPUT = frozenset([*FATAL, "bad_draft", "bad_pairs", "no_sources", "no_model"]) - {"policy_denied"}
 _REMEDIES = {
     "memory": "Raise TIEOUT_LIMIT_MEMORY_MB, or use a larger machine. Then",
     "max_turns": "If it needs more, raise TIEOUT_LIMIT_TURNS. Then",
@@ -28,7 +28,7 @@ def fault_of(journal: Journal, state: RunState) -> TieoutError | None:
         return None
     if state.status == "cancelled":
         return TieoutError(f"Run {run_id} was cancelled. To begin anew, give its command again.", code="cancelled")
-    if state.status in DRIVEN:
+    if state.status in (*DRIVEN, "queued"):
         return RunStopped(f"Run {run_id} has been taken up by another command. See: tieout show {run_id}", run_id)
     if state.status == "failed" and (failed := first_failure(journal)):
         node, stop = failed
@@ -38,6 +38,10 @@ def fault_of(journal: Journal, state: RunState) -> TieoutError | None:
         remedy = _REMEDIES.get(stop.reason, f"See: tieout trace {run_id}. To try again")
         return RunStopped(
             f"The run stopped in {node} ({cause}). {remedy}: {resume}", run_id, code=stop.code or stop.reason
+        )
+    if state.status == "failed":
+        return RunStopped(
+            f"Run {run_id} could not be begun. See the server's log. Then: {resume}", run_id, code="failed"
         )
     lost = ": its workers kept failing or dying, so see their logs" * (state.on_workers and state.status != "paused")
     return RunStopped(f"Run {run_id} was {state.status}{lost}. To go on: {resume}", run_id, code=state.status)

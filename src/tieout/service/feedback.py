@@ -7,13 +7,13 @@ from sqlalchemy import Connection, delete
 
 from tieout.errors import TieoutError
 from tieout.models.replies import storable
+from tieout.policy import audit
 from tieout.runtime.journal import Journal
 from tieout.runtime.probes import Probe, leave
-from tieout.runtime.records import hash_of
 from tieout.service import history
 from tieout.service.tracing_claims import Provenance, RatedClaim, claims_of, provenance_of
 from tieout.service.workspace import Workspace
-from tieout.store.database import add_once
+from tieout.store.database import add_once, hash_of
 from tieout.store.tables import ratings
 
 MAX_COMMENT_CHARACTERS = 5_000
@@ -80,3 +80,4 @@ def _keep(workspace: Workspace, given: Feedback) -> None:
         leave(connection, store, given.run_id, [probe])
 
     store.transact(work)
+    audit.record(store, workspace.user, "feedback", given.run_id)

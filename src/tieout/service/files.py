@@ -7,8 +7,7 @@ from itertools import product
 from pathlib import Path
 
 from tieout.errors import TieoutError
-from tieout.evidence.report import Report, ReportFiles
-from tieout.reports.render import as_html, as_markdown
+from tieout.evidence.report import ReportFiles
 from tieout.store.faults import disk_full
 
 
@@ -44,12 +43,6 @@ def refuse_own_output(sources: Sequence[Path], out: Path | None, home: Path, wha
 
 def report_files(stem: Path) -> ReportFiles:
     return ReportFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
-
-
-def write_report(report: Report, files: ReportFiles, what: str) -> ReportFiles:
-    write(files.markdown, as_markdown(report), what)
-    write(files.html, as_html(report), what)
-    return files
 
 
 def write(path: Path, text: str, what: str) -> None:

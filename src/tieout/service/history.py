@@ -3,8 +3,14 @@
 from datetime import UTC, datetime
 
 from pydantic import BaseModel, Field, JsonValue
+from sqlalchemy import ColumnElement
 
 from tieout.errors import TieoutError
+from tieout.policy import audit, resources
+from tieout.policy.errors import denied
+from tieout.policy.paging import Page, page_of
+from tieout.policy.resources import Reached, Standing
+from tieout.policy.tenants import Classification
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
 from tieout.runtime.probes import FoundProbe, Probe, ProbeFilter, find_probes
@@ -14,6 +20,7 @@ from tieout.runtime.state import DRIVEN, RunSummary, list_runs
 from tieout.runtime.terminator import Stop
 from tieout.service.endings import fault_of, why_it_is_partial
 from tieout.service.workspace import Workspace
+from tieout.store import tables, team_tables
 
 
 class Runs(BaseModel, frozen=True):
@@ -34,6 +41,9 @@ class NodeStatus(AgentUsage, frozen=True):
 class RunView(RunSummary, frozen=True):
     workflow: str
     version: int
+    classification: Classification
+    standing: Standing
+    taken_over_by: str | None
     seconds: float
     message: str | None = Field(description="Why it has not completed, and what to do.")
     usage: Usage
@@ -53,17 +63,30 @@ class Probes(BaseModel, frozen=True):
     probes: tuple[FoundProbe, ...]
 
 
-def runs(workspace: Workspace) -> Runs:
-    return Runs(runs=tuple(list_runs(workspace.store)))
+def runs(workspace: Workspace, *conditions: ColumnElement[bool]) -> Runs:
+    """Those that the user may see."""
+    store, listed = workspace.store, list_runs(workspace.store, *conditions)
+    if not workspace.actor.is_operator:
+        ids = {run.id for run in resources.reachable(store, workspace.actor, [run.run_id for run in listed])}
+        listed = [run for run in listed if run.run_id in ids]
+    return Runs(runs=tuple(listed))
+
+
+def page_of_runs(workspace: Workspace, limit: int, cursor: str | None) -> Page[RunSummary]:
+    are_runs = team_tables.resources.c.kind == "run"
+    found, next_cursor = page_of(resources.listed(workspace.store, workspace.actor, cursor, are_runs), limit)
+    listed = list_runs(workspace.store, tables.runs.c.id.in_([run.id for run in found]))
+    return Page(items=tuple(listed), next_cursor=next_cursor)
 
 
 def summary_of(workspace: Workspace, run: str) -> RunSummary:
     """`run` is a run's id, or enough of its beginning to tell it from the others."""
     beginning = run.strip().lower()
-    matches = list_runs(workspace.store, beginning) if beginning.isalnum() and beginning.isascii() else []
+    id_, is_an_id = tables.runs.c.id, beginning.isalnum() and beginning.isascii()
+    matches = runs(workspace, id_ >= beginning, id_ <= beginning.ljust(32, "z")).runs if is_an_id else ()
     if len(matches) != 1:
         cause = "Several runs begin with" if matches else "There is no run"
-        raise TieoutError(f"{cause} {run!r}. List them with: tieout runs", code="not_found")
+        raise TieoutError(f"{cause} {run[:40]!r}. List them with: tieout runs", code="not_found")
     return matches[0]
 
 
@@ -71,13 +94,30 @@ def journal_of(workspace: Workspace, run: str) -> Journal:
     return Journal(workspace.store, summary_of(workspace, run).run_id)
 
 
+def in_charge_of(workspace: Workspace, run: str) -> Journal:
+    """Of a run that the user may steer."""
+    journal = journal_of(workspace, run)
+    must_be_in_charge(workspace, resources.require(workspace.store, workspace.actor, journal.run_id, "run", "write"))
+    return journal
+
+
+def must_be_in_charge(workspace: Workspace, run: Reached) -> None:
+    if run.handler not in (None, workspace.user) and not workspace.actor.is_operator:
+        raise denied(f"{run.handler} has taken this run over. Ask them.")
+
+
 def finished(workspace: Workspace, run: str) -> Journal:
     """Of a run that has a result."""
     summary = summary_of(workspace, run)
     if summary.status == "cancelled":
-        raise TieoutError(f"Run {summary.run_id} was cancelled, and has no result. List the others with: tieout runs")
+        raise TieoutError(
+            f"Run {summary.run_id} was cancelled, and has no result. List the others with: tieout runs", code="conflict"
+        )
     if summary.status not in ("completed", "stopped"):
-        raise TieoutError(f"Run {summary.run_id} has not finished. Go on with it first: tieout resume {summary.run_id}")
+        raise TieoutError(
+            f"Run {summary.run_id} has not finished. Go on with it first: tieout resume {summary.run_id}",
+            code="conflict",
+        )
     return Journal(workspace.store, summary.run_id)
 
 
@@ -85,7 +125,8 @@ def show(workspace: Workspace, run: str) -> RunView:
     summary = summary_of(workspace, run)
     journal = Journal(workspace.store, summary.run_id)
     state, stops, workers, taken = journal.state, journal.stops(), journal.workers(), journal.steps(payloads=False)
-    is_driven = summary.status in DRIVEN
+    resource = resources.require(workspace.store, workspace.actor, summary.run_id, "run")
+    is_driven = summary.status in (*DRIVEN, "queued")
     nodes = []
     for node in state.plan.nodes:
         own, stop = [step for step in taken if step.node == node.id], stops.get(node.id)
@@ -105,6 +146,9 @@ def show(workspace: Workspace, run: str) -> RunView:
         **dict(summary),
         workflow=state.plan.workflow,
         version=state.version,
+        classification=resource.classification,
+        standing=resource.standing.of(state.version),
+        taken_over_by=resource.handler,
         seconds=round(state.seconds + so_far, 3),
         message=why_it_is_partial(journal)[0] if summary.status == "stopped" else fault and str(fault),
         usage=Usage.in_steps(taken),
@@ -118,9 +162,13 @@ def trace(workspace: Workspace, run: str, *, payloads: bool = True) -> Trace:
     summary = summary_of(workspace, run)
     journal = Journal(workspace.store, summary.run_id)
     plan = journal.state.plan
+    if payloads:
+        audit.record(workspace.store, workspace.user, "read_payloads", summary.run_id)
+    if not (payloads and workspace.actor.is_operator):  # Others have no business with the paths of its machine.
+        plan = plan.model_copy(update={"origins": (), "out": None})
     if not payloads:
         bare = tuple(node.model_copy(update={"params": {}}) for node in plan.nodes)
-        plan = plan.model_copy(update={"nodes": bare, "origins": (), "out": None})
+        plan = plan.model_copy(update={"nodes": bare})
     order = {node.id: position for position, node in enumerate(plan.nodes)}
     taken = sorted(journal.steps(payloads=payloads), key=lambda step: order.get(step.node, len(order)))
     return Trace(
@@ -133,7 +181,10 @@ def trace(workspace: Workspace, run: str, *, payloads: bool = True) -> Trace:
     )
 
 
-def traces(workspace: Workspace, wanted: ProbeFilter, most: int) -> Probes:
+def traces(workspace: Workspace, wanted: ProbeFilter, most: int, cursor: str | None = None) -> Probes:
+    among = None
     if wanted.run is not None:
         wanted = wanted.model_copy(update={"run": summary_of(workspace, wanted.run).run_id})
-    return Probes(probes=tuple(find_probes(workspace.store, wanted, most)))
+    elif not workspace.actor.is_operator:
+        among = [run.run_id for run in runs(workspace).runs]
+    return Probes(probes=tuple(find_probes(workspace.store, wanted, most, among, cursor)))

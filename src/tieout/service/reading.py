@@ -9,6 +9,7 @@ from tieout.evidence.document import Block, BlockKind, Document, Source
 from tieout.evidence.figures import figures_of
 from tieout.evidence.numbers import Figure
 from tieout.evidence.units import Kind
+from tieout.library.library import Library
 from tieout.service.workspace import Workspace
 
 
@@ -46,7 +47,7 @@ class Reading(BaseModel, frozen=True):
 
 
 def read(workspace: Workspace, paths: Sequence[Path]) -> Reading:
-    documents = workspace.library.ingest(paths).documents
+    documents = Library(workspace.store).ingest(paths).documents
     return Reading(
         sources=tuple(ReadSource(**dict(d.source), blocks=tuple(_block(d, b) for b in d.blocks)) for d in documents)
     )

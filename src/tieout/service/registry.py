@@ -11,6 +11,7 @@ from tieout.runtime.agent import Agent
 from tieout.runtime.contracts import Contract
 from tieout.runtime.nodes import Registry
 from tieout.runtime.plan import Plan
+from tieout.service.guard import Guard
 from tieout.store.database import Store
 from tieout.tools import shared_tools
 
@@ -20,7 +21,9 @@ class Contracts(BaseModel, frozen=True):
 
 
 def contracts(store: Store) -> Contracts:
-    return Contracts(tools=tuple(tool.contract for tool in registry_of(store).tools.values()))
+    from tieout.service.exporting import export_tool
+
+    return Contracts(tools=tuple(tool.contract for tool in (*registry_of(store).tools.values(), export_tool(store))))
 
 
 def registry_of(store: Store, workflow: str | None = None) -> Registry:
@@ -54,12 +57,17 @@ def registry_of(store: Store, workflow: str | None = None) -> Registry:
 
 
 def registry_for(store: Store, plan: Plan) -> Registry:
-    """With the door to the plan's models. Raises `TieoutError` if the plan cannot be run here."""
-    registry = registry_of(store, plan.workflow)
+    """For the run that `store` holds for, under the policy, with the door to its models.
+
+    Raises `TieoutError` if the plan cannot be run here.
+    """
+    store = replace(store, cache_scope=plan.cache_scope)
+    registry, guard = registry_of(store, plan.workflow), Guard(store)
     registry.check(plan)
+    registry = replace(registry, tools={name: guard.around(tool) for name, tool in registry.tools.items()})
     if plan.models is None:
         return registry
     from tieout.models.providers import connect
 
     check_prices(plan.models)
-    return replace(registry, door=connect(plan.models, store))
+    return replace(registry, door=connect(plan.models, store, guard))

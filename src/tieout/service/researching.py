@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from tieout.errors import TieoutError
 from tieout.library.folders import find_files
+from tieout.models.choice import ModelChoice
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Earlier, Planned
 from tieout.researching.intake import taken_in
 from tieout.researching.plan_files import read_plan
@@ -18,11 +19,11 @@ from tieout.researching.result import Outcome, Research
 from tieout.researching.workflow import WORKFLOW, research_plan
 from tieout.runtime.journal import Journal
 from tieout.runtime.model_use import ModelUse
-from tieout.runtime.plan import Plan
+from tieout.runtime.plan import Origin, Plan
 from tieout.service import history
-from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write, write_report
+from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write
 from tieout.service.origins import copied
-from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
+from tieout.service.running import UNWATCHED, ModelName, Watcher, choice_of, completed, for_a_new_run, start
 from tieout.service.workspace import Workspace
 from tieout.web.settings import WebSettings
 
@@ -44,14 +45,25 @@ class Request:
 
 
 def research(workspace: Workspace, request: Request, model: ModelName = None, watcher: Watcher = UNWATCHED) -> Research:
+    workspace = for_a_new_run(workspace)
     plan = plan_for(workspace, request, model)
     if request.out:
         prepare(request.out, _REPORT)
-    return start(workspace, plan, result_of, watcher)
+    earlier = Brief.model_validate(plan.nodes[0].params).earlier
+    return start(workspace, plan, result_of, watcher, follows=earlier.run_id if earlier else None)
 
 
 def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
     """Every mistake of the caller's is found here, so that none leaves a failed run behind."""
+    find_files(request.paths)
+    refuse_own_output(request.paths, request.out, workspace.home, _REPORT)
+    origin = copied(workspace.store, () if request.plan_only else request.paths)
+    return plan_of(workspace, request, origin, [resolved(path).name for path in request.paths], choice_of(model))
+
+
+def plan_of(
+    workspace: Workspace, request: Request, origin: Origin, names: Sequence[str], models: ModelChoice | None
+) -> Plan:
     given = read_plan(request.plan) if request.plan else None
     question = " ".join(request.question.encode(errors="replace").decode().replace("\0", " ").split()) or (
         given.question if given else ""
@@ -62,15 +74,12 @@ def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
         raise TieoutError(
             f"The question is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it, or ask it in parts."
         )
-    find_files(request.paths)
-    refuse_own_output(request.paths, request.out, workspace.home, _REPORT)
     if request.web:
         WebSettings()
-    origin = copied(workspace.store, () if request.plan_only else request.paths)
     brief = Brief(
         question=question,
         files=origin.upload,
-        names=tuple(resolved(path).name for path in request.paths),
+        names=tuple(names),
         web=request.web,
         today=date.today(),
         intent=_intent(request.intent) if request.intent else None,
@@ -80,7 +89,7 @@ def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
     )
     is_quick = request.is_awaited and not given and taken_in(question, brief.intent).intent == "lookup"
     plan = research_plan(brief).model_copy(update={"quick": is_quick if request.quick is None else request.quick})
-    return completed(plan, model, request.out, origin)
+    return completed(workspace, plan, models, request.out, origin)
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
@@ -105,9 +114,7 @@ def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
         notices=planned.notices,
         plan=chosen,
         plan_file=plan_file,
-        report=write_report(reported.report, report_files(folder / f"report-{journal.run_id}"), _REPORT)
-        if reported and reported.report
-        else None,
+        report=report_files(folder / f"report-{journal.run_id}") if reported and reported.report else None,
         model=ModelUse.of(journal, (reported or planned).tally) if plan.models else None,
     )
 

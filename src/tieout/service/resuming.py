@@ -5,14 +5,17 @@ from typing import TYPE_CHECKING, Literal, get_args
 
 from tieout.errors import TieoutError
 from tieout.models.settings import ModelSettings
+from tieout.policy import audit, resources
 from tieout.runtime.control import Revision, claim
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
-from tieout.runtime.state import DRIVEN, RunState
+from tieout.runtime.state import DRIVEN, RunState, RunSummary
 from tieout.runtime.thresholds import Limits, from_environment
 from tieout.service import history
+from tieout.service.guard import admit_run
 from tieout.service.origins import STALE_DATA, staleness, with_current_files
-from tieout.service.running import UNWATCHED, Watcher, deliver, wait_for_workers, work_a_shift
+from tieout.service.papers import result_of
+from tieout.service.running import UNWATCHED, Watcher, deliver, holding, uses_the_web, wait_for_workers, work_a_shift
 from tieout.service.workspace import Workspace
 
 if TYPE_CHECKING:
@@ -34,9 +37,7 @@ def resume(
     """Each limit that `budget` sets replaces the run's own. A finished run gives its result again."""
     if sources not in (None, *get_args(Sources)):
         raise TieoutError(f"{sources!r} does not say which files to go on with. Use stored or current.")
-    journal = history.journal_of(workspace, run)
-    # Only those given: a variable that set the run's budget must not renew it after each pause.
-    limits = ModelSettings(**budget).model_dump(include={name for name, most in budget.items() if most is not None})
+    journal, limits = history.journal_of(workspace, run), _given(budget)
     state = journal.state
     if state.on_workers and state.status in DRIVEN:
         _join(workspace, journal, state, watcher)
@@ -44,6 +45,7 @@ def resume(
     else:
         is_taken_up = state.status not in _ENDED
     if is_taken_up:
+        history.in_charge_of(workspace, run)
         work_a_shift(
             workspace,
             journal,
@@ -54,6 +56,20 @@ def resume(
     elif sources == "current" and state.status == "completed":
         raise TieoutError(f"Run {state.run_id} has completed. To read the files as they are, give its command again.")
     return deliver(workspace, journal, result_of)
+
+
+def queue_again(
+    workspace: Workspace, run: str, budget: Mapping[str, float | None], sources: Sources | None
+) -> RunSummary:
+    """For the server to take up."""
+    journal = history.in_charge_of(workspace, run)
+    with holding(journal):
+        return _claim(workspace, journal, _given(budget), sources, queued=True).summary
+
+
+def _given(budget: Mapping[str, float | None]) -> dict[str, float]:
+    """A variable that set the run's budget must not renew it after each pause."""
+    return ModelSettings(**budget).model_dump(include={name for name, most in budget.items() if most is not None})
 
 
 def _join(workspace: Workspace, journal: Journal, state: RunState, watcher: Watcher) -> None:
@@ -67,10 +83,13 @@ def _join(workspace: Workspace, journal: Journal, state: RunState, watcher: Watc
     wait_for_workers(workspace, journal, state, watcher)
 
 
-def _claim(workspace: Workspace, journal: Journal, limits: dict[str, float], sources: Sources | None) -> RunState:
+def _claim(
+    workspace: Workspace, journal: Journal, limits: dict[str, float], sources: Sources | None, *, queued: bool = False
+) -> RunState:
     state, run_id = journal.state, journal.run_id
     if state.status in _ENDED or (state.on_workers and state.status in DRIVEN):
         raise TieoutError(f"Run {run_id} is now {state.status}. See: tieout show {run_id}", code="conflict")
+    admit_run(workspace, resources.load(journal.store, [run_id])[run_id], state.plan.models, uses_the_web(state.plan))
     revision = Revision(_under(state.plan, limits))
     if sources == "current":
         revision = with_current_files(journal, revision.plan)
@@ -81,23 +100,10 @@ def _claim(workspace: Workspace, journal: Journal, limits: dict[str, float], sou
             code=STALE_DATA,
         )
     new_budget = bool(limits) or state.status == "stopped"  # A pause or a kill earns no second allowance.
-    return claim(journal, state, revision, new_budget=new_budget, on_workers=bool(workspace.cluster))
+    audit.record(workspace.store, workspace.user, "resume", run_id)
+    return claim(journal, state, revision, new_budget=new_budget, on_workers=bool(workspace.cluster), queued=queued)
 
 
 def _under(plan: Plan, limits: dict[str, float]) -> Plan:
     models = plan.models and plan.models.model_copy(update={"budget": plan.models.budget.model_copy(update=limits)})
     return plan.model_copy(update={"models": models, "limits": from_environment(Limits)})
-
-
-def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> "Packet | Research | CheckedClaims":
-    if plan.workflow == "research":
-        from tieout.service import researching
-
-        return researching.result_of(workspace, journal, plan)
-    if plan.workflow == "review":
-        from tieout.service import checking
-
-        return checking.result_of(workspace, journal, plan)
-    from tieout.service import underwriting
-
-    return underwriting.result_of(workspace, journal, plan)

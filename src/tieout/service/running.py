@@ -3,13 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
+from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from pydantic import BaseModel
 
 from tieout.errors import RunStopped, TieoutError
+from tieout.models.choice import ModelChoice
 from tieout.models.settings import ModelSettings, check_prices
+from tieout.policy import audit, resources, switches
+from tieout.policy.resources import Resource
 from tieout.runtime import control
 from tieout.runtime.driver import drive, to_its_end
 from tieout.runtime.journal import Journal
@@ -21,15 +25,19 @@ from tieout.runtime.state import RunState, create, new_run_id
 from tieout.runtime.thresholds import Limits, Rules, from_environment
 from tieout.service.endings import raise_unless_it_has_a_result, why_it_is_partial
 from tieout.service.files import resolved
+from tieout.service.guard import admit_run
 from tieout.service.origins import STALE_DATA, staleness
+from tieout.service.papers import write_out
 from tieout.service.registry import registry_for, registry_of
 from tieout.service.titles import title_of
 from tieout.service.workspace import Workspace
 from tieout.store.faults import StoreError
+from tieout.store.holdings import share
 from tieout.store.locks import Held, Renewal, locked
 
 Result = TypeVar("Result", bound=BaseModel)
 ResultOf = Callable[[Workspace, Journal, Plan], Result]
+_INTENTS = {"underwriting": "underwrite", "research": "research", "review": "check"}
 ModelName = str | ModelSettings | None
 
 
@@ -45,28 +53,66 @@ class Watcher:
 UNWATCHED = Watcher()
 
 
-def completed(plan: Plan, model: ModelName, out: Path | None, *origins: Origin) -> Plan:
+def choice_of(model: ModelName) -> ModelChoice | None:
+    return (model if isinstance(model, ModelSettings) else ModelSettings(model=model)).choice()
+
+
+def completed(workspace: Workspace, plan: Plan, models: ModelChoice | None, out: Path | None, *origins: Origin) -> Plan:
     """With all that a workflow leaves to its caller."""
-    settings = model if isinstance(model, ModelSettings) else ModelSettings(model=model)
     thresholds = {"limits": from_environment(Limits), "rules": from_environment(Rules)}
     places = {"out": out and str(resolved(out)), "origins": origins}
-    return plan.model_copy(update={"models": settings.choice(), **thresholds, **places})
+    scope = "" if workspace.actor.is_operator else workspace.user
+    return plan.model_copy(update={"models": models, "cache_scope": scope, **thresholds, **places})
 
 
-def start(workspace: Workspace, plan: Plan, result_of: ResultOf[Result], watcher: Watcher = UNWATCHED) -> Result:
+def for_a_new_run(workspace: Workspace) -> Workspace:
+    return workspace.holding_for(new_run_id())
+
+
+def start(
+    workspace: Workspace,
+    plan: Plan,
+    result_of: ResultOf[Result],
+    watcher: Watcher = UNWATCHED,
+    follows: str | None = None,
+) -> Result:
+    """`workspace` is for a new run. A run that `follows` another is open only to those who may read that."""
+
     def begin(journal: Journal, on_workers: bool) -> RunState:
+        enter(workspace, resource)
         return create(journal.store, journal.run_id, plan, title_of(plan), workspace.user, on_workers=on_workers)
 
-    journal = Journal(workspace.store, new_run_id())
+    assert workspace.store.holder
+    journal, sources = Journal(workspace.store, workspace.store.holder), [follows] if follows else []
+    resource = Resource(
+        id=journal.run_id, kind="run", name="", owner=workspace.user, classification="internal",
+        via="operator" if workspace.actor.is_operator else "token", sources=tuple(sources),
+    )  # fmt: skip
+    switches.must_be_on(journal.store, _INTENTS[plan.workflow])
+    admit_run(workspace, resource, plan.models, uses_the_web(plan))
     work_a_shift(workspace, journal, plan, begin, watcher)
     return deliver(workspace, journal, result_of)
+
+
+def enter(workspace: Workspace, run: Resource) -> None:
+    """Before the run itself is created, so that none is ever without an owner."""
+    store = workspace.store
+    resources.add(store, run)
+    for earlier in resources.load(store, run.sources).values():
+        if earlier.kind == "run":
+            store.transact(partial(share, principal=store.principal, holder=earlier.id, heir=run.id))
+    audit.record(store, workspace.user, "start", run.id, sources=len(run.sources))
+
+
+def uses_the_web(plan: Plan) -> bool:
+    return bool(plan.nodes[0].params.get("web"))
 
 
 def work_a_shift(
     workspace: Workspace, journal: Journal, plan: Plan, begin: Callable[[Journal, bool], RunState], watcher: Watcher
 ) -> None:
     """`begin` is called under the run's lock, and told whether the shift is for the workers."""
-    registry = _ready_for(workspace, plan)  # First, so that a missing key leaves no failed run behind.
+    registry = _ready_for(workspace, journal, plan)  # First, so that a missing key leaves no failed run behind.
     with holding(journal) as renew_lock, ExitStack() as guard:
         state = begin(journal, registry is None)
         guard.enter_context(_resumable(journal))
@@ -108,6 +154,7 @@ def deliver(workspace: Workspace, journal: Journal, result_of: ResultOf[Result])
             summary = f"Since the run began, {changes}. The result is of the files as they were."
             noted += (Adjustment(rule=STALE_DATA, summary=summary),)
         result = result_of(workspace, journal, state.plan).model_copy(update={"adjustments": noted or None})
+        write_out(workspace, journal, result)
         if state.status == "stopped":
             message, code = why_it_is_partial(journal)
             raise RunStopped(message, journal.run_id, result, code=code)
@@ -127,10 +174,10 @@ def holding(journal: Journal) -> Iterator[Renewal]:
         ) from None
 
 
-def _ready_for(workspace: Workspace, plan: Plan) -> Registry | None:
+def _ready_for(workspace: Workspace, journal: Journal, plan: Plan) -> Registry | None:
     """None if the workers are to run it. They have the keys."""
     if not (cluster := workspace.cluster):
-        return registry_for(workspace.store, plan)
+        return registry_for(journal.store, plan)
     registry_of(workspace.store, plan.workflow).check(plan)
     if plan.models:
         check_prices(plan.models)

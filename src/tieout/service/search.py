@@ -8,7 +8,7 @@ from pydantic import BaseModel, Field, ValidationError
 
 from tieout.errors import TieoutError
 from tieout.evidence.document import Source
-from tieout.library.library import Collection
+from tieout.library.library import Collection, Library
 from tieout.models import neural
 from tieout.retrieval.hits import Hit, hits_of
 from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
@@ -53,18 +53,17 @@ class Options(BaseModel, frozen=True, extra="forbid"):
 
 
 def search(workspace: Workspace, query: str, paths: Sequence[Path], options: Options) -> Found:
-    if fault := _fault(query):
-        raise TieoutError(f"The query {fault}.")
+    must_be_a_query(query)
     judges = _judges() if options.neural else ()
-    collection = workspace.library.ingest(paths)
-    return Found(**dict(_answer(collection, query, options, judges)), sources=_sources(collection))
+    collection = Library(workspace.store).ingest(paths)
+    return Found(**dict(answer(collection, query, options, judges)), sources=_sources(collection))
 
 
 def search_each(workspace: Workspace, queries: Path, paths: Sequence[Path], options: Options) -> Results:
     asked = _read_queries(queries)
     judges = _judges() if options.neural else ()
-    collection = workspace.library.ingest(paths)
-    results = tuple(Result(id=line.id, **dict(_answer(collection, line.query, options, judges))) for line in asked)
+    collection = Library(workspace.store).ingest(paths)
+    results = tuple(Result(id=line.id, **dict(answer(collection, line.query, options, judges))) for line in asked)
     return Results(results=results, sources=_sources(collection))
 
 
@@ -77,7 +76,7 @@ def _judges() -> tuple[Judge, ...]:
     )
 
 
-def _answer(collection: Collection, query: str, options: Options, judges: Sequence[Judge]) -> Answer:
+def answer(collection: Collection, query: str, options: Options, judges: Sequence[Judge] = ()) -> Answer:
     ranking = collection.view(Index).search(query, narrow=options.narrow)
     narrowed = Narrowing(by=ranking.narrowed_by, files=ranking.files) if ranking.narrowed_by else None
     if judges:
@@ -89,6 +88,11 @@ def _answer(collection: Collection, query: str, options: Options, judges: Sequen
 
 def _sources(collection: Collection) -> tuple[Source, ...]:
     return tuple(document.source for document in collection.documents)
+
+
+def must_be_a_query(query: str) -> None:
+    if fault := _fault(query):
+        raise TieoutError(f"The query {fault}.")
 
 
 def _fault(query: str) -> str | None:

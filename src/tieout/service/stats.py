@@ -9,6 +9,7 @@ from statistics import fmean
 from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, func, select
 
+from tieout.policy.people import REVIEWERS
 from tieout.runtime.probes import FIRED, UNMADE
 from tieout.runtime.state import list_runs
 from tieout.service.workspace import Workspace
@@ -71,6 +72,8 @@ class Stats(BaseModel, frozen=True):
 
 
 def stats(workspace: Workspace, days: int | None = None) -> Stats:
+    """Of the whole tenant. They name no run."""
+    workspace.actor.must_be(*REVIEWERS)
     store, since = workspace.store, datetime.now(UTC) - timedelta(days=days) if days else datetime.fromtimestamp(0, UTC)
     chosen = (runs.c.principal == store.principal) & (runs.c.started_at >= since)
     listed = [run for run in list_runs(store) if run.started_at >= since]

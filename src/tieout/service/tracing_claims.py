@@ -1,11 +1,12 @@
 """A result's claims, and the step, rule or call that made each."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue
 
+from tieout.evidence.trees import objects_in
 from tieout.runtime.actions import LlmCall, ToolCall
 from tieout.runtime.journal import Journal
 from tieout.runtime.records import Step
@@ -18,7 +19,7 @@ _CHECKING = ("check_claims", "check_pairs")
 class RatedClaim(BaseModel, frozen=True):
     id: str
     text: str
-    entry: _Entry = Field(exclude=True)
+    entry: _Entry = Field(default={}, exclude=True)
 
 
 class Link(BaseModel, frozen=True):
@@ -43,13 +44,13 @@ def claims_of(journal: Journal) -> list[RatedClaim]:
     plan = journal.state.plan
     last = journal.output(plan.nodes[-1].id)
     if plan.workflow == "review":
-        verdicts = (entry for entry in _entries(last) if "verdict" in entry)
+        verdicts = (entry for entry in objects_in(last) if "verdict" in entry)
         return [RatedClaim(id=str(v["id"]), text=f"{v['verdict']}: {v['statement']}", entry=v) for v in verdicts]
     outputs = [last]
     if plan.workflow == "underwriting":
         outputs += (journal.output(node) for node in ("committee", "questions", "extraction"))
     found: dict[str, _Entry] = {}
-    for entry in _entries(outputs):
+    for entry in objects_in(outputs):
         if "proposed_by" in entry:
             found.setdefault(_text_of(entry), entry)
     ordered = sorted(found.items(), key=lambda item: "field" in item[1])
@@ -105,7 +106,7 @@ def _nearest(calls: Sequence[Step], text: str, side: str) -> Step:
 
 
 def _holds(value: JsonValue, text: str) -> bool:
-    return any(_text_of(entry) == text for entry in _entries(value))
+    return any(_text_of(entry) == text for entry in objects_in(value))
 
 
 def _text_of(entry: _Entry) -> str:
@@ -117,10 +118,3 @@ def _text_of(entry: _Entry) -> str:
 
 def _field(value: JsonValue, name: str) -> str:
     return str(value.get(name)) if isinstance(value, dict) else ""
-
-
-def _entries(value: JsonValue) -> Iterator[_Entry]:
-    if isinstance(value, dict):
-        yield value
-    for inner in value.values() if isinstance(value, dict) else value if isinstance(value, list) else ():
-        yield from _entries(inner)

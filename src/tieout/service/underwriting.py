@@ -8,21 +8,23 @@ from typing import get_args
 from tieout.errors import TieoutError
 from tieout.evidence.report import Language, ReportFiles
 from tieout.library.folders import find_files
+from tieout.models.choice import ModelChoice
 from tieout.runtime.journal import Journal
-from tieout.runtime.plan import Plan
-from tieout.runtime.state import list_runs
-from tieout.service.files import prepare, refuse_own_output, report_files, resolved, write_report
+from tieout.runtime.plan import Origin, Plan
+from tieout.service import history
+from tieout.service.files import prepare, refuse_own_output, report_files, resolved
 from tieout.service.origins import copied
-from tieout.service.running import UNWATCHED, ModelName, Watcher, completed, start
+from tieout.service.running import UNWATCHED, ModelName, Watcher, choice_of, completed, for_a_new_run, start
 from tieout.service.titles import of_a_room
 from tieout.service.workspace import Workspace
+from tieout.store.tables import runs as table
 from tieout.underwriting.extraction.agent import Brief
 from tieout.underwriting.extraction.batching import Batching
 from tieout.underwriting.mandate import Mandate
 from tieout.underwriting.overrides import read_overrides
 from tieout.underwriting.packet import Packet, Role
 from tieout.underwriting.settings import Settings, read_settings
-from tieout.underwriting.workflow import memo_of, packet_of, underwriting_plan
+from tieout.underwriting.workflow import packet_of, underwriting_plan
 from tieout.web.settings import WebSettings
 
 _MEMO = "the memo"
@@ -39,6 +41,7 @@ def underwrite(
     *,
     web: bool = False,
 ) -> Packet:
+    workspace = for_a_new_run(workspace)
     plan = plan_for(workspace, room, mandate, out, model, web=web)
     if out:
         prepare(out, _MEMO)
@@ -70,16 +73,27 @@ def plan_for(
         WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     refuse_own_output([room], out, workspace.home, _MEMO)
-    origin = copied(workspace.store, [room])
+    return plan_of(workspace, name, copied(workspace.store, [room]), mandate, choice_of(model), out, web=web)
+
+
+def plan_of(
+    workspace: Workspace,
+    name: str,
+    origin: Origin,
+    mandate: Mandate,
+    models: ModelChoice | None,
+    out: Path | None,
+    *,
+    web: bool,
+) -> Plan:
     brief = Brief(room=origin.upload, mandate=mandate, web=web, batching=_earlier_batching(workspace, name))
-    return completed(underwriting_plan(name, brief, date.today()), model, out, origin)
+    return completed(workspace, underwriting_plan(name, brief, date.today()), models, out, origin)
 
 
 def _earlier_batching(workspace: Workspace, room: str) -> Batching | None:
-    """From the last few runs on a room of this name. It is only a hint, so another room's does no harm."""
-    runs = [
-        run for run in list_runs(workspace.store) if run.title.startswith(of_a_room(room)) and run.status == "completed"
-    ]
+    """From the user's last few runs on a room of this name. It is only a hint, so another room's does no harm."""
+    own = history.runs(workspace, table.c.status == "completed", table.c.user == workspace.user).runs
+    runs = [run for run in own if run.title.startswith(of_a_room(room))]
     outputs = (Journal(workspace.store, run.run_id).output("extraction") for run in runs[:_RUNS_LOOKED_AT])
     found = next(
         (output["batching"] for output in outputs if isinstance(output, dict) and output.get("batching")), None
@@ -88,7 +102,7 @@ def _earlier_batching(workspace: Workspace, room: str) -> Batching | None:
 
 
 def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Packet:
-    return packet_of(journal, plan, write_report(memo_of(journal), memo_files(workspace, journal, plan), _MEMO))
+    return packet_of(journal, plan, memo_files(workspace, journal, plan))
 
 
 def memo_files(workspace: Workspace, journal: Journal, plan: Plan) -> ReportFiles:

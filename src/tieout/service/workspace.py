@@ -3,18 +3,18 @@
 import getpass
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import platformdirs
-from pydantic import Field
+from pydantic import Field, SecretStr
 from pydantic_settings import BaseSettings, SettingsConfigDict
 from sqlalchemy import URL
 
 from tieout.errors import TieoutError
-from tieout.library.library import Library
 from tieout.models.replies import storable
+from tieout.policy.people import Actor, authenticate, operator
 from tieout.store.database import LOCAL_OWNER, Store, open_store
 
 if TYPE_CHECKING:
@@ -36,19 +36,30 @@ class Settings(BaseSettings):
     home: Path = Field(default_factory=lambda: platformdirs.user_data_path("tieout", appauthor=False))
     database_url: str | None = None
     user: str = Field(default_factory=_login_name)
+    token: SecretStr | None = None
     temporal_address: str | None = None
     task_queue: str = "tieout"
 
 
 @dataclass(frozen=True)
 class Workspace:
-    """One principal's view of the product's state."""
+    """One person's view of their tenant's state."""
 
     home: Path
     store: Store
-    library: Library
-    user: str
+    actor: Actor
     settings: Settings
+
+    @property
+    def user(self) -> str:
+        return self.actor.name
+
+    def holding_for(self, holder: str) -> "Workspace":
+        """What is stored through it is kept for as long as that run or document is."""
+        return replace(self, store=replace(self.store, holder=holder))
+
+    def as_(self, actor: Actor) -> "Workspace":
+        return replace(self, store=replace(self.store, principal=actor.tenant), actor=actor)
 
     @property
     def cluster(self) -> "Cluster | None":
@@ -66,8 +77,15 @@ class Workspace:
         return Cluster(self.settings.temporal_address, self.settings.task_queue)
 
 
+def actor_in(store: Store, settings: Settings) -> Actor:
+    if settings.token:
+        return authenticate(store, settings.token.get_secret_value().strip())
+    return operator(store, storable(settings.user)[:200])
+
+
 @contextmanager
-def open_workspace(principal: str = LOCAL_OWNER) -> Iterator[Workspace]:
+def open_workspace(tenant: str | None = None) -> Iterator[Workspace]:
+    """As the operator of `tenant`, if one is named. Else as the user of `TIEOUT_TOKEN`, or the local owner."""
     settings = Settings()
     home = settings.home.expanduser().resolve()
     try:
@@ -77,5 +95,6 @@ def open_workspace(principal: str = LOCAL_OWNER) -> Iterator[Workspace]:
             f"{home} cannot be created ({error.strerror}). Set TIEOUT_HOME to a folder that can."
         ) from error
     url = settings.database_url or URL.create("sqlite", database=str(home / DATABASE_FILE))
-    with open_store(url, principal) as store:
-        yield Workspace(home, store, Library(store), storable(settings.user)[:200], settings)
+    with open_store(url, tenant or LOCAL_OWNER) as store:
+        actor = actor_in(store, settings.model_copy(update={"token": None}) if tenant else settings)
+        yield Workspace(home, replace(store, principal=actor.tenant), actor, settings)

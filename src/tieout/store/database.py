@@ -6,6 +6,7 @@ import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from functools import cache
 from typing import Any, TypeVar
 
@@ -29,8 +30,9 @@ from tenacity import Retrying, retry_if_exception, stop_after_delay, wait_expone
 
 from tieout.errors import TieoutError
 from tieout.store.faults import explained, is_passing
+from tieout.store.holdings import keep_out_sweeps
 from tieout.store.schema import migrate
-from tieout.store.tables import blobs
+from tieout.store.tables import blobs, holdings
 
 Result = TypeVar("Result")
 LOCAL_OWNER = "local"
@@ -52,6 +54,8 @@ class Store:
 
     engine: Engine
     principal: str
+    holder: str | None = None  # The run or document for which content is stored. With none, it is only a cache.
+    cache_scope: str = ""  # Answers and pages are reused within it alone, so that a hit tells nothing of a colleague.
 
     def transact(self, work: Callable[[Connection], Result]) -> Result:
         """Raises `StoreError`. While the server is away `work` is tried again, so it must be safe to do twice."""
@@ -76,15 +80,28 @@ class Store:
     def scalar(self, query: Executable, **values: object) -> Any:
         return self.transact(lambda connection: connection.scalar(query, values))
 
+    def write(self, statement: Executable) -> int:
+        """The number of rows that it changed."""
+        return self.transact(lambda connection: connection.execute(statement).rowcount)
+
     def add_once(self, table: Table, **row: object) -> None:
         self.transact(lambda connection: add_once(connection, table, [{"principal": self.principal, **row}]))
 
     def put(self, data: bytes) -> str:
-        digest = hashlib.sha256(data).hexdigest()
+        self.hold(digest := hashlib.sha256(data).hexdigest())
         if not self.scalar(_HASH, principal=self.principal, hash=digest):
             # Most documents are compressed already, and trying again is slower than storing them.
             self.add_once(blobs, hash=digest, data=zlib.compress(data, 0 if data.startswith((b"%PDF", b"PK")) else 1))
         return digest
+
+    def hold(self, digest: str) -> None:
+        def work(connection: Connection) -> None:
+            keep_out_sweeps(connection)
+            add_once(connection, holdings, [row | {"since": datetime.now(UTC)}])
+
+        row = {"principal": self.principal, "hash": digest, "holder": self.holder}
+        if self.holder:
+            self.transact(work)
 
     def get(self, digest: str) -> bytes:
         if (data := self.scalar(_DATA, principal=self.principal, hash=digest)) is None:
@@ -105,10 +122,13 @@ class Store:
         return value
 
 
-def add_once(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:
-    """Insert rows whose keys fix their content, so that finding one already there is no fault."""
-    if rows:
-        connection.execute(_insert_once(connection.dialect.name, table), rows)
+def add_once(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> bool:
+    """Insert rows, passing over any whose key is there already. Returns whether any was new."""
+    return bool(rows and connection.execute(_insert_once(connection.dialect.name, table), rows).rowcount)
+
+
+def hash_of(*values: JsonValue) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()
 
 
 @cache
@@ -119,7 +139,7 @@ def _insert_once(dialect: str, table: Table) -> Executable:
         return sqlite.insert(table).on_conflict_do_nothing()
     from sqlalchemy.dialects import postgresql
 
-    return postgresql.insert(table).on_conflict_do_nothing()
+    return postgresql.insert(table).on_conflict_do_nothing().execution_options(preserve_rowcount=True)
 
 
 @contextmanager
@@ -163,3 +183,4 @@ def _configure_sqlite(connection: Any, _record: object) -> None:
         connection.execute("PRAGMA journal_mode = WAL")
     connection.execute("PRAGMA synchronous = NORMAL")
     connection.execute("PRAGMA foreign_keys = ON")
+    connection.execute("PRAGMA secure_delete = ON")

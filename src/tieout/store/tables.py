@@ -1,5 +1,9 @@
 """The tables as they are now. A change here needs a migration in `migrations/versions`."""
 
+from datetime import UTC, datetime
+from typing import Annotated
+
+from pydantic import AfterValidator
 from sqlalchemy import (
     JSON,
     BigInteger,
@@ -18,6 +22,7 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
+Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
 
 # Original files, parses and large results. Keyed by principal, so that a hash reveals nothing across owners.
 blobs = Table(
@@ -26,6 +31,15 @@ blobs = Table(
     Column("principal", String(200), primary_key=True),
     Column("hash", String(64), primary_key=True),
     Column("data", LargeBinary, nullable=False),
+)
+
+holdings = Table(
+    "holdings",
+    metadata,
+    Column("principal", String(200), primary_key=True),
+    Column("hash", String(64), primary_key=True),
+    Column("holder", String(64), primary_key=True, index=True),
+    Column("since", DateTime(timezone=True), nullable=False),
 )
 
 parses = Table(
@@ -43,6 +57,7 @@ answers = Table(
     Column("principal", String(200), primary_key=True),
     Column("request", String(64), primary_key=True),
     Column("reply", Text, nullable=False),
+    Column("run", String(32)),  # That which drew it, and with which it is deleted.
 )
 
 # Each fetch of a page. `url` is a hash; `allowed_hosts` are those on its way that the guard let by unchecked.

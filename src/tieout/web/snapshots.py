@@ -29,7 +29,7 @@ class Snapshots:
 
     def of(self, asked: str) -> Snapshot:
         url = web_url(asked)
-        with self._locks.of(key := _key_of(url)):
+        with self._locks.of(key := self._key_of(url)):
             if fresh := self.latest(asked, since=datetime.now(UTC) - _FRESH_FOR):
                 return fresh
             replies = self._downloader.page(url)
@@ -46,13 +46,16 @@ class Snapshots:
     def latest(self, asked: str, since: datetime = _EVER) -> Snapshot | None:
         query = (
             select(snapshots.c.snapshot, snapshots.c.allowed_hosts)
-            .filter_by(principal=self._store.principal, url=_key_of(web_url(asked)))
+            .filter_by(principal=self._store.principal, url=self._key_of(web_url(asked)))
             .where(snapshots.c.fetched_at > since)
             .order_by(snapshots.c.fetched_at.desc())
             .limit(1)
         )
         allowed = (row.snapshot for row in self._store.rows(query) if self._allowed.issuperset(row.allowed_hosts))
         return next((Snapshot.model_validate(one | {"url": asked, "cached": True}) for one in allowed), None)
+
+    def _key_of(self, url: httpx2.URL) -> str:
+        return hashlib.sha256(f"{self._store.cache_scope}{url}".encode()).hexdigest()
 
     def _taken(self, asked: str, replies: list[Reply]) -> Snapshot:
         page, now = replies[-1], datetime.now(UTC)
@@ -71,10 +74,6 @@ class Snapshots:
             canonical=stated.canonical,
             doi=stated.doi or next((doi for reply in replies for doi in _resolved_dois(reply.url)), None),
         )
-
-
-def _key_of(url: httpx2.URL) -> str:
-    return hashlib.sha256(str(url).encode()).hexdigest()
 
 
 def _resolved_dois(url: httpx2.URL) -> list[str]:

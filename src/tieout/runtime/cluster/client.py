@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from temporalio.api.enums.v1 import TaskQueueType
 from temporalio.api.taskqueue.v1 import TaskQueue
 from temporalio.api.workflowservice.v1 import DescribeTaskQueueRequest
-from temporalio.client import Client, WorkflowFailureError
+from temporalio.client import Client, WorkflowFailureError, WorkflowHandle
 from temporalio.common import WorkflowIDConflictPolicy
 from temporalio.envconfig import ClientConfig
 from temporalio.service import RPCError
@@ -37,19 +37,23 @@ class Cluster:
                 f"Temporal cannot be reached at {self.address}. Start it, or correct or unset TIEOUT_TEMPORAL_ADDRESS."
             ) from error
 
+    async def start(self, client: Client, journal: Journal, shift: str) -> WorkflowHandle[Shift, None]:
+        """A shift that is with the workers already is left as it is."""
+        return await client.start_workflow(
+            Shift.run,
+            Ticket(journal.store.principal, journal.run_id, shift),
+            id=f"tieout-{journal.run_id}-{shift}",
+            task_queue=self.task_queue,
+            id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
+        )
+
     async def hand_over(
         self, journal: Journal, shift: str, on_poll: Callable[[], None], say: Callable[[str], None]
     ) -> None:
-        """If the shift is with the workers already, this only waits for it."""
-        client, ticket = await self.connect(), Ticket(journal.store.principal, journal.run_id, shift)
+        """And wait for it to end."""
+        client = await self.connect()
         try:
-            handle = await client.start_workflow(
-                Shift.run,
-                ticket,
-                id=f"tieout-{journal.run_id}-{shift}",
-                task_queue=self.task_queue,
-                id_conflict_policy=WorkflowIDConflictPolicy.USE_EXISTING,
-            )
+            handle = await self.start(client, journal, shift)
             ending, hint_at = asyncio.create_task(handle.result()), time.monotonic() + _SECONDS_BEFORE_A_HINT
             while not (await asyncio.wait([ending], timeout=_POLL_SECONDS))[0] and journal.state.shift == shift:
                 on_poll()

@@ -1,0 +1,1 @@
+"""Who may do what. Levels come from tools, actions and data, so no model or document can talk one down."""

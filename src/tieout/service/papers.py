@@ -1,0 +1,77 @@
+"""A finished run's result, and its report as something to read. Each workflow is imported only when it is needed."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal
+
+from pydantic import BaseModel
+
+from tieout.errors import TieoutError
+from tieout.evidence.report import Report
+from tieout.policy import resources
+from tieout.policy.resources import Standing
+from tieout.reports.check_page import CheckPage, check_page
+from tieout.reports.render import as_html, as_markdown
+from tieout.runtime.journal import Journal
+from tieout.runtime.plan import Plan
+from tieout.service.files import write
+from tieout.service.workspace import Workspace
+
+if TYPE_CHECKING:
+    from tieout.reports.checked import CheckedClaims
+    from tieout.researching.result import Research
+    from tieout.underwriting.packet import Packet
+
+Format = Literal["html", "md"]
+Paper = Report | CheckPage
+PATH_KEYS = frozenset(["memo", "report", "html", "plan_file"])
+"""The keys of a result that hold paths on this machine."""
+FOLDERS = ("memos", "reports", "checks", "exports")
+"""Under the home, where each file that is written by default has its run's id in its name."""
+
+
+def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> "Packet | Research | CheckedClaims":
+    if plan.workflow == "research":
+        from tieout.service import researching
+
+        return researching.result_of(workspace, journal, plan)
+    if plan.workflow == "review":
+        from tieout.service import checking
+
+        return checking.result_of(workspace, journal, plan)
+    from tieout.service import underwriting
+
+    return underwriting.result_of(workspace, journal, plan)
+
+
+def paper_of(workspace: Workspace, journal: Journal) -> Paper:
+    plan = journal.state.plan
+    if plan.workflow == "review" and plan.nodes[0].params["against"]:
+        from tieout.service import checking
+
+        return checking.page_of(workspace, journal, plan)
+    output = journal.output("report")
+    if not (isinstance(output, dict) and output.get("report")):
+        raise TieoutError(f"Run {journal.run_id} wrote no report. See: tieout show {journal.run_id}", code="conflict")
+    return Report.model_validate(output["report"])
+
+
+def standing_of(journal: Journal) -> Standing:
+    return resources.load(journal.store, [journal.run_id])[journal.run_id].standing.of(journal.state.version)
+
+
+def rendered(paper: Paper, format_: Format, standing: Standing) -> str:
+    if isinstance(paper, Report):
+        return (as_html if format_ == "html" else as_markdown)(paper, standing)
+    if format_ != "html":
+        raise TieoutError("A checked draft is marked in colour, so it can be had only as html.")
+    return check_page(paper, standing)
+
+
+def write_out(workspace: Workspace, journal: Journal, result: BaseModel) -> None:
+    """The files that the result names."""
+    pair = getattr(result, "memo", None) or getattr(result, "report", None)
+    named: dict[Format, Path | None] = {"html": getattr(pair or result, "html", None), "md": pair and pair.markdown}
+    if files := {format_: path for format_, path in named.items() if path}:
+        paper, standing = paper_of(workspace, journal), standing_of(journal)
+        for format_, path in files.items():
+            write(path, rendered(paper, format_, standing), "the report")
