@@ -7,6 +7,7 @@ from tieout.runtime.plan import BusRule, Plan
 
 ANSWERED = (MessageKind.REQUEST, MessageKind.CHALLENGE)
 """These run the recipient at once and bring back its RESPONSE. The other kinds wait in its inbox."""
+REFUSALS = ("unknown_recipient", "not_allowed", "limit_reached")
 
 
 class Bus:

@@ -8,11 +8,13 @@ from pydantic import JsonValue
 from tieout.models import ModelReply
 from tieout.models.faults import TOO_LONG, WITHHELD
 from tieout.runtime.actions import SHED, LlmCall
+from tieout.runtime.bus import REFUSALS
 from tieout.runtime.contracts import NOTHING_IN_PLACE
 from tieout.runtime.plan import Plan
 from tieout.runtime.records import Step, hash_of
 
 Key = tuple[str, int, int]  # Thread, turn and slot.
+_FINAL = (TOO_LONG, SHED, *REFUSALS)  # Another try would end in the same way.
 
 
 class Past:
@@ -36,7 +38,7 @@ class Past:
         if not any(attempt.input == request for attempt in self.attempts(key)):
             return None
         last, (thread, turn, _) = conclusive(self.attempts(key)), key
-        is_final = not last.error or last.error.code in (TOO_LONG, SHED)  # Another try would end in the same way.
+        is_final = not last.error or last.error.code in _FINAL
         return last if is_final or turn < self._last_turns[thread] else None
 
     def paid_for(self, key: Key, model: str, request: JsonValue) -> ModelReply | None:
