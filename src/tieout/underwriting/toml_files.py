@@ -3,6 +3,7 @@
 import tomllib
 from collections.abc import Callable, Iterable
 from difflib import get_close_matches
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -47,5 +48,6 @@ def known(name: str, names: Iterable[str]) -> str:
     raise ValueError(f"{name!r} is not known. {advice}")
 
 
+@lru_cache(1024)  # The settings are validated each time a tool opens the ledger.
 def _plain(name: str) -> str:
     return "_".join(name.lower().replace("-", " ").split())
