@@ -39,6 +39,7 @@ PATIENCE_SECONDS = 120
 _REFERENCE = "$blob"
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 10
 # Built once: for a small file, building the statement takes longer than running it.
 _HASH, _DATA = (
     select(column).filter_by(principal=bindparam("principal"), hash=bindparam("hash"))
@@ -142,7 +143,9 @@ def _engine_for(written: str | URL) -> Engine:
         url = make_url(written)
         url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
         if url.get_backend_name() == "postgresql":
-            return create_engine(url, connect_args={"connect_timeout": _CONNECT_SECONDS})
+            engine = create_engine(url, connect_args={"connect_timeout": _CONNECT_SECONDS})
+            event.listen(engine, "connect", _configure_postgresql)
+            return engine
         if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
             raise ValueError
         engine = create_engine(url)
@@ -154,6 +157,12 @@ def _engine_for(written: str | URL) -> Engine:
         ) from None
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    # A process that freezes within a transaction would keep its rows locked against whoever takes over its work.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'")
+    connection.commit()
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:

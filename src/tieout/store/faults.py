@@ -6,8 +6,9 @@ from sqlalchemy.exc import TimeoutError as PoolTimeout
 
 from tieout.errors import TieoutError
 
-# PostgreSQL's codes for a broken connection, a shutdown or start-up, a deadlock, and too many connections.
-_PASSING = ("08", "57P0", "40", "53300")
+# PostgreSQL's codes for a broken connection, a shutdown or start-up, a deadlock, too many connections, and a
+# transaction left idle for too long.
+_PASSING = ("08", "57P0", "40", "53300", "25P03")
 # SQLite reports a write past a quota, or a journal that cannot grow, as a fault of I/O.
 _NO_ROOM = ("53100", "SQLITE_FULL", "SQLITE_IOERR_WRITE", "SQLITE_IOERR_SHMSIZE")
 
@@ -17,9 +18,10 @@ class StoreError(TieoutError):
 
 
 def is_passing(error: BaseException) -> bool:
-    if not isinstance(error, OperationalError) or not hasattr(error.orig, "sqlstate"):
+    if not isinstance(error, DBAPIError) or not hasattr(error.orig, "sqlstate"):
         return isinstance(error, PoolTimeout)
-    return (_code_of(error) or "08").startswith(_PASSING)  # A server that is gone sends no code.
+    code = _code_of(error)
+    return code.startswith(_PASSING) if code else isinstance(error, OperationalError)  # A server that is gone has none.
 
 
 def explained(error: DBAPIError | PoolTimeout, url: URL) -> StoreError:
