@@ -84,9 +84,14 @@ class Journal:
         for step in stale:
             connection.execute(update(steps).filter_by(**step.key, **self._mine).values(void=True))
 
-    def lease(self, run: RunState, node: str) -> "Lease":
-        """Take the node from whoever had it. Raises `Superseded` if the shift is over, or the node done."""
-        lease, mine = Lease(self, run, node, new_id(), datetime.now(UTC)), {"node": node, **self._mine}
+    def lease(self, run: RunState, node: str, attempt: int = 1) -> "Lease":
+        """Take the node from whoever had it, unless that is a later attempt: a frozen worker may wake to an old one.
+
+        Raises `Superseded` then, and if the shift is over or the node has ended.
+        """
+        rank = f"{attempt:02x}"  # A token begins with it.
+        token = rank + new_id()[len(rank) :]
+        lease, mine = Lease(self, run, node, token, datetime.now(UTC)), {"node": node, **self._mine}
         row = {"stop_reason": _OPEN, "stop_detail": "", "lease": lease.token, "started_at": lease.started_at}
         row["worker"] = f"{socket.gethostname()[:150]}:{os.getpid()}"
 
@@ -95,7 +100,9 @@ class Journal:
             if not connection.execute(in_shift).rowcount:
                 raise Superseded
             earlier = connection.execute(select(nodes).filter_by(**mine).with_for_update()).first()
-            if earlier and earlier.stop_reason == "done":
+            if earlier and earlier.stop_reason not in (_OPEN, "interrupted"):
+                raise Superseded
+            if earlier and earlier.lease and earlier.lease[: len(rank)] > rank:
                 raise Superseded
             connection.execute(delete(nodes).filter_by(**mine))
             add_once(connection, nodes, [mine | row])

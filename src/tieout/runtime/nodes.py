@@ -56,12 +56,12 @@ def outline_of(journal: Journal) -> Outline:
     return Outline(plan.parents, done)
 
 
-async def run_node(run: Run, position: int) -> Ending:
+async def run_node(run: Run, position: int, attempt: int = 1) -> Ending:
     """Everything that it needs, and all that it makes, is in the journal. So it is safe to call again, anywhere."""
     state = run.journal.state
     with suppress(Superseded):
         if state.shift == run.shift:
-            lease = run.journal.lease(state, state.plan.nodes[position].id)
+            lease = run.journal.lease(state, state.plan.nodes[position].id, attempt)
             work = asyncio.create_task(_work_through(run, lease, state.plan.nodes[position]))
             try:
                 while not (await asyncio.wait([work], timeout=_WATCH_SECONDS))[0]:

@@ -11,7 +11,7 @@ from datetime import timedelta
 
 from temporalio import activity
 from temporalio.exceptions import ApplicationError
-from temporalio.worker import UnsandboxedWorkflowRunner, Worker
+from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRunner, Worker
 
 from tieout.errors import TieoutError
 from tieout.runtime import nodes
@@ -52,6 +52,9 @@ async def serve(
         graceful_shutdown_timeout=_GRACE,
         disable_eager_activity_execution=True,  # Or the worker that holds the workflow would take the most nodes.
         sticky_queue_schedule_to_start_timeout=timedelta(seconds=2),
+        # Each poll that a frozen or unplugged worker leaves open swallows a task until that times out.
+        activity_task_poller_behavior=PollerBehaviorSimpleMaximum(1),
+        workflow_task_poller_behavior=PollerBehaviorSimpleMaximum(2),
     ):
         on_ready()
         await stopping.wait()
@@ -79,7 +82,8 @@ class _Activities:
 
     @activity.defn
     async def run_node(self, ticket: Ticket, position: int) -> Ending:
-        work = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(self._run_node(ticket, position), self._loop))
+        running = self._run_node(ticket, position, activity.info().attempt)
+        work = asyncio.wrap_future(asyncio.run_coroutine_threadsafe(running, self._loop))
         try:
             while not (await asyncio.wait([work], timeout=_HEARTBEAT.total_seconds()))[0]:
                 activity.heartbeat()
@@ -88,17 +92,17 @@ class _Activities:
         with _telling_nothing(ticket):
             return work.result()
 
-    async def _run_node(self, ticket: Ticket, position: int) -> Ending:
+    async def _run_node(self, ticket: Ticket, position: int, attempt: int) -> Ending:
         journal = self._journal(ticket)
         try:
             run, keepers = self._runs.get(ticket) or (self._opened(journal, ticket), 0)
         except StoreError:
             raise
         except TieoutError as error:  # Such as a key that this worker lacks. The person who waits should hear of it.
-            return _refused(journal, ticket, position, error)
+            return _refused(journal, ticket, position, attempt, error)
         self._runs[ticket] = run, keepers + 1
         try:
-            return await nodes.run_node(run, position)
+            return await nodes.run_node(run, position, attempt)
         finally:
             self._loop.call_later(_KEPT_SECONDS, self._let_go, ticket)
 
@@ -115,11 +119,11 @@ class _Activities:
         return Journal(replace(self._store, principal=ticket.principal), ticket.run_id)
 
 
-def _refused(journal: Journal, ticket: Ticket, position: int, error: TieoutError) -> Ending:
+def _refused(journal: Journal, ticket: Ticket, position: int, attempt: int, error: TieoutError) -> Ending:
     with suppress(Superseded):
         if (state := journal.state).shift == ticket.shift:
             stop = Stop(reason="hand_off", detail=f"A worker cannot run it. {error}", code="worker_setup")
-            journal.lease(state, state.plan.nodes[position].id).close(stop, None, [])
+            journal.lease(state, state.plan.nodes[position].id, attempt).close(stop, None, [])
     return Ending(is_done=False)
 
 
