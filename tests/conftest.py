@@ -1,24 +1,26 @@
 import os
 import socket
+from contextlib import ExitStack
 
 import pytest
+import services
 from ddgs.engines import ENGINES
 from hypothesis import settings
 
-from tieout.models.settings import ModelSettings
 from tieout.store.database import open_store
-from tieout.web.settings import WebSettings
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
+ON_BOTH_DATABASES = ("test_store", "test_runtime")
+
 
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
-    """No test touches the user's own runs or models."""
+    """No test touches the user's own runs, models, workers or collector."""
+    for name in [name for name in os.environ if name.startswith(("TIEOUT_", "OTEL_"))]:
+        monkeypatch.delenv(name)
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
-    for setting in ("database_url", "neural", *ModelSettings.model_fields, *WebSettings.model_fields):
-        monkeypatch.delenv(f"TIEOUT_{setting.upper()}", raising=False)
     return tmp_path / "home"
 
 
@@ -42,10 +44,42 @@ def loopback_only(request, monkeypatch):
     assert not strays
 
 
+def served(service):
+    try:
+        with service as address:
+            yield address
+    except services.NotInstalled as absence:
+        pytest.skip(str(absence))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    yield from served(services.postgres_url())
+
+
 @pytest.fixture
-def store(tmp_path):
-    with open_store(f"sqlite:///{tmp_path}/test.db") as opened:
-        yield opened
+def own_postgres():
+    """A server that the test may restart."""
+    yield from served(services.own_postgres())
+
+
+@pytest.fixture(scope="session")
+def temporal():
+    yield from served(services.temporal_address())
+
+
+def pytest_generate_tests(metafunc):
+    if "store" in metafunc.fixturenames and metafunc.module.__name__ in ON_BOTH_DATABASES:
+        metafunc.parametrize("store", ["sqlite", "postgresql"], indirect=True)
+
+
+@pytest.fixture
+def store(request, tmp_path):
+    with ExitStack() as stack:
+        url = f"sqlite:///{tmp_path}/test.db"
+        if getattr(request, "param", None) == "postgresql":
+            url = stack.enter_context(services.fresh_database(request.getfixturevalue("postgres")))
+        yield stack.enter_context(open_store(url))
 
 
 @pytest.hookimpl(wrapper=True)
