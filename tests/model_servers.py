@@ -102,7 +102,10 @@ def _read(path, body):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        size = int(self.headers["Content-Length"])
+        if len(sent := self.rfile.read(size)) < size:  # The client was killed as it wrote.
+            return
+        body = json.loads(sent)
         system, user, wrap = _read(self.path, body)
         self.server.requests.append(Received(self.path, body, system, user))
         reply = self.server.answer(system, user)
