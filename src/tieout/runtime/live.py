@@ -97,7 +97,7 @@ class Live:
     async def step(self, turn: Turn, slot: int, name: str, sent: JsonValue, work: Work) -> Outcome:
         if settled := self.past.settled(turn.key(slot), sent):
             if sent and not settled.error:
-                await work()  # A message draws no call a second time, but it and its reply still count on the bus.
+                await work()  # A message draws no call a second time, but its reply still counts on the bus.
             return settled.outcome
         step = await self._timed(turn, slot, name, sent, work)
         if isinstance(turn.action, Reflect):

@@ -153,12 +153,15 @@ class _Loop:
 
     async def _send(self, turn: Turn, slot: int, unstamped: Message) -> Outcome:
         message = unstamped.model_copy(update={"sender": self.actor.id})
-        deliver = partial(self._deliver, turn.action.phase, message, f"{self.thread}{turn.number}.{slot}.")
+        deliver: Work = partial(self._deliver, turn.action.phase, message, f"{self.thread}{turn.number}.{slot}.")
+        try:  # Here, so that it counts on a resumed run too, where one that drew no answer is not delivered again.
+            self.bus.admit(turn.action.phase, message)
+        except Failure as refusal:
+            deliver = partial(_raised, refusal)
         name = f"{message.kind} to {message.recipient}"
         return await self.stage.performer.step(turn, slot, name, message.model_dump(mode="json"), deliver)
 
     async def _deliver(self, phase: str, message: Message, thread: str) -> JsonValue:
-        self.bus.admit(phase, message)
         recipient = self.stage.plan.node(message.recipient)
         if recipient is None or message.kind not in ANSWERED:
             return None
@@ -186,3 +189,7 @@ async def _side_by_side(calls: Iterable[Awaitable[Outcome]]) -> list[Outcome]:
 
 async def _ready(value: JsonValue) -> JsonValue:
     return value
+
+
+async def _raised(failure: Failure) -> JsonValue:
+    raise failure
