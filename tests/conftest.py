@@ -12,7 +12,7 @@ from tieout.store.database import open_store
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
-ON_BOTH_DATABASES = ("test_store", "test_runtime")
+ON_BOTH_DATABASES = ("test_store", "test_runtime", "test_runtime_stops", "test_takeover")
 
 
 @pytest.fixture(autouse=True)
