@@ -39,13 +39,13 @@ class Trial:
     faults: list[str] = field(default_factory=list)
 
 
-def trial(job, signals, chance):
+def trial(job, signals, chance, seconds_a_call=0.05):
     """One run, with a signal for its command and then for each resume but the last."""
     whole, found, models, kept = unbroken(job), Trial(), [], []
     with open_site() as site:
         arguments = command_for(job, site.folder / "files")
         for number in (*signals, None):
-            models.append(model := Model(site.stack))
+            models.append(model := Model(site.stack, seconds_a_call))
             command, before = site.start(*arguments, model=model), kept
             if number:
                 total = whole.steps.total()

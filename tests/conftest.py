@@ -18,7 +18,7 @@ ON_BOTH_DATABASES = ("test_store", "test_runtime", "test_runtime_stops", "test_t
 @pytest.fixture(autouse=True)
 def home(tmp_path, monkeypatch):
     """No test touches the user's own runs, models, workers or collector."""
-    for name in [name for name in os.environ if name.startswith(("TIEOUT_", "OTEL_"))]:
+    for name in [name for name in os.environ if name.startswith(("TIEOUT_", "OTEL_", "TEMPORAL_"))]:
         monkeypatch.delenv(name)
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
     return tmp_path / "home"

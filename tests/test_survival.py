@@ -26,7 +26,8 @@ from tieout.underwriting.experts import EXPERTS
     [("underwrite", [signal.SIGINT, signal.SIGKILL]), ("research", [signal.SIGKILL]), ("check", [signal.SIGKILL])],
 )
 def test_a_killed_run_ends_as_an_unbroken_one_and_repeats_no_finished_call(job, signals):
-    trial = kills.trial(job, signals, random.Random(1))
+    seconds_a_call = 0.05 if job == "underwrite" else 0.5  # Or a short run could end before its signal came.
+    trial = kills.trial(job, signals, random.Random(1), seconds_a_call)
     assert trial.faults == []
     assert [kill.signal for kill in trial.kills] == signals
 

@@ -1,11 +1,13 @@
 """A job for each workflow, and how a troubled run of it is compared with an unbroken one."""
 
 import json
+import os
 import re
 from collections import Counter
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
+from unittest.mock import patch
 
 from model_servers import MODEL
 from rooms import FREE_EXIT, build
@@ -19,7 +21,8 @@ from benchmarks.rig.sites import open_site
 from tieout.models.settings import ModelSettings
 
 JOBS = ("underwrite", "research", "check")
-UNCACHED = ModelSettings(model=MODEL, cache=False)
+with patch.dict(os.environ, clear=True):  # The user's own variables may name a real model.
+    UNCACHED = ModelSettings(model=MODEL, cache=False)
 _PAGES = re.compile(r'"([^"]+\.html)"')
 
 

@@ -22,6 +22,7 @@ from tieout.service.workspace import DATABASE_FILE, open_workspace
 from tieout.store.database import open_store
 from tieout.store.tables import steps
 
+_THE_USERS_OWN = ("TIEOUT_", "OTEL_", "TEMPORAL_", "OPENAI_")
 _RUN_LINE = re.compile(r"^ *run ([0-9a-f]+)", re.M)
 # A shell's background job ignores SIGINT, and its children would inherit that.
 signal.signal(signal.SIGINT, signal.default_int_handler)
@@ -69,9 +70,8 @@ class Site:
 
     def __init__(self, folder, variables, stack):
         self.folder, self.home, self.stack = folder, folder / "home", stack
-        inherited = {name: value for name, value in os.environ.items() if not name.startswith(("TIEOUT_", "OTEL_"))}
-        keyless = {name: value for name, value in inherited.items() if not name.startswith("OPENAI_")}
-        self.environment = keyless | {"TIEOUT_HOME": str(self.home), "NO_PROXY": "*", **variables}
+        inherited = {name: value for name, value in os.environ.items() if not name.startswith(_THE_USERS_OWN)}
+        self.environment = inherited | {"TIEOUT_HOME": str(self.home), "NO_PROXY": "*", **variables}
 
     def start(self, *arguments, model=None, **variables):
         command = Command(arguments, self.environment | (model.environment if model else {}) | variables)
