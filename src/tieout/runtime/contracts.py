@@ -104,7 +104,8 @@ class Tool:
     async def call(self, arguments: Mapping[str, JsonValue]) -> JsonValue:
         request = _checked(self.parameters, arguments, "invalid_arguments")
         try:
-            result = await asyncio.wait_for(_in_thread(partial(self.function, request)), self.timeout_seconds)
+            async with asyncio.timeout(self.timeout_seconds):  # `wait_for` may swallow a cancellation.
+                result = await _in_thread(partial(self.function, request))
         except TimeoutError as error:
             raise Failure("timeout", f"{self.name} took over {self.timeout_seconds:g} s") from error
         except MemoryError as error:
