@@ -18,7 +18,9 @@ from benchmarks.rig.sites import open_site
 from benchmarks.rig.verdicts import conclude
 from tieout.runtime.journal import Journal
 from tieout.runtime.state import list_runs
+from tieout.service.workspace import DATABASE_FILE
 
+TMPFS, RLIMIT = "tmpfs", "RLIMIT_FSIZE"
 _PAGE_BYTES = 4096  # The least that a tmpfs can be.
 
 
@@ -32,23 +34,26 @@ class Filling:
 
 @cache
 def bytes_needed():
-    """The size that SQLite's log reaches in a run. Under either limit, a run that has less cannot finish."""
+    """By way: all of a home's files as the memo is begun, and the largest of them."""
     with open_site() as site:
-        command, most = site.start(*command_for("underwrite", site.folder / "files"), model=Model(site.stack)), 0
+        command, sizes = site.start(*command_for("underwrite", site.folder / "files"), model=Model(site.stack)), []
 
-        def has_ended():
-            nonlocal most
+        def is_at_its_memo():
             with suppress(FileNotFoundError):
-                most = max([most, *(path.stat().st_size for path in site.home.glob("*-wal"))])
-            return command.poll() is not None
+                now = [path.stat().st_size for path in site.home.glob(f"{DATABASE_FILE}*")]
+                if (site.home / "memos").exists():
+                    return True
+                sizes[:] = now
+            return False
 
-        command.wait_until(has_ended, "its end")
-        return most
+        command.wait_until(is_at_its_memo, "its memo")
+        return {TMPFS: sum(sizes), RLIMIT: max(sizes)}
 
 
-def mounted(site, size):
+def mounted(site, share):
     site.home.mkdir()
-    mount = ["mount", "-t", "tmpfs", "-o", f"size={max(size, _PAGE_BYTES)}", "tmpfs", site.home]
+    size = max(int(share * bytes_needed()[TMPFS]), _PAGE_BYTES)
+    mount = ["mount", "-t", "tmpfs", "-o", f"size={size}", "tmpfs", site.home]
     if is_mounted := subprocess.run(mount, capture_output=True, check=False).returncode == 0:
         site.stack.callback(subprocess.run, ["umount", site.home], check=True)
     return is_mounted
@@ -56,9 +61,9 @@ def mounted(site, size):
 
 def fill_the_disk(share, *, may_mount=True):
     """With room for that share of what the run needs."""
-    whole, size = unbroken("underwrite"), int(share * bytes_needed())
+    whole, size = unbroken("underwrite"), int(share * bytes_needed()[RLIMIT])
     with open_site() as site:
-        is_mounted = may_mount and mounted(site, size)
+        is_mounted = may_mount and mounted(site, share)
         arguments, first, second = (
             command_for("underwrite", site.folder / "files"),
             Model(site.stack),
@@ -71,7 +76,7 @@ def fill_the_disk(share, *, may_mount=True):
         is_clear = starved.returncode in (2, 3) and len(said) == 1 and "is full. Free some space." in said[0]
         faults = [] if is_clear else [f"it ended with {starved.returncode}, and said: {starved.err[-2000:]}"]
         if is_mounted:
-            subprocess.run(["mount", "-o", f"remount,size={10 * bytes_needed()}", site.home], check=True)
+            subprocess.run(["mount", "-o", f"remount,size={10 * bytes_needed()[TMPFS]}", site.home], check=True)
         kept = []
         for run in list_runs(site.store):  # If it never began, its command is given again.
             arguments, kept = ["resume", run.run_id, "--json"], Journal(site.store, run.run_id).steps()
@@ -81,7 +86,7 @@ def fill_the_disk(share, *, may_mount=True):
         faults += whole.faults_in(resumed, site, Journal(site.store, run.run_id), kept)
         if again := second.received - whole.owed_after(kept):
             faults.append(f"{again.total()} finished calls were repeated")
-        return Filling("tmpfs" if is_mounted else "RLIMIT_FSIZE", len(kept), "".join(said[-1:]), faults)
+        return Filling(TMPFS if is_mounted else RLIMIT, len(kept), "".join(said[-1:]), faults)
 
 
 def main(points=10, seed=1):
@@ -89,7 +94,7 @@ def main(points=10, seed=1):
     for point in range(points):
         share = point and 0.95 * (point - chance.random()) / (points - 1)
         fillings.append(one := fill_the_disk(share))
-        print(f"{one.way} of {share * bytes_needed() / 1024:,.0f} kB, {one.steps_kept} steps kept. {one.message}")
+        print(f"{one.way} with {share:.0%} of the room needed, {one.steps_kept} steps kept. {one.message}")
     sound = sum(not one.faults for one in fillings)
     figure = f"{sound} of {points} gave a clear error, and then the unbroken result (target: all)"
     conclude([fault for one in fillings for fault in one.faults], (figure, sound == points))

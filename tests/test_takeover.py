@@ -1,10 +1,13 @@
 """What lets one process take over a run from another that has died or frozen."""
 
+import asyncio
+
 import pytest
 from scripted import Rig, Scripted, calls, double, tool
 from services import fresh_database
 from sqlalchemy import select, update
 
+from tieout.runtime import contracts
 from tieout.runtime.actions import Message, Reflect, Send
 from tieout.runtime.journal import Superseded
 from tieout.runtime.plan import BusRule, Node
@@ -81,3 +84,17 @@ def test_a_lock_that_a_restart_dropped_is_taken_again(own_postgres):
         assert not is_locked(store, "abc123")
         renew()
         assert is_locked(store, "abc123")
+
+
+def test_a_tool_call_is_cancelled_even_as_its_result_arrives(monkeypatch):
+    async def cancelled_at_the_last_moment():
+        result = asyncio.get_running_loop().create_future()
+        monkeypatch.setattr(contracts, "_in_thread", lambda _: result)
+        call = asyncio.create_task(tool(double).call({"n": 1}))
+        await asyncio.sleep(0)
+        result.set_result({"n": 2})
+        call.cancel()
+        await asyncio.wait([call])
+        return call.cancelled()
+
+    assert asyncio.run(cancelled_at_the_last_moment())
