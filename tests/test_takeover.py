@@ -1,6 +1,7 @@
-"""What lets one process take over a run from another that has died or frozen."""
+"""What lets one process take over a run from another that has died or frozen, and wait out the database."""
 
 import asyncio
+import time
 
 import pytest
 from scripted import Rig, Scripted, calls, double, tool
@@ -9,6 +10,7 @@ from sqlalchemy import select, update
 
 from tieout.runtime import contracts
 from tieout.runtime.actions import Message, Reflect, Send
+from tieout.runtime.driver import to_its_end
 from tieout.runtime.journal import Superseded
 from tieout.runtime.plan import BusRule, Node
 from tieout.runtime.terminator import Stop
@@ -98,3 +100,12 @@ def test_a_tool_call_is_cancelled_even_as_its_result_arrives(monkeypatch):
         return call.cancelled()
 
     assert asyncio.run(cancelled_at_the_last_moment())
+
+
+def test_a_wait_for_the_database_does_not_count_against_a_time_out(store):
+    async def call_beside_an_outage():
+        async with asyncio.timeout(1):
+            store.transact(lambda _: time.sleep(1.2))
+            return await asyncio.sleep(0.001, "answered")
+
+    assert to_its_end(call_beside_an_outage()) == "answered"

@@ -7,6 +7,7 @@ from contextlib import suppress
 from functools import partial
 from typing import Any, TypeVar
 
+from tieout.runtime.clock import PatientLoop
 from tieout.runtime.nodes import Run, conclude, outline_of, run_node
 from tieout.runtime.state import RunState
 from tieout.runtime.walk import walk
@@ -35,8 +36,9 @@ def to_its_end(work: Coroutine[Any, Any, Result]) -> Result:
         pass
     else:  # As in a notebook, where a second loop needs a thread of its own.
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(asyncio.run, work).result()
-    return asyncio.run(work)
+            return thread.submit(to_its_end, work).result()
+    with asyncio.Runner(loop_factory=PatientLoop) as runner:
+        return runner.run(work)
 
 
 async def _walk(run: Run, renew_lock: Renewal) -> None:

@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import threading
+import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -40,6 +42,7 @@ _REFERENCE = "$blob"
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
 _CONNECT_SECONDS = 10
 _IDLE_SECONDS = 10
+_THIS_THREAD = threading.local()
 # Built once: for a small file, building the statement takes longer than running it.
 _HASH, _DATA = (
     select(column).filter_by(principal=bindparam("principal"), hash=bindparam("hash"))
@@ -61,6 +64,7 @@ class Store:
             with self.engine.begin() as connection:
                 return work(connection)
 
+        waited, started = seconds_waited(), time.monotonic()
         try:
             return Retrying(
                 retry=retry_if_exception(is_passing),
@@ -70,6 +74,8 @@ class Store:
             )(attempt)
         except (DBAPIError, PoolTimeout) as error:
             raise explained(error, self.engine.url) from None
+        finally:
+            _THIS_THREAD.waited = waited + time.monotonic() - started
 
     def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
         return self.transact(lambda connection: connection.execute(query, values).all())
@@ -104,6 +110,11 @@ class Store:
         if isinstance(value, dict) and _REFERENCE in value:
             value = json.loads(self.get(str(value[_REFERENCE])))
         return value
+
+
+def seconds_waited() -> float:
+    """All that this thread has spent in transactions."""
+    return getattr(_THIS_THREAD, "waited", 0.0)
 
 
 def add_once(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> None:

@@ -15,6 +15,7 @@ from temporalio.worker import PollerBehaviorSimpleMaximum, UnsandboxedWorkflowRu
 
 from tieout.errors import TieoutError
 from tieout.runtime import nodes
+from tieout.runtime.clock import PatientLoop
 from tieout.runtime.cluster.client import Cluster
 from tieout.runtime.cluster.workflow import HEARTBEAT_TIMEOUT, Shift, Ticket
 from tieout.runtime.journal import Journal, Superseded
@@ -65,7 +66,7 @@ class _Activities:
         self._store, self._registry_for = store, registry_for
         self._runs: dict[Ticket, tuple[Run, int]] = {}  # With the number of its nodes that are keeping it.
         # Nodes have a loop of their own, so that no wait for the database and no long turn holds up a heartbeat.
-        self._loop = asyncio.new_event_loop()
+        self._loop = PatientLoop()
         threading.Thread(target=self._loop.run_forever, daemon=True).start()
 
     @activity.defn
