@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+import threading
+import time
 import zlib
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
@@ -41,6 +43,8 @@ PATIENCE_SECONDS = 120
 _REFERENCE = "$blob"
 _DRIVERS = {"postgres": "postgresql+psycopg", "postgresql": "postgresql+psycopg"}
 _CONNECT_SECONDS = 10
+_IDLE_SECONDS = 10
+_THIS_THREAD = threading.local()
 # Built once: for a small file, building the statement takes longer than running it.
 _HASH, _DATA = (
     select(column).filter_by(principal=bindparam("principal"), hash=bindparam("hash"))
@@ -64,6 +68,7 @@ class Store:
             with self.engine.begin() as connection:
                 return work(connection)
 
+        waited, started = seconds_waited(), time.monotonic()
         try:
             return Retrying(
                 retry=retry_if_exception(is_passing),
@@ -73,6 +78,8 @@ class Store:
             )(attempt)
         except (DBAPIError, PoolTimeout) as error:
             raise explained(error, self.engine.url) from None
+        finally:
+            _THIS_THREAD.waited = waited + time.monotonic() - started
 
     def rows(self, query: Executable, **values: object) -> Sequence[Row[*tuple[Any, ...]]]:
         return self.transact(lambda connection: connection.execute(query, values).all())
@@ -122,6 +129,11 @@ class Store:
         return value
 
 
+def seconds_waited() -> float:
+    """All that this thread has spent in transactions."""
+    return getattr(_THIS_THREAD, "waited", 0.0)
+
+
 def add_once(connection: Connection, table: Table, rows: Sequence[dict[str, Any]]) -> bool:
     """Insert rows, passing over any whose key is there already. Returns whether any was new."""
     return bool(rows and connection.execute(_insert_once(connection.dialect.name, table), rows).rowcount)
@@ -162,7 +174,9 @@ def _engine_for(written: str | URL) -> Engine:
         url = make_url(written)
         url = url.set(drivername=_DRIVERS.get(url.drivername, url.drivername))
         if url.get_backend_name() == "postgresql":
-            return create_engine(url, connect_args={"connect_timeout": _CONNECT_SECONDS})
+            engine = create_engine(url, connect_args={"connect_timeout": _CONNECT_SECONDS})
+            event.listen(engine, "connect", _configure_postgresql)
+            return engine
         if url.get_backend_name() != "sqlite" or url.database in (None, "", ":memory:"):
             raise ValueError
         engine = create_engine(url)
@@ -174,6 +188,12 @@ def _engine_for(written: str | URL) -> Engine:
         ) from None
     event.listen(engine, "connect", _configure_sqlite)
     return engine
+
+
+def _configure_postgresql(connection: Any, _record: object) -> None:
+    # A process that freezes within a transaction would keep its rows locked against whoever takes over its work.
+    connection.execute(f"SET idle_in_transaction_session_timeout = '{_IDLE_SECONDS}s'")
+    connection.commit()
 
 
 def _configure_sqlite(connection: Any, _record: object) -> None:
