@@ -1,6 +1,5 @@
 import os
 import socket
-from contextlib import ExitStack
 
 import pytest
 import services
@@ -12,7 +11,10 @@ from tieout.store.database import open_store
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=150, database=None)
 settings.load_profile("seeded")
 
-ON_BOTH_DATABASES = ("test_store", "test_runtime", "test_runtime_stops", "test_takeover")
+ON_BOTH_DATABASES = (
+    *("test_store", "test_runtime", "test_runtime_stops", "test_takeover"),
+    *("test_team_access", "test_team_approvals", "test_team_operations"),
+)
 
 
 @pytest.fixture(autouse=True)
@@ -69,17 +71,32 @@ def temporal():
 
 
 def pytest_generate_tests(metafunc):
-    if "store" in metafunc.fixturenames and metafunc.module.__name__ in ON_BOTH_DATABASES:
-        metafunc.parametrize("store", ["sqlite", "postgresql"], indirect=True)
+    if "database_url" in metafunc.fixturenames and metafunc.module.__name__ in ON_BOTH_DATABASES:
+        metafunc.parametrize("database_url", ["sqlite", "postgresql"], indirect=True)
 
 
 @pytest.fixture
-def store(request, tmp_path):
-    with ExitStack() as stack:
-        url = f"sqlite:///{tmp_path}/test.db"
-        if getattr(request, "param", None) == "postgresql":
-            url = stack.enter_context(services.fresh_database(request.getfixturevalue("postgres")))
-        yield stack.enter_context(open_store(url))
+def database_url(request, tmp_path):
+    if getattr(request, "param", None) != "postgresql":
+        yield f"sqlite:///{tmp_path}/test.db"
+        return
+    with services.fresh_database(request.getfixturevalue("postgres")) as url:
+        yield url
+
+
+@pytest.fixture
+def store(database_url):
+    with open_store(database_url) as opened:
+        yield opened
+
+
+@pytest.fixture
+def firm(home, database_url, monkeypatch):
+    from team import open_firm  # Slow to import, and most tests have no server.
+
+    monkeypatch.setenv("TIEOUT_DATABASE_URL", database_url)
+    with open_firm() as opened:
+        yield opened
 
 
 @pytest.hookimpl(wrapper=True)

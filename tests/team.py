@@ -4,12 +4,14 @@ import io
 import json
 import re
 import subprocess
+import zlib
 from contextlib import contextmanager
 from dataclasses import dataclass
 
 import httpx2
 from fastapi.testclient import TestClient
 from rooms import CLEAN
+from sqlalchemy import select
 from test_cli import COMMAND
 
 from tieout.policy.people import operator
@@ -18,6 +20,7 @@ from tieout.service import operating
 from tieout.service.dispatching import take_up
 from tieout.service.workspace import open_workspace
 from tieout.store.database import Store
+from tieout.store.tables import blobs, metadata
 
 STAFF = {"ana": "analyst", "cal": "analyst", "rex": "reviewer", "ria": "reviewer", "ada": "admin"}
 NOTE = "Revenue was $5 million in 2031. The canteen serves quince on Fridays."
@@ -116,10 +119,13 @@ def open_firm(models=None):
 
 
 @contextmanager
-def served(log, *flags):
+def served(log, *flags, environment=None):
     """`tieout serve` itself. It yields the process, what it printed, and a client."""
     command = [COMMAND, "serve", "--port", "0", "--json", *flags]
-    with log.open("a") as errors, subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True) as server:
+    with (
+        log.open("a") as errors,
+        subprocess.Popen(command, stdout=subprocess.PIPE, stderr=errors, text=True, env=environment) as server,
+    ):
         try:
             printed = json.loads(server.stdout.readline() or "null")
             assert printed, log.read_text()
@@ -127,6 +133,11 @@ def served(log, *flags):
                 yield server, printed, client
         finally:
             server.terminate()
+
+
+def everything_stored(store):
+    rows = [str(tuple(row)).encode() for table in metadata.tables.values() for row in store.rows(select(table))]
+    return b"".join([*rows, *(zlib.decompress(row.data) for row in store.rows(select(blobs)))])
 
 
 def events_of(person, run_id):

@@ -3,19 +3,13 @@
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from team import QUESTION, open_firm
+from team import QUESTION
 
 from tieout.policy.findings import Sources, findings_in, redacted
 from tieout.policy.personal_data import personal_data_in
 from tieout.policy.promises import promises_in
 
 ID = "11010519491231002X"
-
-
-@pytest.fixture
-def firm():
-    with open_firm() as opened:
-        yield opened
 
 
 def kinds(outcome):

@@ -12,6 +12,8 @@ from team import QUESTION, Firm, Person, events_of, served
 from test_check_with_a_model import HONEST, MINUTES, PARAPHRASE
 from test_cli import COMMAND, tieout
 
+from benchmarks import server_load
+from benchmarks.rig.sites import open_site
 from tieout.service.workspace import open_workspace
 
 SCHEMATHESIS = Path(COMMAND).with_name("schemathesis")
@@ -56,6 +58,25 @@ def test_a_run_that_a_killed_server_left_is_finished_by_the_next(tmp_path, monke
             while not (result := admin("GET", f"runs/{run}/result")).is_success and time.monotonic() < deadline:
                 time.sleep(0.2)
     assert result.json()["result"]["counts"]["supported"] == 1
+
+
+def test_on_postgresql_and_temporal_it_hands_runs_to_the_workers(postgres, temporal):
+    with (
+        open_site(postgres, temporal) as site,
+        served(site.folder / "log", environment=site.environment) as (*_, client),
+    ):
+        firm, [worker] = Firm(site.workspace(), client), site.workers(None)
+        run = firm.ana.ok("POST", "research", {"collection_id": firm.ana.room(), "question": QUESTION})["run_id"]
+        assert events_of(firm.ana, run)[-1][1]["status"] == "completed"
+        assert {node["worker"].rpartition(":")[2] for node in firm.ana.ok("GET", f"runs/{run}")["nodes"]} == {
+            str(worker.pid)
+        }
+        assert firm.ana.ok("GET", f"runs/{run}/result")["result"]["answer"]["value"] == 5e6
+
+
+def test_a_short_load_beside_an_underwriting_meets_no_error():
+    statuses, _, endings = server_load.measured(seconds=3, rate=40)
+    assert (statuses, set(endings)) == ({200: 120}, {"completed"})
 
 
 def test_schemathesis_finds_no_server_error(tmp_path):

@@ -14,12 +14,6 @@ from tieout.service.dispatching import take_up
 
 
 @pytest.fixture
-def firm():
-    with open_firm() as opened:
-        yield opened
-
-
-@pytest.fixture
 def with_a_model(monkeypatch):
     with model_server(HONEST) as server, open_firm(tieout.ModelSettings(model=MODEL, max_calls=5).choice()) as firm:
         server.use(monkeypatch)

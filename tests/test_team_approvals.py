@@ -6,7 +6,7 @@ from datetime import UTC, datetime
 
 import pytest
 from sqlalchemy import update
-from team import NOTE, QUESTION, multipart, open_firm
+from team import NOTE, QUESTION, everything_stored, multipart
 from test_check_with_a_model import tieout as command
 
 import tieout
@@ -16,12 +16,6 @@ from tieout.store.team_tables import approvals, writes
 
 REVIEWED = {"role:reviewer": "read", "cal": "read"}
 GATEWAY = "research.execute_or_preview"
-
-
-@pytest.fixture
-def firm():
-    with open_firm() as opened:
-        yield opened
 
 
 @pytest.fixture
@@ -182,14 +176,14 @@ def test_twenty_starts_at_once_with_one_key_make_one_run(firm, collection):
     assert [one["run_id"] for one in firm.ana.ok("GET", "runs")["items"]] == list(started)
 
 
-def test_a_key_is_for_one_request_of_one_user_and_no_token_is_stored(firm, run, home):
+def test_a_key_is_for_one_request_of_one_user_and_no_token_is_stored(firm, run):
     first = firm.ana.ok("POST", f"runs/{run}/exports", {}, key="k")
     assert firm.ana.ok("POST", f"runs/{run}/exports", {}, key="k") == first
     assert firm.ana.refused("POST", f"runs/{run}/exports", {"format": "md"}, key="k") == "conflict"
     assert firm.cal.ok("POST", f"runs/{run}/exports", {}, key="k")["approval_token"] != first["approval_token"]
     assert firm.ana.ok("POST", "documents", files=multipart({"a.md": "A"}), key="u")
     assert firm.ana.refused("POST", "documents", files=multipart({"a.md": "B"}), key="u") == "conflict"
-    stored = b"".join(path.read_bytes() for path in home.glob("tieout.db*") if path.is_file())
+    stored = everything_stored(firm.operator().store)
     assert first["approval"]["id"].encode() in stored
     assert not any(secret.encode() in stored for secret in (first["approval_token"], firm.ana.token))
 

@@ -3,7 +3,6 @@
 import json
 import logging
 import re
-import zlib
 from collections import Counter
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
@@ -12,7 +11,7 @@ import pytest
 from model_servers import MODEL, model_server
 from prometheus_client.parser import text_string_to_metric_families
 from sqlalchemy import delete, func, select, text, update
-from team import NOTE, QUESTION, multipart, open_firm
+from team import NOTE, QUESTION, everything_stored, multipart, open_firm
 from test_check_with_a_model import HONEST, MINUTES, PARAPHRASE
 from test_check_with_a_model import tieout as command
 from test_run_commands import printed
@@ -25,20 +24,9 @@ from tieout.service.dispatching import take_up
 from tieout.service.workspace import open_workspace
 from tieout.store import team_tables
 from tieout.store.faults import StoreError
-from tieout.store.tables import blobs, metadata
+from tieout.store.tables import blobs
 
 ALERTS = Path(__file__).parent.parent / "examples" / "alerts.yml"
-
-
-@pytest.fixture
-def firm():
-    with open_firm() as opened:
-        yield opened
-
-
-def everything_stored(store):
-    rows = [str(row).encode() for table in metadata.tables.values() for row in store.rows(select(table))]
-    return b"".join([*rows, *(zlib.decompress(row.data) for row in store.rows(select(blobs)))])
 
 
 def test_the_audit_log_cannot_be_changed_and_shows_it_if_it_is(store):
@@ -162,7 +150,8 @@ def test_whoever_takes_a_run_over_is_the_only_one_to_steer_it(firm):
     assert (view["status"], view["taken_over_by"], "quince" in view["title"]) == ("completed", "rex", True)
 
 
-def test_deleting_a_document_leaves_no_byte_of_it_and_spares_what_others_hold(monkeypatch, home):
+def test_deleting_a_document_leaves_no_byte_of_it_and_spares_what_others_hold(monkeypatch, tmp_path, database_url):
+    monkeypatch.setenv("TIEOUT_DATABASE_URL", database_url)
     secret = f"{MINUTES} The password is zugzwang."
     with model_server(HONEST) as server, open_firm(tieout.ModelSettings(model=MODEL).choice()) as firm:
         server.use(monkeypatch)
@@ -176,7 +165,7 @@ def test_deleting_a_document_leaves_no_byte_of_it_and_spares_what_others_hold(mo
         outcome = ana.confirmed(f"resources/{collection}/deletion")
         assert firm.rex.approve(outcome).json()["status"] == "done"
         assert (ana.search("zugzwang"), firm.cal.refused("GET", f"runs/{run}")) == ([], "not_found")
-        on_disk = b"".join(path.read_bytes() for path in home.rglob("*") if path.is_file())
+        on_disk = b"".join(path.read_bytes() for path in tmp_path.rglob("*") if path.is_file())
         assert not re.search(b"zugzwang|chief executive", everything_stored(store) + on_disk)
         assert firm.cal.search("quince") and firm.cal("GET", f"runs/{kept}/result").is_success
         monkeypatch.setenv("TIEOUT_TOKEN", firm.cal.token)
