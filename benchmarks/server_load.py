@@ -22,21 +22,6 @@ from tieout.service.stats import Spread
 TARGET_MS = 250
 _ROOM = Path(__file__).parent.parent / "examples" / "larkspur"
 _WORDS = ["revenue", "lien", "power", "termination", "warranty", "price", "delivery", "interest", "customer", "uptime"]
-    "revenue",
-    "lien",
-    "power",
-    "termination",
-    "warranty",
-    "price",
-    "GPU",
-    "delivery",
-    "interest",
-    "cash",
-    "customer",
-    "lease",
-    "uptime",
-    "cooling",
-]
 _READS = {  # With the share of all requests, in percent.
     "documents/{document}": 14,
     "documents?collection_id={room}": 10,

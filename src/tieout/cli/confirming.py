@@ -148,7 +148,7 @@ def _preview(preview: Preview) -> Iterator[Line]:
     if preview.intent == "export" and any(finding.can_redact for finding in preview.findings):
         yield "To take some out, export with --redact KIND, or --redact all."
     elif preview.intent in ("export", "submit", "release") and not preview.findings:
-        yield "No unverified claim, personal data, classified source, long quotation or promise was found."
+        yield "Nothing was flagged. Personal data and promises are found by pattern, so read it before it leaves."
 
 
 def _must_be_writable(out: Path | None) -> None:
