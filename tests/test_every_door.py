@@ -148,7 +148,7 @@ def test_every_write_takes_an_idempotency_key():
 
 @pytest.mark.parametrize("stage", ["low_risk", "assisted", "shadow"])
 def test_every_l3_and_l4_action_asks_for_approval_and_does_nothing_without_it(world, stage):
-    world.firm.set(stage=stage, automatic=["export", "submit", "release"])
+    world.firm.set(stage=stage, automatic=["export", "submit"])
     risky = {intent for intent, risk in LEAST_RISK.items() if risk >= "L3"}
     by_route = {op["x-intent"]: name for name, (*_, op) in ROUTES.items() if op.get("x-intent") in risky}
     assert set(by_route) == risky <= set(get_args(get_args(gateway.Intent)[0]))
@@ -194,5 +194,5 @@ def test_no_run_is_given_a_tool_above_l2_and_none_could_use_one(world):
     assert max(tool.risk for tool in registry_of(store).tools.values()) == "L2"
     exports = select(func.count()).select_from(metadata.tables["resources"]).filter_by(kind="export")
     with pytest.raises(Failure, match="report_export is L3"):
-        Guard(store).around(export_tool(store)).function(Nothing())
+        Guard(store, "research").around(export_tool(store)).function(Nothing())
     assert store.scalar(exports) == 1

@@ -1,5 +1,7 @@
 """Who sees what, and what a classification or a paid source forbids."""
 
+from concurrent.futures import ThreadPoolExecutor
+
 import pytest
 from model_servers import MODEL, model_server
 from stand_in import stand_in
@@ -76,6 +78,36 @@ def test_a_colleagues_identical_file_and_request_leave_no_sign_in_the_caches(wit
     assert len(server.requests) == 3
 
 
+def test_an_uploader_who_is_removed_keeps_no_hold_on_the_room(firm):
+    collection = firm.ana.room(access={"cal": "write"})
+    [document] = firm.cal.upload({"more.md": "More."}, collection_id=collection)
+    firm.cal.ok("PUT", f"resources/{document['id']}/access", {"access": {}})
+    firm.ana.ok("PUT", f"resources/{collection}/access", {"access": {}})
+    assert [person("GET", f"documents/{document['id']}").status_code for person in (firm.ana, firm.cal)] == [200, 404]
+
+
+def test_a_classification_that_is_misspelt_or_misplaced_is_not_ignored(firm):
+    assert (
+        firm.ana.refused("POST", "documents", files=multipart({"a.md": "A"}), data={"clasification": "restricted"})
+        == "invalid"
+    )
+    assert firm.ana.refused("POST", "documents?classification=restricted", files=multipart({"a.md": "A"})) == "invalid"
+    path = f"documents/{firm.ana.upload({'a.md': 'A'})[0]['id']}/versions"
+    assert (
+        firm.ana.ok("POST", path, files=multipart({"a.md": "B"}, "file"), data={"classification": "restricted"})[
+            "classification"
+        ]
+        == "restricted"
+    )
+
+
+def test_uploads_of_one_name_at_once_are_versions_of_one_document(firm):
+    collection = firm.ana.room()
+    with ThreadPoolExecutor(6) as threads:
+        kept = list(threads.map(lambda n: firm.ana.upload({"a.md": str(n)}, collection_id=collection)[0], range(6)))
+    assert (len({one["id"] for one in kept}), sorted(one["version"] for one in kept)) == (1, [1, 2, 3, 4, 5, 6])
+
+
 def test_a_new_version_keeps_the_old_and_makes_a_paused_run_stale(firm):
     collection = firm.ana.room()
     run = firm.ana.ok("POST", "research", {"collection_id": collection, "question": QUESTION})["run_id"]
@@ -114,6 +146,8 @@ def test_restricted_documents_reach_no_outside_model_and_no_web(with_a_model):
             == "policy_denied"
         )
     firm.ana.look_up(collection)
+    firm.set(stays_inside="confidential")
+    assert firm.ana.refused("POST", "underwrite", {"collection_id": collection, "use_model": True}) == "policy_denied"
     assert server.requests == []
     firm.set(inside_models=[MODEL])
     assert (checked(firm.ana, collection)["status"], len(server.requests)) == ("completed", 1)

@@ -117,6 +117,17 @@ def test_a_tool_that_is_switched_off_stops_a_run_which_then_goes_on(firm):
     assert firm.ana.ok("GET", f"runs/{run}/result")["result"]["answer"]["value"] == 5e6
 
 
+def test_an_intent_that_is_switched_off_stops_its_runs_too_and_the_operator_sees_it(firm):
+    run = firm.ana.ok("POST", "research", {"collection_id": firm.ana.room(), "question": QUESTION})["run_id"]
+    firm.ada.ok("PUT", "switches", {"tool": "research", "off": True})
+    take_up("firm", run)
+    assert (firm.ana.ok("GET", f"runs/{run}")["status"], firm.ana.refused("POST", f"runs/{run}/resume", {})) == (
+        "failed",
+        "policy_denied",
+    )
+    assert [one["tenant"] for one in printed("admin", "switch", "on")["off"]] == ["firm"]
+
+
 def test_the_switch_for_all_stops_every_tenant_and_no_tenants_admin_can_undo_it(firm, tmp_path):
     run = firm.ana.look_up(collection := firm.ana.room())
     printed("admin", "switch", "off")
@@ -148,6 +159,13 @@ def test_whoever_takes_a_run_over_is_the_only_one_to_steer_it(firm):
     take_up("firm", run)
     view = firm.ana.ok("GET", f"runs/{run}")
     assert (view["status"], view["taken_over_by"], "quince" in view["title"]) == ("completed", "rex", True)
+    assert firm.ana.refused("DELETE", f"runs/{run}/takeover") == "policy_denied"
+    operating.set_user(firm.operator(), "rex", None, None, active=False)
+    firm.ana.ok("DELETE", f"runs/{run}/takeover")
+    assert (firm.ana.confirmed(f"runs/{run}/exports")["status"], firm.ria.refused("POST", f"runs/{run}/takeover")) == (
+        "done",
+        "conflict",
+    )
 
 
 def test_deleting_a_document_leaves_no_byte_of_it_and_spares_what_others_hold(monkeypatch, tmp_path, database_url):
@@ -183,20 +201,22 @@ def test_deleting_a_local_run_takes_its_files_and_leaves_a_twin_whole(tmp_path, 
         assert workspace.store.scalar(select(func.count()).select_from(blobs)) == 0
 
 
-def test_retention_takes_the_old_and_keeps_a_document_with_a_recent_version(firm):
+def test_retention_takes_the_old_and_keeps_a_document_that_was_lately_changed_or_read(firm):
     collection, store = firm.ana.room({"old.md": "Gone.", "note.md": "Earlier."}), firm.operator().store
     firm.ana.look_up(collection)
     firm.ana.room()
+    still_read = firm.ana.room({"read.md": NOTE})
     for table in (team_tables.resources, team_tables.versions):
         store.write(update(table).values(created_at=datetime.now(UTC) - timedelta(days=31)))
     firm.ana.upload({"note.md": NOTE}, collection_id=collection)
+    firm.ana.look_up(still_read)
     assert deleting.purge(firm.operator()).deleted == 0
-    firm.set(retention_days=30)
+    firm.set(retention_days=30, stage="shadow")
+    assert deleting.purge(firm.operator()).deleted == 0
+    firm.set(stage="low_risk")
     assert printed("admin", "purge", "--tenant", "firm")["deleted"] == 4
-    assert [[one["name"] for one in firm.ana.ok("GET", kind)["items"]] for kind in ("documents", "collections")] == [
-        ["note.md"],
-        ["Room"],
-    ]
+    assert {one["name"] for one in firm.ana.ok("GET", "documents")["items"]} == {"note.md", "read.md"}
+    assert len(firm.ana.ok("GET", "collections")["items"]) == 2
 
 
 def test_the_sample_leans_to_failed_runs_and_leaves_out_what_is_rated_or_forbidden(firm):
@@ -234,10 +254,8 @@ def test_metrics_are_a_tenants_own_and_have_all_that_the_example_alerts_use(firm
 
 def test_an_admin_manages_people_and_tokens_from_the_command_line(monkeypatch):
     printed("admin", "tenant", "add", "Acme")
-    settings = printed(
-        "admin", "tenant", "set", "stage=Low-Risk", "stays_inside=confidential, restricted", "--tenant", "acme"
-    )
-    assert settings["settings"]["stays_inside"] == ["confidential", "restricted"]
+    settings = printed("admin", "tenant", "set", "stage=Low-Risk", "automatic=export, submit", "--tenant", "acme")
+    assert settings["settings"]["automatic"] == ["export", "submit"]
     printed("admin", "user", "add", "Ana", "--tenant", "acme")
     token = printed("admin", "token", "issue", "ana", "--tenant", "acme")
     assert token["secret"] not in json.dumps(printed("admin", "token", "list", "--tenant", "acme"))

@@ -49,7 +49,7 @@ def read(
     present.show(result, lambda shown: present.reading(shown, figures=figures), json=json)
 
 
-for command in (runs.runs, runs.show, runs.pause, runs.edit, runs.resume, runs.cancel, runs.worker):
+for command in (runs.runs, runs.show, runs.pause, runs.edit, runs.resume, runs.cancel, runs.takeover, runs.worker):
     app.command()(command)
 for command in (insight.trace, insight.traces, insight.replay, insight.feedback, insight.stats, insight.tools):
     app.command()(command)

@@ -60,7 +60,10 @@ def set_tenant(
     tenant: Tenant = _LOCAL,
     json: Json = False,
 ) -> None:
-    """Change a tenant's settings. A value is JSON, plain text, or a list with commas."""
+    """Change a tenant's settings. `tenant list` shows them all. The stages are shadow, assisted, low_risk and chosen.
+
+    A value is JSON, plain text, or a list with commas.
+    """
     from tieout.service import operating
 
     _do(tenant, json, lambda w: operating.set_tenant(w, pairs_in(values)))

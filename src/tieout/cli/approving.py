@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 
 from tieout.cli.options import Json, RunId
+from tieout.errors import TieoutError
 
 Yes = Annotated[bool, typer.Option("--yes", "-y", help="Confirm the preview without being asked.")]
 Token = Annotated[str | None, typer.Option("--approval-token", metavar="TOKEN", help="Confirm an earlier preview.")]
@@ -19,6 +20,9 @@ Key = Annotated[
 class Format(StrEnum):
     HTML = "html"
     MD = "md"
+
+
+_BY_SUFFIX = {".html": Format.HTML, ".htm": Format.HTML, ".md": Format.MD, ".markdown": Format.MD}
 
 
 class Redaction(StrEnum):
@@ -46,7 +50,8 @@ def export(
     """Write a run's report to a file, after a preview of what it holds that should perhaps not leave."""
     from tieout.cli.confirming import Asking, see_through
 
-    chosen = format_ or (Format.MD if out.suffix.lower() in (".md", ".markdown") else Format.HTML)
+    if not (chosen := format_ or _BY_SUFFIX.get(out.suffix.lower())):
+        raise TieoutError(f"{out.name} does not end in .html or .md. Rename it, or give --format.")
     kinds = [k.value for k in Redaction if k != Redaction.ALL and {k, Redaction.ALL}.intersection(redact or ())]
     see_through(Asking(yes, token, hand_off, key, json, out), "export", run, format=chosen.value, redact=kinds)
 
@@ -61,7 +66,7 @@ def submit(run: RunId, yes: Yes = False, token: Token = None, key: Key = None, j
 def release(
     run: RunId, yes: Yes = False, token: Token = None, hand_off: HandOff = False, key: Key = None, json: Json = False
 ) -> None:
-    """Make a report final. A credit ruling or advice takes two people, or a tenant's only user twice."""
+    """Make a report final. It takes two people, or a tenant's only user twice."""
     from tieout.cli.confirming import Asking, see_through
 
     see_through(Asking(yes, token, hand_off, key, json), "release", run)
@@ -106,7 +111,10 @@ def approve(
     key: Key = None,
     json: Json = False,
 ) -> None:
-    """Add your confirmation to an approval. The last one that is needed carries it out."""
+    """Add your confirmation to an approval. The last one that is needed carries it out.
+
+    For an export that has been approved already, it writes the file.
+    """
     from tieout.cli.confirming import Asking, decide
 
     decide(Asking(yes, None, False, key, json, out), approval.strip(), reject=reject, note=note)

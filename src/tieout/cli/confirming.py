@@ -21,6 +21,7 @@ from tieout.service.orders import Order, OrderIntent, Outcome
 from tieout.service.workspace import Workspace, open_workspace
 
 _FINDINGS_SHOWN = 20
+_NO_REVIEWER = "No reviewer has access to it. Share it and its sources with one, who must then confirm it"
 _DONE = {
     "submit": "Submitted to the reviewers.",
     "release": "Released as final. To write the final copy: tieout export {id} --out FILE",
@@ -74,7 +75,10 @@ def decide(asking: Asking, approval_id: str, *, reject: bool, note: str | None) 
             rejected = acting.reject(workspace, storable(approval_id), note, asking.key)
             return present.show(rejected, lambda _: [f"Rejected: {rejected.preview.summary}"], json=asking.json)
         _must_be_writable(asking.out)
-        preview = approvals.find(workspace.store, workspace.actor, storable(approval_id)).preview
+        approval = approvals.find(workspace.store, workspace.actor, storable(approval_id))
+        if (preview := approval.preview).intent == "export" and approval.result_id:
+            done = Outcome(status="done", risk=preview.risk, approval_status="approved", export_id=approval.result_id)
+            return _conclude(workspace, asking, preview.intent, preview.resource_id, done)
         present.warn(_preview(preview))
         if asking.can_ask and not typer.confirm("Approve it?", err=True):
             raise RunStopped("Nothing was done. It is still pending.")
@@ -134,13 +138,17 @@ def _conclude(workspace: Workspace, asking: Asking, intent: str, resource_id: st
         if outcome.approval_token:
             raise RunStopped(f"Nothing is done yet. To confirm just this: tieout approve {approval.id}. Or add --yes.")
         who = "Confirm once more" if people.is_alone(workspace.store) else "A reviewer must now confirm it"
-        raise RunStopped(f"It is waiting for approval. {who}: tieout approve {approval.id}")
+        who = who if approval.preview.reviewers or people.is_alone(workspace.store) else _NO_REVIEWER
+        fetch = ", and the same command then writes the file" * (intent == "export")
+        raise RunStopped(f"It is waiting for approval. {who}{fetch}: tieout approve {approval.id}")
 
 
 def _preview(preview: Preview) -> Iterator[Line]:
     yield preview.summary, "bold"
     needs = "one confirmation" if preview.confirmations_needed < 2 else "two confirmations"
     yield f"{preview.risk}, {preview.classification}. {preview.why} It needs {needs}."
+    if preview.intent == "submit" or preview.reviewers:
+        yield f"Reviewers with access: {', '.join(preview.reviewers) or 'none, until its sources are shared with one'}."
     for finding in preview.findings[:_FINDINGS_SHOWN]:
         yield f"  {finding.kind}: {finding.detail}{f' ({finding.times} times)' * (finding.times > 1)}", "yellow"
     if more := preview.findings[_FINDINGS_SHOWN:]:

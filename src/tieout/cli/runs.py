@@ -1,4 +1,4 @@
-"""The commands that look after a run: `runs`, `show`, `pause`, `edit`, `resume`, `cancel` and `worker`."""
+"""The commands that list, steer and work on runs."""
 
 from enum import StrEnum
 from typing import Annotated, Any
@@ -39,7 +39,6 @@ def show(run: RunId, json: Json = False) -> None:
 def pause(
     run: RunId,
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for calls in flight.")] = 30,
-    take_over: Annotated[bool, typer.Option("--take-over", help="And let no one else steer it or pass it on.")] = False,
     json: Json = False,
 ) -> None:
     """Stop a run before its next call, keeping all that it has done."""
@@ -48,7 +47,7 @@ def pause(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        paused = controlling.take_over(workspace, run) if take_over else controlling.pause(workspace, run, wait)
+        paused = controlling.pause(workspace, run, wait)
     present.show(paused, present_runs.standing, json=json)
 
 
@@ -60,6 +59,19 @@ def cancel(run: RunId, json: Json = False) -> None:
 
     with open_workspace() as workspace:
         present.show(controlling.cancel(workspace, run), present_runs.standing, json=json)
+
+
+def takeover(
+    run: RunId, hand_back: Annotated[bool, typer.Option("--hand-back", help="Undo it.")] = False, json: Json = False
+) -> None:
+    """Pause a run, and let no one else steer it or pass it on."""
+    from tieout.cli import present, present_runs
+    from tieout.service import controlling
+    from tieout.service.workspace import open_workspace
+
+    with open_workspace() as workspace:
+        summary = (controlling.hand_back if hand_back else controlling.take_over)(workspace, run)
+    present.show(summary, present_runs.standing, json=json)
 
 
 def edit(

@@ -21,6 +21,7 @@ from tieout.store.tables import Moment
 from tieout.store.team_tables import approvals
 
 Status = Literal["not_required", "pending", "approved", "rejected"]
+APPROVAL = "apr_"  # How their ids begin.
 _TOKEN_REFUSED = "The approval token is not valid: it is unknown, used already, or another person's. Preview again."
 
 
@@ -33,6 +34,7 @@ class Preview(BaseModel, frozen=True):
     classification: Classification
     findings: tuple[Finding, ...] = ()
     confirmations_needed: int
+    reviewers: tuple[str, ...] = Field(default=(), description="Others who could confirm it, as access stood.")
     hash: str = Field(default="", description="Of the request, this preview, and the exact content that it acts on.")
 
 
@@ -146,6 +148,12 @@ def reject(store: Store, actor: Actor, approval: Approval, note: str | None) -> 
         return {"status": "rejected", "rejected_by": actor.name, "note": note}
 
     return _change(store, actor, approval.id, "rejected", rejected)
+
+
+def reopen(store: Store, approval: Approval) -> None:
+    """If what was approved could not be carried out, so that its last confirmation can be given again."""
+    undone = {"status": "pending", "confirmed_by": approval.confirmed_by[:-1], "version": approval.version + 1}
+    store.write(update(approvals).filter_by(principal=store.principal, id=approval.id).values(undone))
 
 
 def note_result(store: Store, approval: Approval, result_id: str | None) -> Approval:

@@ -42,10 +42,16 @@ def erase(store: Store, gone: Collection[Resource]) -> None:
             connection.execute(
                 update(resources).filter_by(**mine).where(resources.c.parent.in_(some)).values(parent=None)
             )
-        for table, key in ((approvals, approvals.c.id), (writes, writes.c.seed)):
-            for name, subjects in connection.execute(select(key, table.c.subjects).filter_by(**mine)).all():
-                if not doomed.isdisjoint(subjects or ()):
-                    connection.execute(delete(table).filter_by(**mine).where(key == name))
+        for id_, subjects, made in connection.execute(
+            select(*approvals.c["id", "subjects", "result_id"]).filter_by(**mine)
+        ).all():
+            if not doomed.isdisjoint([*subjects, made]):
+                connection.execute(delete(approvals).filter_by(**mine, id=id_))
+                doomed.add(id_)
+        # A key stays, without its result, so that a late retry cannot bring back what was deleted.
+        for seed, subjects in connection.execute(select(*writes.c["seed", "subjects"]).filter_by(**mine)).all():
+            if not doomed.isdisjoint(subjects or ()):
+                connection.execute(update(writes).filter_by(**mine, seed=seed).values(result=None))
         sweep(connection, store.principal)
 
     for collection in (resource for resource in gone if resource.kind == "collection"):
@@ -56,12 +62,13 @@ def erase(store: Store, gone: Collection[Resource]) -> None:
 
 
 def past_keeping(store: Store, days: int) -> list[str]:
-    """Runs by when they began, documents by their latest version, and collections that are then empty."""
-    cutoff = datetime.now(UTC) - timedelta(days=days)
+    """Runs by when they began, and documents by their latest version. What a newer thing rests on is kept with it."""
+    cutoff, known = datetime.now(UTC) - timedelta(days=days), every(store)
     renewed = select(versions.c.document).filter_by(principal=store.principal).where(versions.c.created_at >= cutoff)
     old = {r.id for r in every(store, resources.c.created_at < cutoff, resources.c.id.not_in(renewed))}
-    kept = [resource for resource in every(store) if resource.id not in old]
-    return sorted(old - {resource.parent for resource in kept if resource.kind == "document"})
+    while needed := old & {id_ for kept in known if kept.id not in old for id_ in (*kept.sources, kept.parent)}:
+        old -= needed
+    return sorted(old)
 
 
 def forget_leftovers(store: Store) -> bool:

@@ -23,7 +23,7 @@ _NOT_TEXT = frozenset(["id", "version", "evidence", "run_id", "kind", "type", "h
 
 
 class Finding(BaseModel, frozen=True):
-    kind: Literal[Redactable, "stale_source"]
+    kind: Literal[Redactable, "stale_source", "partial_run"]
     detail: str
     can_redact: bool = True
     times: int = Field(default=1, description="How often it stands in the report.")

@@ -9,6 +9,7 @@ from typing import TypeVar
 from pydantic import BaseModel, JsonValue
 from sqlalchemy import delete, select, update
 
+from tieout.policy.approvals import APPROVAL
 from tieout.policy.errors import conflict, not_found
 from tieout.policy.people import Actor, digest_of
 from tieout.policy.resources import reachable
@@ -17,7 +18,7 @@ from tieout.store.team_tables import writes
 
 Result = TypeVar("Result", bound=BaseModel)
 Work = Callable[[str], tuple[Result, tuple[str, ...]]]
-"""It is given a seed for the ids of what it makes. It returns its result, and the resources that this speaks of."""
+"""From a seed for the ids of what it makes, to its result and the resources and approvals that this speaks of."""
 KEPT_FOR = timedelta(days=30)
 _ABANDONED_AFTER = timedelta(minutes=10)
 _PATIENCE_SECONDS, _POLL_SECONDS = 60, 0.05
@@ -41,7 +42,10 @@ def once(
         if row.request != digest:
             raise conflict("That idempotency key was used for another request. Give each request a key of its own.")
         if row.subjects is not None:
-            return _again(store, actor, shape.model_validate(row.result), row.subjects)
+            spoken_of = {subject for subject in row.subjects if not subject.startswith(APPROVAL)}
+            if row.result is None or len(reachable(store, actor, spoken_of)) < len(spoken_of):
+                raise not_found("resource")
+            return shape.model_validate(row.result)
         if row.claim == claim:
             break
         # If its process died, the work is taken up with the same seed, and so finds whatever that had made.
@@ -56,10 +60,4 @@ def once(
         store.write(delete(writes).filter_by(**mine, claim=claim))
         raise
     store.write(update(writes).filter_by(**mine).values(result=result.model_dump(mode="json"), subjects=subjects))
-    return result
-
-
-def _again(store: Store, actor: Actor, result: Result, subjects: list[str]) -> Result:
-    if len(reachable(store, actor, subjects)) < len(set(subjects)):
-        raise not_found("resource")
     return result

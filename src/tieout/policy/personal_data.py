@@ -87,14 +87,15 @@ _KINDS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("bank account", rf"{_START}[A-Z]{{2}}\d\d(?: ?[A-Z\d]{{4}}){{2,7}}(?: ?[A-Z\d]{{1,3}})?{_END}", _is_an_iban),
     (
         "bank account",
-        rf"(?i:\b(?:account|acct|a/c|sort code|routing)|账号|帐号|账户|户口|卡号){_LINK}(?P<it>\d[\d -]{{4,26}}\d){_END}{_NO_UNIT}",
+        rf"(?i:\b(?:account|acct|a/c|sort code|routing)|账号|帐号|账户|户口|卡号){_LINK}"
+        rf"(?P<it>\d[\d -]{{4,26}}\d){_END}{_NO_UNIT}",
         _is_no_date_or_year,
     ),
     ("card number", rf"{_START}{_NOT_MONEY}[3-6]\d{{3}}(?:[ -]?\d){{11,15}}{_END}{_NO_UNIT}", _is_a_card),
     (
         "telephone number",
-        rf"(?i:\b(?:tel|telephone|phone|mobile|mob|cell|fax|call|whatsapp|reached|dial|text|direct line)|电话|手机|手提|传真|联系方式|致电){_LINK}"
-        rf"(?P<it>\+?\(?\d[\d ().-]{{5,20}}\d){_END}",
+        rf"(?i:\b(?:tel|telephone|phone|mobile|mob|cell|fax|call|whatsapp|reached|dial|text|direct line)"
+        rf"|电话|手机|手提|传真|联系方式|致电){_LINK}(?P<it>\+?\(?\d[\d ().-]{{5,20}}\d){_END}",
         _could_be_dialled,
     ),
     (

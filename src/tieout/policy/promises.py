@@ -27,7 +27,7 @@ _ENGLISH = (
     r"no (?:investor|one|subscriber|client)\b[^.]{0,40}\b(?:will|can) (?:ever )?(?:lose|suffer a loss)",
     r"(?:carries|involves|bears|entails) (?:absolutely )?no risk(?=[.,!;]| at all| what| and|$)",
     r"(?:fool-?proof|sure-?fire|can(?:'|’|no)t[- ](?:miss|fail|lose)) (?:way|investment|bet|deal|opportunity|strategy)",
-    r"will (?:definitely|certainly|surely|always|undoubtedly) (?:double|triple|rise|go up|profit|outperform|make money)",
+    r"will (?:definitely|certainly|surely|always|undoubtedly) (?:double|triple|rise|go up|profit|make money)",
     r"(?:will|always) (?:get|be paid|receive)(?: back)? "
     r"(?:every (?:dollar|penny|cent)|your (?:money|principal|capital) back)",
     r"cures? [^.]{0,40}\b(?:every patient|all patients|permanently)",

@@ -9,8 +9,8 @@ from sqlalchemy import ColumnElement, Connection, bindparam, select, update
 
 from tieout.policy.errors import denied, not_found
 from tieout.policy.paging import newest_first
-from tieout.policy.people import EVERYONE, Actor
-from tieout.policy.tenants import NAME, Classification, strictest
+from tieout.policy.people import EVERYONE, Actor, Role, list_users
+from tieout.policy.tenants import NAME, Classification, settings_of, strictest
 from tieout.store.database import Store
 from tieout.store.tables import Moment
 from tieout.store.team_tables import resources
@@ -119,6 +119,16 @@ def require(store: Store, actor: Actor, resource_id: str, kind: Kind | None, lev
     return found[0]
 
 
+def readers_of(store: Store, ids: Collection[str], *roles: Role) -> list[str]:
+    """The users, of those roles if any are given, who may read them all."""
+    settings, users = (
+        settings_of(store),
+        (u for u in list_users(store) if u.is_active and u.role in (roles or [u.role])),
+    )
+    actors = (Actor(**dict(user), tenant=store.principal, settings=settings) for user in users)
+    return [actor.name for actor in actors if len(reachable(store, actor, ids)) == len(ids)]
+
+
 def listed(store: Store, actor: Actor, cursor: str | None, *conditions: ColumnElement[bool]) -> Iterator[Reached]:
     """Newest first."""
     for rows in newest_first(store, resources, cursor, *conditions):
@@ -156,7 +166,7 @@ class _Reach:
             level = "own"
         elif not paid.issubset(self._actor.grants) or not all(source["level"] for source in sources):
             level = None
-        elif self._actor.name == resource.owner:
+        elif self._owns(resource, parents[0]["level"] if parents else "own"):
             level = "own"
         elif self._actor.name == resource.handler:
             level = "write"
@@ -167,3 +177,9 @@ class _Reach:
         inherited = (other["classification"] for other in (*parents, *sources))
         classification = strictest([resource.classification, *inherited])
         return {"level": level, "classification": classification, "paid_sources": tuple(sorted(paid))}
+
+    def _owns(self, resource: Resource, in_parent: Level | None) -> bool:
+        """A document is its collection's owner's, and its uploader's only while they may write to the collection."""
+        if resource.kind != "document" or not resource.parent:
+            return self._actor.name == resource.owner
+        return in_parent == "own" or (in_parent == "write" and self._actor.name == resource.owner)

@@ -16,7 +16,7 @@ LEAST_RISK: dict[Intent, Risk] = {
     "check": "L1",
     "export": "L3",
     "submit": "L3",
-    "release": "L3",
+    "release": "L4",
     "delete": "L4",
 }
 
@@ -26,7 +26,6 @@ class Subject:
     """All that a level may depend on besides the action. None of it is free text."""
 
     classification: Classification
-    may_advise: bool = False  # A credit ruling, or an answer that is more than figures and could be taken as advice.
     has_findings: bool = False
     is_taken_over: bool = False
 
@@ -35,10 +34,10 @@ def risk_of(intent: Intent, subject: Subject) -> tuple[Risk, str]:
     """The level, and why."""
     if intent == "delete":
         return "L4", "It cannot be undone."
-    if intent == "release" and subject.may_advise:
-        return "L4", "It makes final a credit ruling, or an answer that could be relied on as advice."
+    if intent == "release":  # Only its wording could tell a ruling or advice from any other report.
+        return "L4", "It makes a report final, and that may be relied on as a ruling or as advice."
     if LEAST_RISK[intent] == "L3":
-        if subject.classification == "restricted" and intent != "submit":
+        if subject.classification == "restricted" and intent == "export":
             return "L4", "It passes on a report that rests on restricted documents."
         return "L3", "It passes a report on to others."
     return (

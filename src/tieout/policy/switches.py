@@ -28,6 +28,10 @@ def in_force(store: Store) -> list[Switch]:
     return [Switch(**row._asdict(), tenant=row.principal) for row in store.rows(_IN_FORCE, tenant=store.principal)]
 
 
+def everywhere(store: Store) -> list[Switch]:
+    return [Switch(**row._asdict(), tenant=row.principal) for row in store.rows(select(switches))]
+
+
 def turn(store: Store, tenant: str, tool: str, *, off: bool, reason: str = "") -> None:
     if off:
         store.add_once(switches, principal=tenant, tool=tool, reason=reason, at=datetime.now(UTC))

@@ -24,12 +24,13 @@ def strictest(classifications: Iterable[Classification]) -> Classification:
 
 class TenantSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     stage: Stage = "low_risk"
-    automatic: tuple[Literal["export", "submit", "release"], ...] = Field(
+    automatic: tuple[Literal["export", "submit"], ...] = Field(
         default=(), description="In the stage `chosen`, the L3 actions that need no confirmation."
     )
     approval_hours: float = Field(default=24, gt=0, le=24 * 30)
-    stays_inside: tuple[Classification, ...] = Field(
-        default=("restricted",), description="Runs on such documents may use no outside model, and not the web."
+    stays_inside: Classification | None = Field(
+        default="restricted",
+        description="Runs on such documents, or stricter ones, may use no outside model, and not the web.",
     )
     inside_models: tuple[str, ...] = Field(default=(), description="Those that the firm runs itself.")
     paid_sources: dict[Name, tuple[_Domain, ...]] = Field(default={}, description="Each with its sites, if any.")
@@ -39,6 +40,9 @@ class TenantSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False
     daily_calls: int | None = Field(default=None, ge=0, description="To models, from midnight UTC.")
     daily_cost_usd: float | None = Field(default=None, ge=0)
     retention_days: int | None = Field(default=None, ge=1, le=36_500)
+
+    def keeps_inside(self, classification: Classification) -> bool:
+        return self.stays_inside is not None and strictest([classification, self.stays_inside]) == classification
 
 
 class Tenant(BaseModel, frozen=True):

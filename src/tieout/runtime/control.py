@@ -91,8 +91,8 @@ def pause(journal: Journal) -> RunState:
 
 def cancel(journal: Journal) -> RunState:
     def decide(state: RunState) -> Changes | None:
-        if state.status == "completed":
-            raise TieoutError(f"Run {state.run_id} has completed, so there is nothing to cancel.", code="conflict")
+        if state.status in ("completed", "stopped"):
+            raise TieoutError(f"Run {state.run_id} has its result, so there is nothing to cancel.", code="conflict")
         return None if state.status == "cancelled" else {"status": "cancelled"}
 
     return change(journal.store, journal.run_id, decide)

@@ -10,6 +10,7 @@ from fastapi import Depends, Header, Path, Query, Request, Response, Security
 from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
+from tieout.errors import TieoutError
 from tieout.policy.idempotency import once
 from tieout.policy.paging import CURSOR
 from tieout.service.gateway import ApprovalToken, TaskId
@@ -22,6 +23,8 @@ _SCHEME = HTTPBearer(auto_error=False, description="From `tieout admin token iss
 
 
 async def _caller(request: Request, _: Annotated[object, Security(_SCHEME)]) -> Workspace:
+    if request.method != "GET" and request.url.query:  # What was put there would be ignored without a word.
+        raise TieoutError("A write takes nothing in its query string. Put it in the body.", code="invalid")
     workspace: Workspace = request.scope["workspace"]  # The door has put it there.
     return workspace
 

@@ -3,7 +3,7 @@
 import hashlib
 from typing import Annotated
 
-from fastapi import APIRouter, File, Form, Query, Response, UploadFile
+from fastapi import APIRouter, Form, Query, Response, UploadFile
 from pydantic import BaseModel, Field
 
 from tieout.policy import resources
@@ -18,6 +18,7 @@ from tieout.service.gateway import Id
 from tieout.service.orders import Order, Outcome
 
 router = APIRouter(prefix="/v1", tags=["documents"])
+_MULTIPART = Form(media_type="multipart/form-data")
 DocumentIds = Annotated[tuple[Id, ...], Field(max_length=1_000)]
 
 
@@ -25,6 +26,18 @@ class NewCollection(Body, frozen=True):
     name: str = Field(min_length=1, max_length=MAX_NAME_CHARACTERS)
     classification: Classification = Field(default="internal", description="The least that its documents have.")
     access: AccessList = Field(default={}, description="By user's name, `role:ROLE` or `everyone`.")
+
+
+class Uploading(BaseModel, extra="forbid"):  # A misspelt classification must not pass for none.
+    files: list[UploadFile] = Field(description="A file's name may have folders in it. It is only a label.")
+    collection_id: Id | None = None
+    classification: Classification = "internal"
+    paid_source: Name | None = None
+
+
+class NewVersion(BaseModel, extra="forbid"):
+    file: UploadFile
+    classification: Classification = Field(default="public", description="It can only raise the document's.")
 
 
 class Sharing(Body, frozen=True):
@@ -67,21 +80,14 @@ def get_collection(caller: Caller, collection_id: PathId) -> Reached:
 
 
 @router.post("/documents")
-def upload(
-    caller: Caller,
-    files: Annotated[list[UploadFile], File(description="A file's name may have folders in it. It is only a label.")],
-    collection_id: Annotated[Id | None, Form()] = None,
-    classification: Annotated[Classification, Form()] = "internal",
-    paid_source: Annotated[Name | None, Form()] = None,
-    key: Key = None,
-) -> Documents:
+def upload(caller: Caller, form: Annotated[Uploading, _MULTIPART], key: Key = None) -> Documents:
     """A file with the name of a document in the collection is that document's next version."""
-    filing = Filing(collection_id, classification, paid_source)
+    filing = Filing(form.collection_id, form.classification, form.paid_source)
 
     def work(seed: str) -> Documents:
-        return Documents(documents=tuple(documents.upload(caller, list(map(_incoming, files)), filing, seed)))
+        return Documents(documents=tuple(documents.upload(caller, list(map(_incoming, form.files)), filing, seed)))
 
-    asked = ["upload", vars(filing), list(map(_fingerprint, files)) if key else None]
+    asked = ["upload", vars(filing), list(map(_fingerprint, form.files)) if key else None]
     return written(caller, key, asked, Documents, work, lambda kept: tuple(one.id for one in kept.documents))
 
 
@@ -108,11 +114,14 @@ def list_versions(caller: Caller, document_id: PathId, limit: Limit = 50, cursor
 
 
 @router.post("/documents/{document_id}/versions")
-def add_version(caller: Caller, document_id: PathId, file: UploadFile, key: Key = None) -> Reached:
-    asked = ["add_version", document_id, _fingerprint(file) if key else None]
-    return written(
-        caller, key, asked, Reached, lambda _: documents.add_version(caller, document_id, _incoming(file)), _itself
-    )
+def add_version(
+    caller: Caller, document_id: PathId, form: Annotated[NewVersion, _MULTIPART], key: Key = None
+) -> Reached:
+    def work(_: str) -> Reached:
+        return documents.add_version(caller, document_id, _incoming(form.file), form.classification)
+
+    asked = ["add_version", document_id, form.classification, _fingerprint(form.file) if key else None]
+    return written(caller, key, asked, Reached, work, _itself)
 
 
 @router.put("/resources/{resource_id}/access")

@@ -116,6 +116,11 @@ def take_over(caller: Caller, run_id: PathId, key: Key = None) -> RunSummary:
     return _steered(caller, key, run_id, controlling.take_over)
 
 
+@router.delete("/runs/{run_id}/takeover")
+def hand_back(caller: Caller, run_id: PathId, key: Key = None) -> RunSummary:
+    return _steered(caller, key, run_id, controlling.hand_back)
+
+
 @router.post("/runs/{run_id}/resume")
 def resume(caller: Caller, request: Request, run_id: PathId, body: Resuming, key: Key = None) -> RunSummary:
     def work(_: str) -> RunSummary:

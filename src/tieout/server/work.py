@@ -114,7 +114,7 @@ def submit(caller: Caller, run_id: PathId, body: PassOn, key: Key = None) -> Out
 
 @router.post("/runs/{run_id}/release", openapi_extra={"x-intent": "release"})
 def release(caller: Caller, run_id: PathId, body: PassOn, key: Key = None) -> Outcome:
-    """Make the report final. A credit ruling, or advice, takes two people."""
+    """Make the report final. It takes two people."""
     return _acted(caller, "release", body, key, resource_id=run_id, evidence_ids=body.evidence_ids)
 
 

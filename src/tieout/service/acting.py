@@ -5,11 +5,11 @@ from typing import Literal
 
 from tieout.errors import TieoutError
 from tieout.models.replies import storable
-from tieout.policy import approvals, audit, switches
+from tieout.policy import approvals, audit, resources, switches
 from tieout.policy.approvals import Approval, Preview
 from tieout.policy.errors import stale
 from tieout.policy.idempotency import once
-from tieout.policy.people import as_user, operator
+from tieout.policy.people import REVIEWERS, as_user, operator
 from tieout.policy.risk import confirmations_needed, risk_of
 from tieout.service.orders import Order, Outcome, Prepared
 from tieout.service.workspace import Workspace
@@ -33,13 +33,18 @@ def act(workspace: Workspace, order: Order, step: Step, token: str | None = None
             outcome = _confirmed(workspace, workspace, approval, (prepared, preview), token)
         elif preview.confirmations_needed or step == "handoff":
             outcome = _asked(
-                workspace, order, prepared, preview, f"apr_{seed[:16]}", None if step == "handoff" else secret
+                workspace,
+                order,
+                prepared,
+                preview,
+                f"{approvals.APPROVAL}{seed[:16]}",
+                None if step == "handoff" else secret,
             )
         elif step == "preview":
             outcome = Outcome(status="previewed", risk=preview.risk, approval_status="not_required", preview=preview)
         else:
             outcome = _carried_out(workspace, order, prepared, preview, seed, None)
-        return outcome, prepared.subjects if outcome.preview else ()
+        return outcome, _spoken_of(outcome, prepared.subjects)
 
     outcome = once(workspace.store, workspace.actor, key, [step, order.model_dump(mode="json"), token], Outcome, work)
     if outcome.status == "awaiting_approval" and outcome.approval and not (token and step == "execute"):
@@ -61,7 +66,7 @@ def approve(workspace: Workspace, approval_id: str, seen_hash: str | None = None
         except TieoutError as error:
             raise (stale(_CHANGED) if error.code == "not_found" else error) from None
         outcome = _confirmed(workspace, asker, approval, now, None)
-        return outcome, approval.subjects if outcome.preview else ()
+        return outcome, _spoken_of(outcome, approval.subjects)
 
     return once(workspace.store, workspace.actor, key, ["approve", approval_id, seen_hash], Outcome, work)
 
@@ -81,8 +86,8 @@ def _previewed(workspace: Workspace, order: Order) -> tuple[Prepared, Preview]:
         from tieout.service.deleting import prepare
     else:
         from tieout.service.exporting import prepare
-    prepared = prepare(workspace, order)
-    switches.must_be_on(workspace.store, order.intent)
+    store, prepared = workspace.store, prepare(workspace, order)
+    switches.must_be_on(store, order.intent)
     risk, why = risk_of(order.intent, prepared.subject)
     preview = Preview(
         intent=order.intent,
@@ -95,7 +100,24 @@ def _previewed(workspace: Workspace, order: Order) -> tuple[Prepared, Preview]:
         confirmations_needed=confirmations_needed(order.intent, risk, prepared.subject, workspace.actor.settings),
     )
     digest = hash_of(order.model_dump(mode="json"), preview.model_dump(mode="json"), prepared.content)
-    return prepared, preview.model_copy(update={"hash": digest})
+    needs_others = preview.confirmations_needed > 1 or order.intent == "submit"
+    shown = (
+        prepared.subjects
+        if order.intent != "submit"
+        else resources.load(store, prepared.subjects)[prepared.subjects[0]].sources
+    )
+    others = (
+        [name for name in resources.readers_of(store, shown, *REVIEWERS) if name != workspace.user]
+        if needs_others
+        else []
+    )
+    return prepared, preview.model_copy(update={"hash": digest, "reviewers": tuple(others)})
+
+
+def _spoken_of(outcome: Outcome, subjects: tuple[str, ...]) -> tuple[str, ...]:
+    """A deletion that is done speaks of nothing."""
+    made = filter(None, [outcome.run_id, outcome.export_id, outcome.approval and outcome.approval.id])
+    return (*subjects, *map(str, made)) if outcome.preview else ()
 
 
 def _asked(
@@ -116,7 +138,12 @@ def _confirmed(
     approval = approvals.confirm(workspace.store, workspace.actor, approval, token)
     if approval.status != "approved":
         return _waiting(approval).model_copy(update={"status": "awaiting_approval"})
-    return _carried_out(asker, Order.model_validate(approval.order), prepared, preview, hash_of(approval.id), approval)
+    try:
+        order = Order.model_validate(approval.order)
+        return _carried_out(asker, order, prepared, preview, hash_of(approval.id), approval)
+    except Exception:
+        approvals.reopen(workspace.store, approval)
+        raise
 
 
 def _waiting(approval: Approval) -> Outcome:

@@ -12,6 +12,7 @@ from pydantic import BaseModel, JsonValue, ValidationError
 from tieout.errors import TieoutError
 from tieout.models.replies import storable
 from tieout.policy import audit, resources
+from tieout.policy.errors import denied
 from tieout.policy.people import REVIEWERS
 from tieout.runtime import control
 from tieout.runtime.plan import Node
@@ -53,12 +54,26 @@ def take_over(workspace: Workspace, run: str) -> RunSummary:
     store, journal = workspace.store, history.journal_of(workspace, run)
     if workspace.actor.role not in REVIEWERS:
         history.in_charge_of(workspace, run)
+    if (status := journal.state.status) in ("completed", "cancelled"):
+        raise TieoutError(f"Run {journal.run_id} is {status}, so there is nothing to take over.", code="conflict")
     resources.amend(store, journal.run_id, handler=workspace.user)
     audit.record(store, workspace.user, "take_over", journal.run_id)
-    if journal.state.status in (*DRIVEN, "queued"):
+    if status in (*DRIVEN, "queued"):
         with suppress(TieoutError):  # It may have ended just now.
             control.pause(journal)
     return history.summary_of(workspace, journal.run_id)
+
+
+def hand_back(workspace: Workspace, run: str) -> RunSummary:
+    """By whoever took it over, or a reviewer; or by its owner, if that person can no longer reach it."""
+    store, summary = workspace.store, history.summary_of(workspace, run)
+    found = resources.require(store, workspace.actor, summary.run_id, "run")
+    is_stranded = found.level == "own" and found.handler not in resources.readers_of(store, [found.id])
+    if found.handler != workspace.user and not is_stranded:
+        workspace.actor.must_be(*REVIEWERS)
+    resources.amend(store, found.id, handler=None)
+    audit.record(store, workspace.user, "hand_back", found.id)
+    return summary
 
 
 def edit(workspace: Workspace, run: str, node_id: str, values: Mapping[str, str]) -> Edited:
@@ -78,11 +93,22 @@ def edit(workspace: Workspace, run: str, node_id: str, values: Mapping[str, str]
         if not (node := state.plan.node(node_id)):
             raise TieoutError(f"Run {run_id} has no node named {node_id!r}. List them with: tieout show {run_id}")
         params = _edited(node, values, registry_of(workspace.store, state.plan.workflow).params)
+        _must_be_the_users_to_change(workspace, node, params)
         revision = control.revised(journal, state.plan, {node.id: params} if params != node.params else {})
         control.edit(journal, state, revision, node.id, title_of(revision.plan))
     audit.record(workspace.store, workspace.user, "edit", run_id)
     again = tuple(one.id for one in state.plan.nodes if one.id in revision.reopened)
     return Edited(run_id=run_id, node=node.id, params={name: params[name] for name in node.editable}, runs_again=again)
+
+
+def _must_be_the_users_to_change(workspace: Workspace, node: Node, params: dict[str, Any]) -> None:
+    if workspace.actor.is_operator:
+        return
+    if workspace.actor.settings.stage == "assisted":
+        raise denied("In this tenant a person confirms every run as it was asked. Begin another.")
+    before: dict[str, Any] = node.params
+    if params.get("mandate", {}).get("settings") != before.get("mandate", {}).get("settings"):
+        raise denied("The settings are the firm's credit policy. Correct a fact or waive a concern instead.")
 
 
 def _edited(node: Node, values: Mapping[str, str], shapes: Mapping[str, type[BaseModel]]) -> dict[str, JsonValue]:

@@ -2,11 +2,12 @@
 
 from collections.abc import Collection
 from contextlib import suppress
+from itertools import product
 
 from pydantic import BaseModel
 
 from tieout.errors import TieoutError
-from tieout.policy import audit, erasure, resources
+from tieout.policy import audit, erasure, resources, switches
 from tieout.policy.risk import Subject
 from tieout.policy.tenants import strictest
 from tieout.runtime import control
@@ -37,14 +38,21 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
     table = team_tables.resources
     inside = resources.listed(store, actor, None, table.c.parent == named.id, table.c.kind == "document")
     chosen = [named, *(document for document in inside if document.level == "own")]
+    gone = erasure.with_all_made_from(store, [resource.id for resource in chosen])
+    runs = {resource.id: resource for resource in gone if resource.kind == "run"}
+    others, final = (
+        sum(r.owner != actor.name for r in runs.values()),
+        sum(r.standing.state == "final" for r in runs.values()),
+    )
+    counted = f". Runs that go: {len(runs)}, of which {others} are other people's and {final} are final" * bool(runs)
 
     def carry_out(*_: object) -> None:
         _erase(workspace, [resource.id for resource in chosen])
 
     return Prepared(
-        summary=f"Delete for good {_WHAT_GOES[named.kind].format(**dict(named), count=len(chosen) - 1)}",
+        summary=f"Delete for good {_WHAT_GOES[named.kind].format(**dict(named), count=len(chosen) - 1)}{counted}",
         subject=Subject(strictest(resource.classification for resource in chosen)),
-        content={resource.id: resource.version for resource in chosen},
+        content={resource.id: [resource.version, resource.standing.state] for resource in (*chosen, *runs.values())},
         subjects=(named.id,),
         carry_out=carry_out,
     )
@@ -52,7 +60,10 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
 
 def purge(workspace: Workspace) -> Purged:
     store, days = workspace.store, workspace.actor.settings.retention_days
-    if not (erasure.forget_leftovers(store) or days):
+    is_held = workspace.actor.settings.stage == "shadow" or any(
+        s.tool == switches.ALL for s in switches.in_force(store)
+    )
+    if is_held or not (erasure.forget_leftovers(store) or days):
         return Purged(tenant=store.principal, deleted=0)
     return Purged(tenant=store.principal, deleted=_erase(workspace, erasure.past_keeping(store, days) if days else ()))
 
@@ -62,7 +73,8 @@ def _erase(workspace: Workspace, ids: Collection[str]) -> int:
     for run in (resource for resource in doomed if resource.kind == "run"):
         with suppress(TieoutError, KeyError):  # It has completed, or never began.
             control.cancel(Journal(store, run.id))
-        for path in (path for folder in FOLDERS for path in (workspace.home / folder).glob(f"*-{run.id}.*")):
+    for resource, folder in product((one for one in doomed if one.kind in ("run", "export")), FOLDERS):
+        for path in (workspace.home / folder).glob(f"*{resource.id}*"):
             path.unlink(missing_ok=True)
     erasure.erase(store, doomed)
     shelves.forget()

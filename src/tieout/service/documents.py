@@ -1,6 +1,7 @@
 """The documents and collections that the service keeps, with their versions, access lists and classifications."""
 
 import re
+import threading
 import unicodedata
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -26,6 +27,7 @@ from tieout.store.team_tables import resources as table
 from tieout.store.team_tables import versions
 
 MAX_NAME_CHARACTERS = 500
+_FILING = [threading.Lock() for _ in range(64)]  # Or two uploads of one name could each find it new.
 
 
 class Version(BaseModel, frozen=True):
@@ -66,6 +68,11 @@ def add_collection(
 
 def upload(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed: str) -> list[Reached]:
     """A file with the name of one in the collection that the user may write to is its next version."""
+    with _FILING[hash(filing.collection_id or seed) % len(_FILING)]:
+        return _filed(workspace, files, filing, seed)
+
+
+def _filed(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed: str) -> list[Reached]:
     store, actor = workspace.store, workspace.actor
     collection = filing.collection_id and resources.require(store, actor, filing.collection_id, "collection", "write")
     switches.must_be_on(store)
@@ -94,10 +101,11 @@ def upload(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed
     return [resources.require(store, actor, id_, "document") for id_ in ids]
 
 
-def add_version(workspace: Workspace, document_id: str, file: Incoming) -> Reached:
+def add_version(workspace: Workspace, document_id: str, file: Incoming, classification: Classification) -> Reached:
     document = resources.require(workspace.store, workspace.actor, document_id, "document", "write")
     switches.must_be_on(workspace.store)
     _checked(Incoming(document.name, file.size, file.read))
+    _at_least(workspace, document, Filing(classification=classification))
     return resources.require(workspace.store, workspace.actor, _keep(workspace, document, file), "document")
 
 
@@ -177,7 +185,8 @@ def _inside(workspace: Workspace, collection_id: str) -> list[Reached]:
 def _at_least(workspace: Workspace, document: Reached, filing: Filing) -> None:
     own = resources.load(workspace.store, [document.id])[document.id].classification
     resources.amend(workspace.store, document.id, classification=strictest([own, filing.classification]))
-    if filing.paid_source:
+    if filing.paid_source and filing.paid_source not in document.paid_sources:
+        resources.require(workspace.store, workspace.actor, document.id, "document", "own")  # It shuts others out.
         resources.note_paid_source(workspace.store, document.id, filing.paid_source)
 
 

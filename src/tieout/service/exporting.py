@@ -11,6 +11,7 @@ from tieout.library.uploads import files_in
 from tieout.policy import audit, resources, switches
 from tieout.policy.errors import conflict, stale
 from tieout.policy.findings import Finding, Sources, findings_in, redacted
+from tieout.policy.people import is_alone
 from tieout.policy.resources import Reached, Resource, Standing
 from tieout.policy.risk import Subject, risk_of
 from tieout.runtime.contracts import Tool
@@ -25,7 +26,6 @@ from tieout.service.workspace import Workspace
 from tieout.store.database import Store, hash_of
 
 _CLASSIFIED = ("confidential", "restricted")
-_ONLY_FIGURES = ("lookup", "comparison")
 
 
 class Export(BaseModel, frozen=True, extra="forbid"):
@@ -82,7 +82,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
         tree = redacted(tree, sources, order.redact)
     findings = tuple(_findings(journal, tree, sources, order))
     text = rendered(type(paper).model_validate(tree), order.format if order.intent == "export" else "html", standing)
-    subject = Subject(run.classification, _may_advise(journal), bool(findings), is_taken_over=bool(run.handler))
+    subject = Subject(run.classification, bool(findings), is_taken_over=bool(run.handler))
 
     def carry_out(seed: str, signed: Signatures) -> str | None:
         probe = Probe(
@@ -118,7 +118,7 @@ def _move_on(workspace: Workspace, run: Reached, order: Order, signed: Signature
     standing = Standing(
         state="final" if order.intent == "release" else "submitted",
         signed_by=signed,
-        self_approved=order.intent == "release" and set(signed) == {workspace.user},
+        self_approved=order.intent == "release" and (len(set(signed)) < 2 or is_alone(workspace.store)),
         at=datetime.now(UTC),
         run_version=run_version,
     )
@@ -160,15 +160,9 @@ def _findings(journal: Journal, tree: dict[str, Any], sources: Sources, order: O
         detail = "Quotes from classified sources are gone, but figures that were worked out from them may remain"
         findings = [f for f in findings if f.kind != "classified_source"]
         findings.append(Finding(kind="classified_source", detail=detail, can_redact=False))
+    if journal.state.status == "stopped":
+        detail = "The run was cut short, and rules did part of the model's work"
+        findings.append(Finding(kind="partial_run", detail=detail, can_redact=False))
     if changes := staleness(journal.store, journal.state.plan):
         findings.append(Finding(kind="stale_source", detail=f"Since the run began, {changes}", can_redact=False))
     return findings
-
-
-def _may_advise(journal: Journal) -> bool:
-    """Cues can miss a request for advice, so only an answer that is known to be mere figures is taken as none."""
-    workflow = journal.state.plan.workflow
-    if workflow != "research":
-        return workflow == "underwriting"
-    planned: Any = journal.output("plan")
-    return bool(planned["intake"]["expert_review"]) or planned["intake"]["intent"] not in _ONLY_FIGURES

@@ -21,13 +21,14 @@ from tieout.service.workspace import Workspace
 from tieout.store.database import Store
 from tieout.web.hosts import domains_over, host_of
 
+INTENTS = {"underwriting": "underwrite", "research": "research", "review": "check"}  # By workflow.
 _ANNOUNCED = ("L0", "L1", "L2")  # To start a run is to agree to these. Anything more needs a preview of its own.
 _UNGRANTED = {"not_granted": "The page is of a paid source that the run's owner has not been granted."}
 
 
-def admit_run(workspace: Workspace, run: Resource, models: ModelChoice | None, web: bool) -> Reached:
+def admit_run(workspace: Workspace, run: Resource, intent: str, models: ModelChoice | None, web: bool) -> Reached:
     store, actor, names = workspace.store, workspace.actor, list(models.context_tokens) if models else []
-    switches.must_be_on(store, *names, *[switches.MODELS] * bool(names))
+    switches.must_be_on(store, intent, *names, *[switches.MODELS] * bool(names))
     reached = _reached(store, actor, run)
     if web:
         _admit_the_web(actor, reached)
@@ -43,13 +44,14 @@ class Guard:
     """It reads the policy afresh each time, so that a switch or a withdrawn right holds from the next call."""
 
     store: Store  # It holds for the run.
+    intent: str
 
     def around(self, tool: Tool) -> Tool:
         def guarded(request: BaseModel) -> object:
             with _as(Failure):
                 if tool.risk not in _ANNOUNCED:
                     raise denied(f"{tool.name} is {tool.risk}, which no run may do by itself.")
-                switches.must_be_on(self.store, tool.name, tool.name.removesuffix("_backup"))
+                switches.must_be_on(self.store, self.intent, tool.name, tool.name.removesuffix("_backup"))
                 actor, run = self._now()
                 if tool.risk == "L1":
                     _admit_the_web(actor, run)
@@ -62,7 +64,7 @@ class Guard:
 
     def admit_model(self, name: str) -> None:
         with _as(ModelFault):
-            switches.must_be_on(self.store, switches.MODELS, name)
+            switches.must_be_on(self.store, self.intent, switches.MODELS, name)
             actor, run = self._now()
             _admit_a_model(actor, run, name)
             budgets.take_a_call(self.store, actor.settings)
@@ -94,13 +96,13 @@ def _reached(store: Store, actor: Actor, run: Resource) -> Reached:
 def _admit_the_web(actor: Actor, run: Reached) -> None:
     if not actor.settings.web:
         raise denied("This tenant does not use the web. Ask without it.")
-    if run.classification in actor.settings.stays_inside:
+    if actor.settings.keeps_inside(run.classification):
         raise denied(f"A run on {run.classification} documents may not use the web. Ask without it.")
 
 
 def _admit_a_model(actor: Actor, run: Reached, name: str) -> None:
     settings = actor.settings
-    if run.classification in settings.stays_inside and name not in settings.inside_models:
+    if settings.keeps_inside(run.classification) and name not in settings.inside_models:
         raise denied(f"{run.classification.capitalize()} documents may not be sent to {name}. Ask without a model.")
     if settings.daily_cost_usd is not None and name not in settings.inside_models and cost_of(name, 1, 1) is None:
         raise denied(f"The price of {name} is not known, so the tenant's daily_cost_usd cannot hold. Set daily_calls.")

@@ -113,6 +113,10 @@ def finished(workspace: Workspace, run: str) -> Journal:
         raise TieoutError(
             f"Run {summary.run_id} was cancelled, and has no result. List the others with: tieout runs", code="conflict"
         )
+    if summary.status == "failed" and (
+        fault := fault_of(journal := Journal(workspace.store, summary.run_id), journal.state)
+    ):
+        raise TieoutError(f"Run {summary.run_id} failed, and has no result. {fault}", code="conflict")
     if summary.status not in ("completed", "stopped"):
         raise TieoutError(
             f"Run {summary.run_id} has not finished. Go on with it first: tieout resume {summary.run_id}",

@@ -134,7 +134,9 @@ def first_sign_in(workspace: Workspace) -> Token | None:
 
 def switches_off(workspace: Workspace) -> Switches:
     workspace.actor.must_be("admin")
-    return Switches(off=tuple(switches.in_force(workspace.store)))
+    return Switches(
+        off=tuple((switches.everywhere if workspace.actor.is_operator else switches.in_force)(workspace.store))
+    )
 
 
 def turn(workspace: Workspace, tool: str, *, off: bool, reason: str = "", everywhere: bool = False) -> Switches:

@@ -11,7 +11,7 @@ from tieout.runtime.agent import Agent
 from tieout.runtime.contracts import Contract
 from tieout.runtime.nodes import Registry
 from tieout.runtime.plan import Plan
-from tieout.service.guard import Guard
+from tieout.service.guard import INTENTS, Guard
 from tieout.store.database import Store
 from tieout.tools import shared_tools
 
@@ -62,7 +62,7 @@ def registry_for(store: Store, plan: Plan) -> Registry:
     Raises `TieoutError` if the plan cannot be run here.
     """
     store = replace(store, cache_scope=plan.cache_scope)
-    registry, guard = registry_of(store, plan.workflow), Guard(store)
+    registry, guard = registry_of(store, plan.workflow), Guard(store, INTENTS.get(plan.workflow, plan.workflow))
     registry.check(plan)
     registry = replace(registry, tools={name: guard.around(tool) for name, tool in registry.tools.items()})
     if plan.models is None:

@@ -12,7 +12,7 @@ from tieout.runtime.plan import Plan
 from tieout.runtime.state import DRIVEN, RunState, RunSummary
 from tieout.runtime.thresholds import Limits, from_environment
 from tieout.service import history
-from tieout.service.guard import admit_run
+from tieout.service.guard import INTENTS, admit_run
 from tieout.service.origins import STALE_DATA, staleness, with_current_files
 from tieout.service.papers import result_of
 from tieout.service.running import UNWATCHED, Watcher, deliver, holding, uses_the_web, wait_for_workers, work_a_shift
@@ -89,7 +89,10 @@ def _claim(
     state, run_id = journal.state, journal.run_id
     if state.status in _ENDED or (state.on_workers and state.status in DRIVEN):
         raise TieoutError(f"Run {run_id} is now {state.status}. See: tieout show {run_id}", code="conflict")
-    admit_run(workspace, resources.load(journal.store, [run_id])[run_id], state.plan.models, uses_the_web(state.plan))
+    run = resources.load(journal.store, [run_id])[run_id]
+    if run.standing.of(state.version).state == "final":
+        raise TieoutError(f"Run {run_id} has been released as it is. To go further, begin another.", code="conflict")
+    admit_run(workspace, run, INTENTS[state.plan.workflow], state.plan.models, uses_the_web(state.plan))
     revision = Revision(_under(state.plan, limits))
     if sources == "current":
         revision = with_current_files(journal, revision.plan)

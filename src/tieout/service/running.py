@@ -12,7 +12,7 @@ from pydantic import BaseModel
 from tieout.errors import RunStopped, TieoutError
 from tieout.models.choice import ModelChoice
 from tieout.models.settings import ModelSettings, check_prices
-from tieout.policy import audit, resources, switches
+from tieout.policy import audit, resources
 from tieout.policy.resources import Resource
 from tieout.runtime import control
 from tieout.runtime.driver import drive, to_its_end
@@ -25,7 +25,7 @@ from tieout.runtime.state import RunState, create, new_run_id
 from tieout.runtime.thresholds import Limits, Rules, from_environment
 from tieout.service.endings import raise_unless_it_has_a_result, why_it_is_partial
 from tieout.service.files import resolved
-from tieout.service.guard import admit_run
+from tieout.service.guard import INTENTS, admit_run
 from tieout.service.origins import STALE_DATA, staleness
 from tieout.service.papers import write_out
 from tieout.service.registry import registry_for, registry_of
@@ -37,7 +37,6 @@ from tieout.store.locks import Held, Renewal, locked
 
 Result = TypeVar("Result", bound=BaseModel)
 ResultOf = Callable[[Workspace, Journal, Plan], Result]
-_INTENTS = {"underwriting": "underwrite", "research": "research", "review": "check"}
 ModelName = str | ModelSettings | None
 
 
@@ -88,8 +87,7 @@ def start(
         id=journal.run_id, kind="run", name="", owner=workspace.user, classification="internal",
         via="operator" if workspace.actor.is_operator else "token", sources=tuple(sources),
     )  # fmt: skip
-    switches.must_be_on(journal.store, _INTENTS[plan.workflow])
-    admit_run(workspace, resource, plan.models, uses_the_web(plan))
+    admit_run(workspace, resource, INTENTS[plan.workflow], plan.models, uses_the_web(plan))
     work_a_shift(workspace, journal, plan, begin, watcher)
     return deliver(workspace, journal, result_of)
 

@@ -1,6 +1,7 @@
 """Starting a run on documents that the service keeps."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from pydantic import ValidationError
 
@@ -20,6 +21,9 @@ from tieout.service.titles import title_of
 from tieout.service.workspace import Workspace
 from tieout.store.tables import runs
 
+if TYPE_CHECKING:
+    from tieout.underwriting.mandate import Mandate
+
 _RUN_ID_CHARACTERS = 12
 
 
@@ -30,6 +34,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
     read = documents.chosen(workspace, None if earlier else named, order.document_ids)
     draft = resources.require(store, actor, order.draft_id, "document") if order.draft_id else None
     _must_be_whole(order, read, earlier)
+    mandate = _mandate(order) if order.intent == "underwrite" else None
     used = [*read, *filter(None, [draft, earlier])]
     collection = named if named and named.kind == "collection" else None
     run = Resource(
@@ -37,7 +42,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
         sources=tuple(dict.fromkeys(resource.id for resource in used)),
     )  # fmt: skip
     run = run.model_copy(update={"classification": "internal"}) if order.draft_text else run
-    reached = admit_run(workspace, run, order.models, order.web)
+    reached = admit_run(workspace, run, order.intent, order.models, order.web)
     if order.models:
         check_prices(order.models)
     if len(list_runs(store, runs.c.status.in_((*DRIVEN, "queued")))) >= actor.settings.open_runs:
@@ -45,7 +50,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
 
     def carry_out(seed: str, _: Signatures) -> str:
         own = workspace.holding_for(run_id := seed[:_RUN_ID_CHARACTERS])
-        plan = _plan(own, order, named, read, draft)
+        plan = _plan(own, order, named, read, draft, mandate)
         enter(own, run.model_copy(update={"id": run_id, "classification": reached.classification}))
         return create(own.store, run_id, plan, title_of(plan), actor.name, queued=True).run_id
 
@@ -70,7 +75,12 @@ def _must_be_whole(order: Order, read: Sequence[Reached], earlier: Reached | Non
 
 
 def _plan(
-    workspace: Workspace, order: Order, named: Reached | None, read: list[Reached], draft: Reached | None
+    workspace: Workspace,
+    order: Order,
+    named: Reached | None,
+    read: list[Reached],
+    draft: Reached | None,
+    mandate: "Mandate | None",
 ) -> Plan:
     origin, is_of_a_run = kept(workspace.store, read), bool(named and named.kind == "run")
     names = [named.name] if named and not is_of_a_run else [document.name for document in read]
@@ -92,11 +102,17 @@ def _plan(
         plan = draft_plan(Brief(name=name, file=own.upload, against=origin.upload, neural=False))
         return completed(workspace, plan, order.models, None, own, origin)
     from tieout.service import underwriting
+
+    assert mandate
+    return underwriting.plan_of(workspace, names[0], origin, mandate, order.models, None, web=order.web)
+
+
+def _mandate(order: Order) -> "Mandate":
+    from tieout.service import underwriting
     from tieout.underwriting.mandate import Mandate
 
     try:
-        mandate = Mandate.model_validate({**order.mandate, "settings": underwriting.settings_in(None)})
+        return Mandate.model_validate({**order.mandate, "settings": underwriting.settings_in(None)})
     except ValidationError as error:
         first = error.errors()[0]
         raise TieoutError(f"{'.'.join(map(str, first['loc']))} cannot be used. {first['msg']}.") from error
-    return underwriting.plan_of(workspace, names[0], origin, mandate, order.models, None, web=order.web)
