@@ -2,10 +2,11 @@
 
 import asyncio
 import time
+from contextlib import ExitStack
 
 import pytest
 from scripted import Rig, Scripted, calls, double, tool
-from services import fresh_database
+from services import fresh_database, wait_until
 from sqlalchemy import select, update
 
 from tieout.runtime import contracts
@@ -109,3 +110,11 @@ def test_a_wait_for_the_database_does_not_count_against_a_time_out(store):
             return await asyncio.sleep(0.001, "answered")
 
     assert to_its_end(call_beside_an_outage()) == "answered"
+
+
+def test_one_process_may_hold_more_runs_than_its_pool_has_connections(store):
+    with ExitStack() as held:
+        for number in range(20):
+            held.enter_context(locked(store, f"{number:x}"))
+        assert is_locked(store, "0")
+    wait_until(lambda: not is_locked(store, "0"), "the lock to be freed")

@@ -36,7 +36,7 @@ def to_its_end(work: Coroutine[Any, Any, Result]) -> Result:
         pass
     else:  # As in a notebook, where a second loop needs a thread of its own.
         with ThreadPoolExecutor(1) as thread:
-            return thread.submit(to_its_end, work).result()
+            return thread.submit(lambda: to_its_end(work)).result()
     with asyncio.Runner(loop_factory=PatientLoop) as runner:
         return runner.run(work)
 

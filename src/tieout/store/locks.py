@@ -58,6 +58,7 @@ def _on_a_file(store: Store, run_id: str, wait_seconds: float) -> Iterator[Renew
 def _on_the_server(store: Store, run_id: str, wait_seconds: float) -> Iterator[Renewal]:
     def take(connection: Connection) -> None:
         connection.exec_driver_sql(f"{_KEEPALIVES}; SET LOCAL lock_timeout = {max(1, round(1000 * wait_seconds))}")
+        connection.detach()  # Or the locks of many runs would leave the pool nothing to write their steps with.
         connection.execute(select(func.pg_advisory_lock(int(run_id, 16))))  # Its holder may take it again.
         connection.commit()
 
@@ -76,5 +77,5 @@ def _on_the_server(store: Store, run_id: str, wait_seconds: float) -> Iterator[R
         yield partial(renew, connection)
     finally:
         if connection is not None:
-            connection.invalidate()  # Closed, not pooled: that frees the lock.
+            connection.invalidate()  # That frees the lock, and asks nothing of a server that may be gone.
             connection.close()
