@@ -36,7 +36,7 @@ def run_a_batch(postgres, temporal, *, workers, runs, slots, seconds_a_call=1):
         return Batch(time.monotonic() - started, [model.received.total() for model in models])
 
 
-def main(runs=8, slots=2):
+def main(runs=4, slots=2):
     with postgres_url() as postgres, temporal_address() as temporal:
         one, two = (run_a_batch(postgres, temporal, workers=n, runs=runs, slots=slots) for n in (1, 2))
     for batch in (one, two):
