@@ -96,10 +96,10 @@ class Rig:
     def drive(self, on_step=lambda _: None):
         return drive(self.as_run(on_step)).status
 
-    def claim(self, new_budget=False):
+    def claim(self):
         seen = self.journal.state
         revision = control.Revision(seen.plan)
-        self.state = control.claim(self.journal, seen, revision, new_budget=new_budget, on_workers=False)
+        self.state = control.claim(self.journal, seen, revision, on_workers=False)
         return self
 
 

@@ -53,7 +53,11 @@ def trace_of(run_id):
 
 
 def result(packet):
-    return packet.model_dump(exclude={"run_id", "memo", "model"}), packet.model.kept, packet.model.rejected
+    return (
+        packet.model_dump(exclude={"run_id", "memo", "model", "adjustments"}),
+        packet.model.kept,
+        packet.model.rejected,
+    )
 
 
 def test_a_model_that_uses_every_turn_stays_within_70_calls_and_20_in_a_row(room, monkeypatch):
@@ -113,7 +117,8 @@ def test_a_model_that_never_answers_leaves_the_rules_result_and_the_memo_says_so
     with model_server(lambda *_: down) as server:
         server.use(monkeypatch)
         packet = tieout.underwrite(room, model=MODEL)
-    assert result(packet)[0] == tieout.underwrite(room).model_dump(exclude={"run_id", "memo", "model"})
+    assert result(packet)[0] == tieout.underwrite(room).model_dump(exclude={"run_id", "memo", "model", "adjustments"})
+    assert [adjustment.rule for adjustment in packet.adjustments] == ["failing_model"]
     first_page = packet.memo.markdown.read_text().partition("## Terms")[0]
     assert re.search(
         r"Fell back to rules.*server failed.*extraction, GPU engineer, .* questions and report", first_page

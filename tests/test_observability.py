@@ -1,6 +1,7 @@
 """Probes, spans, feedback and statistics."""
 
 import os
+import re
 import subprocess
 import threading
 from collections import Counter
@@ -121,6 +122,10 @@ def test_a_bad_claim_is_traced_to_its_rule_and_counted_against_it(tmp_path):
     assert (found["made_by"].partition(".")[0], found["made_in"]["name"]) == ("legal_analyst", "run_checks")
     assert "citation_check" in [link["name"] for link in found["passed_through"]]
     assert printed("stats")["ratings_by_maker"] == {found["made_by"]: {"count": 1, "mean": 1}}
+    cell = next(
+        claim for claim in claims if re.fullmatch(r"(Facility|Loan|Amount)[^.]*: USD [\d.]+ million", claim["text"])
+    )
+    assert printed("feedback", run, "--claim", cell["id"])["provenance"]["made_by"] == "extract_facts.facility_amount"
     term = next(claim for claim in claims if claim["text"].startswith("gpu_count"))
     assert printed("feedback", run, "--claim", term["id"])["provenance"]["made_by"] == "extract_facts.gpu_count"
 

@@ -205,6 +205,7 @@ def test_three_empty_replies_in_a_row_stop_the_asking_and_resume_asks_again(tmp_
         partial = json.loads(done.stdout)
         assert (done.returncode, len(desk.requests), partial["counts"]["supported"]) == (3, 1 + 3, 10)
         assert "one empty reply after another" in done.stderr
+        assert "empty_replies" in tieout("traces", "--decision", "stop", "--failed").stdout
         desk.replies(HONEST)
         assert (verdicts(api.resume(partial["run_id"])), len(desk.requests)) == (["supported"] * 45, 4 + 4)
 
@@ -216,13 +217,15 @@ def test_empty_replies_with_answers_between_them_stop_nothing(tmp_path, monkeypa
 
 
 @pytest.mark.parametrize(("variable", "value"), [("TIEOUT_LIMIT_MEMORY_MB", "20"), ("TIEOUT_LIMIT_TURNS", "2")])
-def test_a_limit_names_its_variable_and_the_run_goes_on_without_it(tmp_path, monkeypatch, variable, value):
+def test_a_limit_names_its_variable_and_holds_until_that_is_raised(tmp_path, monkeypatch, variable, value):
     with open_desk(tmp_path, monkeypatch) as desk:
         monkeypatch.setenv(variable, value)
         done = desk.command()
         assert (done.returncode, variable in done.stderr) == (3, True)
         monkeypatch.delenv(variable)
-        assert tieout("resume", done.stderr.split()[-1]).returncode == 0
+        assert tieout("resume", run := done.stderr.split()[-1]).returncode == 3
+        monkeypatch.setenv(variable, "100000")
+        assert tieout("resume", run).returncode == 0
 
 
 @pytest.mark.parametrize(("variable", "value"), [("TIEOUT_RULE_FAILURE_RATE", "30"), ("TIEOUT_LIMIT_SECONDS", "nan")])

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import pytest
 from model_servers import MODEL, model_server
 from rooms import build
-from sqlalchemy import update
+from sqlalchemy import select, update
 from stand_in import Asked, stand_in
 from test_check_with_a_model import HONEST, open_desk, tieout
 from test_model_runs import BUSY
@@ -18,7 +18,7 @@ from tieout.runtime import control
 from tieout.runtime.journal import Journal
 from tieout.runtime.state import list_runs
 from tieout.service.workspace import open_workspace
-from tieout.store.tables import steps
+from tieout.store.tables import spending, steps
 from tieout.underwriting.committee import agent as committee
 
 NO_CACHE = api.ModelSettings(model=MODEL, cache=False)
@@ -114,7 +114,7 @@ def test_a_bad_edit_is_refused_by_name_and_changes_nothing(paused):
         (["legal_analyst", "web=true"], "'web' is not a parameter of legal_analyst that can be changed. Use focus"),
         (["extraction", "room=/etc"], "'room' is not a parameter"),
         (["extraction", "mandate.role=junior"], "mandate.role cannot be set so"),
-        (["extraction", "mandate.rol=equity"], "mandate.rol cannot be set so"),
+        (["extraction", "mandate.rol=equity"], "no such key. Those beside it are role, language"),
         (["extraction", "mandate.role.x=1"], "role is not a table"),
         (["extraction", "mandate"], "KEY=VALUE"),
     ]:
@@ -129,7 +129,7 @@ def test_a_question_can_be_changed_in_one_step_or_for_the_whole_plan(tmp_path, m
     monkeypatch.setenv("TIEOUT_LIMIT_TURNS", "2")  # Enough for the planner alone.
     with pytest.raises(api.RunStopped) as stop:
         api.research("What was revenue in 2031?", tmp_path / "note.md")
-    monkeypatch.delenv("TIEOUT_LIMIT_TURNS")
+    monkeypatch.setenv("TIEOUT_LIMIT_TURNS", "100")
     assert printed("edit", stop.value.run_id, node, "question=What was net income in 2031?")["runs_again"] == again
     result = api.resume(stop.value.run_id)
     assert (result.answer.value, result.plan.steps[0].question) == (2e6, "What was net income in 2031?")
@@ -163,10 +163,26 @@ def test_a_completed_run_cannot_be_stopped_or_changed(desk):
     assert [tieout(*command).returncode for command in commands] == [2, 2, 2]
 
 
-def test_a_pause_earns_no_second_budget(desk, monkeypatch):
+@pytest.mark.parametrize("flags", [[], ["--max-seconds", 3600]])
+def test_a_pause_earns_no_second_budget_and_nor_does_another_limit(desk, monkeypatch, flags):
     monkeypatch.setenv("TIEOUT_MAX_CALLS", "2")
-    done = tieout("resume", pausing_check(desk))
-    assert (done.returncode, "--max-calls was reached" in done.stderr, len(desk.requests)) == (3, True, 2)
+    done = tieout("resume", pausing_check(desk), *flags)
+    assert (done.returncode, "--max-calls 2 had no room" in done.stderr, len(desk.requests)) == (3, True, 2)
+
+
+def test_time_that_was_spent_before_a_pause_still_counts(desk):
+    run = pausing_check(desk, "--max-seconds", 1000)
+    with latest() as journal:
+        assert journal.store.scalar(select(spending.c.seconds)) == pytest.approx(journal.state.seconds) != 0
+        journal.store.write(update(spending).values(seconds=1000))
+    assert (tieout("resume", run).returncode, len(desk.requests)) == (3, 1)
+
+
+def test_a_call_that_a_cancel_cuts_off_is_counted_apart(desk):
+    desk.replies(once(control.cancel, HONEST))
+    run = desk.command("--model", MODEL).stderr.split()[1]
+    view = printed("show", run)
+    assert (view["status"], view["usage"]["calls"], view["calls_cut_off"]) == ("cancelled", 0, 1)
 
 
 @pytest.mark.parametrize(("sources", "supported"), [("stored", 25), ("current", 0)])
@@ -189,10 +205,12 @@ def test_files_that_come_or_go_are_named_too_and_a_touch_is_no_change(paused):
     assert f"{first.name} was removed, late.md was added. To go on" in tieout("resume", run).stderr
 
 
-def test_a_source_that_changes_while_the_run_goes_on_is_reported_with_the_result(desk):
+def test_a_source_that_changes_while_the_run_goes_on_is_reported_with_the_result(desk, home):
     desk.replies(once(lambda _: (desk.folder / "minutes.md").write_text("Withdrawn."), HONEST))
     done = desk.command("--model", MODEL)
     assert (done.returncode, "stale_data: Since the run began, minutes.md was changed" in done.stderr) == (0, True)
+    assert "A source has changed since it was read" in next(home.glob("checks/*.html")).read_text()
+    assert [probe["error_code"] for probe in printed("traces", "--failed")["probes"]] == ["stale_data"]
 
 
 def test_a_run_with_a_model_is_replayed_without_it_or_its_files(tmp_path, monkeypatch):

@@ -85,7 +85,7 @@ def test_of_many_claims_on_one_version_exactly_one_holds(store):
         together.wait()
         try:
             revision = control.Revision(rig.state.plan)
-            return control.claim(rig.journal, rig.state, revision, new_budget=False, on_workers=False).version
+            return control.claim(rig.journal, rig.state, revision, on_workers=False).version
         except TieoutError as error:
             return error.code
 
@@ -120,7 +120,7 @@ def test_a_run_is_running_only_while_its_lock_is_held(store):
 
 
 def test_an_edit_undoes_only_what_depends_on_it_and_pays_for_no_answer_twice(store):
-    model = Counting()
+    model = Counting('{"n": 1}', "Certainly!")
     agents = {"a": Scripted(calls({"n": 1}), asks("p"), Reflect("think"))}
     graph = {"root": [], "edited": ["root"], "beside": ["root"], "last": ["edited", "beside"]}
     nodes = (Node(id=name, agent="a", depends_on=parents, tools=["double"]) for name, parents in graph.items())
@@ -130,5 +130,5 @@ def test_an_edit_undoes_only_what_depends_on_it_and_pays_for_no_answer_twice(sto
     control.edit(rig.journal, seen, control.revised(rig.journal, seen.plan, {"edited": {"x": 1}}), "edited", "test")
     again = []
     assert rig.claim().drive(again.append) == "completed"
-    assert ({step.node for step in again}, len(again), len(model.prompts)) == ({"edited", "last"}, 8, 4)
-    assert Usage.in_steps(rig.journal.steps()).cost_usd == 4
+    assert ({step.node for step in again}, len(again), len(model.prompts)) == ({"edited", "last"}, 9, 5)
+    assert Usage.in_steps(rig.journal.steps()).cost_usd == 5

@@ -22,6 +22,7 @@ def view(run: RunView) -> Iterator[Line]:
     done = sum(node.status == "done" for node in run.nodes)
     yield f"Run {run.run_id}: {run.title}", "bold"
     spent = f", {run.usage.calls} calls to a model, cost {dollars(run.usage.cost_usd)}" * bool(run.usage.models)
+    spent += f", and {run.calls_cut_off} calls cut off" * bool(run.calls_cut_off)
     yield f"{run.status.capitalize()}: {done} of {len(run.nodes)} nodes done in {run.seconds:.1f} s{spent}."
     who, where = f" by {run.user}" * bool(run.user), ", on the workers" * run.on_workers
     yield f"Started {run.started_at.astimezone():%Y-%m-%d %H:%M}{who}{where}. Trace {run.trace_id}."

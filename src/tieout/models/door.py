@@ -126,8 +126,7 @@ class Door:
         errand.before_sending()
         try:
             errand.meter.reserve(name, request)
-            if self._keeper:
-                self._keeper.admit_model(name)
+            self._admit(name, request, errand.meter)
             attempt = replace(attempt, sent=True)
             attempt = replace(attempt, reply=await self._models[name](request))
         except ModelFault as fault:
@@ -137,6 +136,14 @@ class Door:
         if attempt.reply and self._keeper:
             self._keeper.charge(attempt.reply)
         return replace(attempt, seconds=time.perf_counter() - started)
+
+    def _admit(self, name: str, request: ModelRequest, meter: Meter) -> None:
+        try:
+            if self._keeper:
+                self._keeper.admit_model(name)
+        except ModelFault:
+            meter.give_back(name, request)
+            raise
 
     def _note(self, name: str, role: ModelRole, fault: ModelFault | None) -> None:
         if fault is None:

@@ -4,7 +4,7 @@ import math
 import time
 from collections.abc import Callable
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Literal
 
 from sqlalchemy import Connection, select, update
 
@@ -17,14 +17,29 @@ from tieout.store.tables import spending
 
 EMPTY_REPLIES = "empty_replies"
 _Account = dict[str, Any]
-_UNSPENT = {"calls": 0, "tokens": 0, "cost": 0, "empty_replies": 0, "reached": None}
+Renewal = Literal["nothing", "limits", "allowance"]
+"""What is new as a shift begins. New limits count on from what is spent, and a new allowance from nothing."""
+_UNREACHED = {"empty_replies": 0, "reached": None}
+_RENEWED: dict[Renewal, _Account] = {
+    "nothing": {},
+    "limits": _UNREACHED,
+    "allowance": {"calls": 0, "tokens": 0, "cost": 0, "seconds": 0, **_UNREACHED},
+}
 
 
-def open_account(connection: Connection, store: Store, run_id: str, *, afresh: bool) -> None:
-    """Start the clock of `max_seconds`. The other limits count on from what is spent, unless it is `afresh`."""
+def open_account(connection: Connection, store: Store, run_id: str, renewal: Renewal) -> None:
     now = {"since": time.time()}
-    add_once(connection, spending, [{"run": run_id, "principal": store.principal, **_UNSPENT, **now}])
-    connection.execute(update(spending).filter_by(run=run_id).values(now | (_UNSPENT if afresh else {})))
+    add_once(
+        connection,
+        spending,
+        [{"run": run_id, "principal": store.principal, "all_calls": 0, **_RENEWED["allowance"], **now}],
+    )
+    connection.execute(update(spending).filter_by(run=run_id).values(now | _RENEWED[renewal]))
+
+
+def calls_begun(store: Store, run_id: str) -> int:
+    """Those too that were cut off before they could be journalled. They may have been billed."""
+    return int(store.scalar(select(spending.c.all_calls).filter_by(run=run_id)) or 0)
 
 
 def limit_reached(store: Store, run_id: str) -> str | None:
@@ -46,14 +61,19 @@ class Meter:
 
         def reserved(account: _Account) -> _Account:
             more = {"calls": account["calls"] + 1, "tokens": account["tokens"] + tokens, "cost": account["cost"] + cost}
-            used = more | {"seconds": time.time() - account["since"]}
+            used = more | {"seconds": _seconds_of(account)}
             limits = self.budget.model_dump(exclude_none=True)
             passed = (limit for limit, most in limits.items() if used[limit.removeprefix("max_")] > most)
             reached = account["reached"] or next(passed, None)
-            return {"reached": reached} if reached else more
+            return {"reached": reached} if reached else more | {"all_calls": account["all_calls"] + 1}
 
         if reached := self._change(reserved).get("reached"):
             raise ModelFault("halted" if reached == EMPTY_REPLIES else "over_budget")
+
+    def give_back(self, name: str, request: ModelRequest) -> None:
+        """What was reserved for a call that is not sent after all."""
+        self.settle(name, request, None)
+        self._change(lambda account: {count: account[count] - 1 for count in ("calls", "all_calls")})
 
     def settle(self, name: str, request: ModelRequest, reply: ModelReply | None) -> None:
         """Put the call's true size in place of its likely one."""
@@ -74,8 +94,10 @@ class Meter:
 
     def bounded(self, wait: float) -> float:
         """A wait, cut to end just after the time limit: no call can follow it then."""
-        since: float = self.store.scalar(select(spending.c.since).filter_by(run=self.run_id))
-        left = (math.inf if self.budget.max_seconds is None else self.budget.max_seconds) - (time.time() - since)
+        [account] = self.store.rows(select(spending).filter_by(run=self.run_id))
+        left = (math.inf if self.budget.max_seconds is None else self.budget.max_seconds) - _seconds_of(
+            account._asdict()
+        )
         return min(wait, max(left, 0) + 0.01)
 
     def _change(self, changes_to: Callable[[_Account], _Account]) -> _Account:
@@ -88,6 +110,10 @@ class Meter:
             return changes
 
         return self.store.transact(work)
+
+
+def _seconds_of(account: _Account) -> float:
+    return float(account["seconds"] + time.time() - account["since"])
 
 
 def _likely_size(name: str, request: ModelRequest) -> tuple[int, float]:

@@ -33,6 +33,7 @@ class Standing(BaseModel, frozen=True):
     self_approved: bool = False
     at: Moment | None = None
     run_version: int = Field(default=0, description="A run that has changed since is a draft again.")
+    is_stale: bool = Field(default=False, exclude=True)  # Its sources have changed. It is found out for each copy.
 
     def of(self, run_version: int) -> "Standing":
         return self if run_version == self.run_version else DRAFT

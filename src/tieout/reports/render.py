@@ -28,7 +28,8 @@ def as_markdown(report: Report, standing: Standing = DRAFT) -> str:
 def stamp_of(standing: Standing, language: Language) -> str:
     words = _words()[language]
     names, day = words["and"].join(dict.fromkeys(standing.signed_by)), standing.at and standing.at.date().isoformat()
-    return words["self_approved" if standing.self_approved else standing.state].format(names=names, day=day)
+    stamp = words["self_approved" if standing.self_approved else standing.state].format(names=names, day=day)
+    return stamp + words["stale"] * standing.is_stale
 
 
 def _render(template: str, report: Report, standing: Standing, *, autoescape: bool) -> str:

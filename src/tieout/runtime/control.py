@@ -7,7 +7,7 @@ from pydantic import JsonValue
 from sqlalchemy import Connection
 
 from tieout.errors import TieoutError
-from tieout.models.meter import open_account
+from tieout.models.meter import Renewal, open_account
 from tieout.runtime import telemetry
 from tieout.runtime.journal import Journal
 from tieout.runtime.past import in_a_models_place
@@ -50,18 +50,24 @@ def edit(journal: Journal, seen: RunState, revision: Revision, node: str, title:
 
 
 def claim(
-    journal: Journal, seen: RunState, revision: Revision, *, new_budget: bool, on_workers: bool, queued: bool = False
+    journal: Journal,
+    seen: RunState,
+    revision: Revision,
+    *,
+    renewal: Renewal = "nothing",
+    on_workers: bool,
+    queued: bool = False,
 ) -> RunState:
     """Begin a shift, or leave the run `queued` for one. The caller holds its lock, and made `revision` from `seen`."""
     reopened = {*revision.reopened, *(node for node, stop in journal.stops().items() if stop.reason != "done")}
     stale = list(revision.stale)
-    if new_budget:
+    if renewal != "nothing":
         starved, by_rules = in_a_models_place(seen.plan, journal.steps(payloads=False))
         reopened, stale = reopened | starved, stale + by_rules
 
     def also(connection: Connection) -> None:
         journal.undo(connection, reopened, stale)
-        open_account(connection, journal.store, journal.run_id, afresh=new_budget)
+        open_account(connection, journal.store, journal.run_id, renewal)
 
     shift = new_id() if seen.seconds or seen.shift else telemetry.root_span_of(seen.trace_id)
     changes = {

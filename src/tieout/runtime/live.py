@@ -13,7 +13,7 @@ from pydantic import BaseModel, JsonValue
 
 from tieout.models import ModelReply, ModelRequest
 from tieout.models.door import Attempt, Door, Errand
-from tieout.models.faults import FATAL, TOO_LONG, Fault
+from tieout.models.faults import FATAL, TOO_LONG, WITHHELD, Fault
 from tieout.models.meter import Meter
 from tieout.models.replies import answer_in
 from tieout.policy.risk import Risk
@@ -133,7 +133,7 @@ class Live:
             return None
         name = wanted.tool if isinstance(wanted, Call) else wanted.request.role
         sent = wanted.arguments if isinstance(wanted, Call) else wanted.request.model_dump(mode="json")
-        error = StepError(code=SHED, message="it was left out to answer quickly")
+        error = StepError(code=SHED, message="a quick answer was wanted")
         step = self._step(turn, slot, name, sent, datetime.now(UTC), 0, error=error)
         return self._record(step, self._of_a_call(step, SHED) if isinstance(wanted, Call) else None)
 
@@ -160,6 +160,10 @@ class Live:
             **(reply.model_dump(exclude={"text", "ending"}) if reply else {}),
         )  # fmt: skip
         outcome = ("failed" if fault else "ok") if attempt.sent else "cached" if reply else "withheld"
+        if outcome == "withheld" and fault and fault.code not in (*WITHHELD, *FATAL):
+            self._fires(
+                turn, Firing("failing_model", f"{attempt.model} had failed three times running, so it was not asked.")
+            )
         outcome = "hand_off" if attempt.sent and fault and fault.code in FATAL else outcome
         return self._record(step, self._of_a_call(step, outcome, _RISK_OF_A_MODEL))
 

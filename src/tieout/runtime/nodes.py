@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from pydantic import BaseModel, JsonValue, ValidationError
+from sqlalchemy import Connection
 
 from tieout.errors import TieoutError
 from tieout.models.door import Door
@@ -18,7 +19,7 @@ from tieout.runtime.live import Live
 from tieout.runtime.loop import Stage, converse, terseness
 from tieout.runtime.past import Past
 from tieout.runtime.plan import Continuation, Node, Plan
-from tieout.runtime.probes import FIRED, Probe
+from tieout.runtime.probes import FIRED, Probe, leave
 from tieout.runtime.records import Step
 from tieout.runtime.state import Changes, RunState, RunStatus, change
 from tieout.runtime.terminator import Stop
@@ -106,6 +107,7 @@ def _continued(plan: Plan, planner: Node, output: JsonValue, registry: Registry)
 
 def conclude(journal: Journal, shift: str, unless_done: RunStatus | None = None) -> RunState:
     """End the shift, if it is still the run's, with the status that the nodes' endings give."""
+    reached = limit_reached(journal.store, journal.run_id)
 
     def decide(state: RunState) -> Changes | None:
         if state.shift != shift:
@@ -113,7 +115,16 @@ def conclude(journal: Journal, shift: str, unless_done: RunStatus | None = None)
         stops = journal.stops()
         reasons = {stops[node.id].reason if node.id in stops else "paused" for node in state.plan.nodes}
         if reasons <= {"done"}:
-            return {"status": "stopped" if limit_reached(journal.store, journal.run_id) else "completed"}
+            return {"status": "stopped" if reached else "completed"}
         return {"status": unless_done or ("paused" if reasons <= {"done", "paused", "interrupted"} else "failed")}
 
-    return change(journal.store, journal.run_id, decide)
+    def note_the_limit(connection: Connection) -> None:
+        about: dict[str, Any] = {"input_hash": hash_of(shift), "outcome": "no_more_calls", "error_code": reached}
+        leave(
+            connection,
+            journal.store,
+            journal.run_id,
+            [Probe(decision="stop", subject="meter", **about)] * bool(reached),
+        )
+
+    return change(journal.store, journal.run_id, decide, note_the_limit)

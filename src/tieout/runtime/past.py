@@ -25,7 +25,7 @@ class Past:
         self._attempts: dict[Key, list[Step]] = defaultdict(list)
         self._numbers: Counter[Key] = Counter()
         self._last_turns = {step.thread: step.step for step in steps if not step.void}
-        self._undone = {s.request_hash: s for s in steps if s.void and s.action == LlmCall.kind and not s.error}
+        self._undone = {s.request_hash: s for s in steps if s.void and s.action == LlmCall.kind and _says_something(s)}
         for step in steps:
             self._numbers[step.thread, step.step, step.slot] = step.attempt
             if not step.void:
@@ -52,6 +52,11 @@ class Past:
     def next_attempt(self, key: Key) -> int:
         self._numbers[key] += 1
         return self._numbers[key]
+
+
+def _says_something(call: Step) -> bool:
+    """A reply that needed repair does too: with it, the repair is asked for again, and is found paid for."""
+    return bool(call.output) and not (call.error and call.error.code == "empty_reply")
 
 
 def conclusive(attempts: Sequence[Step]) -> Step:

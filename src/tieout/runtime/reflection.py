@@ -13,7 +13,7 @@ from tieout.runtime.probes import FIRED, UNMADE, ProbeFilter, find_probes
 from tieout.runtime.thresholds import Rules
 from tieout.store.tables import probes
 
-Rule = Literal["slow_answer", "failure_rate", "short_input"]
+Rule = Literal["slow_answer", "failure_rate", "failing_model", "short_input"]
 _LETTERS_TO_A_WIDE_CHARACTER = 3  # What English takes, with its spaces, to say as much as one Chinese character.
 _WIDE_LETTER = ("Lo", "W")
 

@@ -18,7 +18,7 @@ from tieout.runtime.plan import Plan
 from tieout.runtime.probes import Probe, leave
 from tieout.store.database import Store, add_once, hash_of
 from tieout.store.locks import is_locked
-from tieout.store.tables import Moment, nodes, probes, runs
+from tieout.store.tables import Moment, nodes, probes, runs, spending
 
 RunStatus = Literal[
     "queued", "running", "pausing", "paused", "completed", "stopped", "failed", "interrupted", "cancelled"
@@ -72,7 +72,7 @@ def create(
         times = {"started_at": now, "shift_started_at": None if queued else now}
         add_once(connection, runs, [{**row, **times, "plan": written, "on_workers": on_workers}])
         leave(connection, store, run_id, left)
-        open_account(connection, store, run_id, afresh=True)
+        open_account(connection, store, run_id, "allowance")
 
     store.transact(work)
     return state_of(store, run_id)
@@ -160,6 +160,7 @@ def _end_shift(connection: Connection, run: RunState) -> tuple[datetime, list[An
     ended = max(last if last.tzinfo else last.replace(tzinfo=UTC), run.shift_started_at)
     seconds = (ended - run.shift_started_at).total_seconds()
     connection.execute(update(runs).filter_by(id=run.run_id).values(seconds=runs.c.seconds + seconds))
+    connection.execute(update(spending).filter_by(run=run.run_id).values(seconds=spending.c.seconds + seconds))
     are_open = (nodes.c.run == run.run_id, nodes.c.lease.is_not(None))
     cut_off = connection.execute(select(nodes.c.node, nodes.c.lease, nodes.c.started_at).where(*are_open)).all()
     connection.execute(update(nodes).where(*are_open).values(lease=None, stop_reason="interrupted"))

@@ -29,11 +29,15 @@ class Rules(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):
     shortest_input: int = Field(default=10, ge=0)
 
 
-def from_environment(shape: type[Thresholds]) -> Thresholds:
+def from_environment(usual: Thresholds) -> Thresholds:
+    """`usual`, with each threshold whose variable is set."""
+    shape = type(usual)
     prefix = f"TIEOUT_{shape.__name__.upper().removesuffix('S')}_"
     reader = type(shape.__name__, (BaseSettings, shape), {"__module__": __name__})
     try:
-        return shape(**dict(reader(_env_prefix=prefix, _env_ignore_empty=True)))
+        return usual.model_copy(
+            update=reader(_env_prefix=prefix, _env_ignore_empty=True).model_dump(exclude_unset=True)
+        )
     except ValidationError as error:
         first = error.errors()[0]
         raise TieoutError(f"{prefix}{first['loc'][0]!s}".upper() + f" cannot be used. {first['msg']}.") from error

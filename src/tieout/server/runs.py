@@ -33,7 +33,9 @@ _Text = Annotated[str | None, Query(pattern=r"^[^\x00]{1,200}$")]
 
 
 class Resuming(Body, frozen=True):
-    budget: Budget = Field(default=Budget(), description="New limits. They begin a new allowance.")
+    budget: Budget = Field(
+        default=Budget(), description="New limits. A run that its budget stopped begins a new allowance."
+    )
     sources: resuming.Sources | None = Field(default=None, description="Which to go on with, if they have changed.")
 
 

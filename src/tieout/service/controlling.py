@@ -5,7 +5,8 @@ import time
 from collections.abc import Mapping
 from contextlib import suppress
 from copy import deepcopy
-from typing import Any
+from functools import reduce
+from typing import Any, cast
 
 from pydantic import BaseModel, JsonValue, ValidationError
 
@@ -128,6 +129,9 @@ def _edited(node: Node, values: Mapping[str, str], shapes: Mapping[str, type[Bas
     except ValidationError as error:
         first = error.errors()[0]
         where, reason = ".".join(map(str, first["loc"])) or node.id, first["msg"].removeprefix("Value error, ")
+        if first["type"] == "extra_forbidden":
+            known = reduce(lambda table, part: table.get(part, {}), first["loc"][:-1], cast(Any, node.params))
+            reason = f"There is no such key. Those beside it are {', '.join(known)}"
         raise TieoutError(f"{where} cannot be set so. {reason.rstrip('.')}. Nothing was changed.") from error
 
 

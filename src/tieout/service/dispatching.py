@@ -147,7 +147,7 @@ def take_up(tenant: str, run_id: str) -> None:
 def _claim(journal: Journal, on_workers: bool) -> RunState:
     if (state := journal.state).status != "queued":
         raise conflict("It has been paused, cancelled or taken up meanwhile.")
-    return claim(journal, state, Revision(state.plan), new_budget=False, on_workers=on_workers)
+    return claim(journal, state, Revision(state.plan), on_workers=on_workers)
 
 
 def _move(journal: Journal, old: str, new: str) -> None:

@@ -2,7 +2,7 @@
 
 from tieout.errors import RunStopped, TieoutError
 from tieout.models.faults import FATAL
-from tieout.models.meter import EMPTY_REPLIES, limit_reached
+from tieout.models.meter import EMPTY_REPLIES, calls_begun, limit_reached
 from tieout.runtime.journal import Journal
 from tieout.runtime.state import DRIVEN, RunState
 from tieout.runtime.terminator import Stop
@@ -34,7 +34,7 @@ def fault_of(journal: Journal, state: RunState) -> TieoutError | None:
         node, stop = failed
         cause = stop.detail.partition("\n")[0].rstrip(".")
         if stop.code in _BAD_INPUT:
-            return TieoutError(stop.detail, code=stop.code)
+            return TieoutError(f"{stop.detail} Then: {resume}" if stop.code in FATAL else stop.detail, code=stop.code)
         remedy = _REMEDIES.get(stop.reason, f"See: tieout trace {run_id}. To try again")
         return RunStopped(
             f"The run stopped in {node} ({cause}). {remedy}: {resume}", run_id, code=stop.code or stop.reason
@@ -45,6 +45,11 @@ def fault_of(journal: Journal, state: RunState) -> TieoutError | None:
         )
     lost = ": its workers kept failing or dying, so see their logs" * (state.on_workers and state.status != "paused")
     return RunStopped(f"Run {run_id} was {state.status}{lost}. To go on: {resume}", run_id, code=state.status)
+
+
+def calls_cut_off(journal: Journal) -> int:
+    """By a kill or a cancel. While the run goes on, this takes in those that are in flight."""
+    return max(0, calls_begun(journal.store, journal.run_id) - len(journal.steps(payloads=False, sent=True)))
 
 
 def first_failure(journal: Journal) -> tuple[str, Stop] | None:
@@ -58,5 +63,11 @@ def why_it_is_partial(journal: Journal) -> tuple[str, str]:
     if limit == EMPTY_REPLIES:
         cause = "The model gave one empty reply after another, so rules did the rest of the work."
         return f"{cause} Check its server. Then, to go on with it: {resume}", limit
-    cause = f"The budget --{limit.replace('_', '-')} was reached, so rules did the rest of the work."
+    models, cut_off = journal.state.plan.models, calls_cut_off(journal)
+    most, counting = (
+        getattr(models and models.budget, limit, None) or 0,
+        f", counting {cut_off} calls that were cut off",
+    )
+    cause = f"The budget --{limit.replace('_', '-')} {most:g} had no room for another call{counting * bool(cut_off)}"
+    cause += ", so rules did the rest of the work."
     return f"{cause} To go on with the model, with the same budget again or a new one: {resume}", "over_budget"

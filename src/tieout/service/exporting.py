@@ -70,7 +70,9 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
     run = resources.require(workspace.store, workspace.actor, order.resource_id or "", "run", level)
     history.must_be_in_charge(workspace, run)
     journal = history.finished(workspace, run.id)
-    paper, standing, version = _as_shown(paper_of(workspace, journal)), standing_of(journal), journal.state.version
+    paper, state = _as_shown(paper_of(workspace, journal)), journal.state
+    changes, version = staleness(journal.store, state.plan), state.version
+    standing = standing_of(journal, is_stale=bool(changes))
     if order.intent == "export":
         switches.must_be_on(workspace.store, report_export.__name__)
     elif standing.state in ("final", "submitted" if order.intent == "submit" else ""):
@@ -80,7 +82,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
         raise stale(f"The report does not cite {len(lacking)} of the evidence ids given. Read it again.")
     if order.redact and order.intent == "export":
         tree = redacted(tree, sources, order.redact)
-    findings = tuple(_findings(journal, tree, sources, order))
+    findings = tuple(_findings(journal, tree, sources, order, changes))
     text = rendered(type(paper).model_validate(tree), order.format if order.intent == "export" else "html", standing)
     subject = Subject(run.classification, bool(findings), is_taken_over=bool(run.handler))
 
@@ -101,7 +103,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
         "release": "Release as final",
     }
     without = f", redacting {', '.join(order.redact)}" if order.redact and order.intent == "export" else ""
-    summary = f"{deeds[order.intent]}{without}: {journal.state.title}"
+    summary = f"{deeds[order.intent]}{without}: {state.title}"
     versions: JsonValue = {source.id: source.version for source in resources.load(journal.store, run.sources).values()}
     return Prepared(summary, subject, [hash_of(text), version, versions], (run.id,), carry_out, findings)
 
@@ -154,7 +156,9 @@ def _sources(workspace: Workspace, journal: Journal, run: Reached) -> Sources:
     return Sources(classified, paid)
 
 
-def _findings(journal: Journal, tree: dict[str, Any], sources: Sources, order: Order) -> list[Finding]:
+def _findings(
+    journal: Journal, tree: dict[str, Any], sources: Sources, order: Order, changes: str | None
+) -> list[Finding]:
     findings = findings_in(tree, sources)
     if "classified_source" in order.redact and sources.classified:
         detail = "Quotes from classified sources are gone, but figures that were worked out from them may remain"
@@ -163,6 +167,6 @@ def _findings(journal: Journal, tree: dict[str, Any], sources: Sources, order: O
     if journal.state.status == "stopped":
         detail = "The run was cut short, and rules did part of the model's work"
         findings.append(Finding(kind="partial_run", detail=detail, can_redact=False))
-    if changes := staleness(journal.store, journal.state.plan):
+    if changes:
         findings.append(Finding(kind="stale_source", detail=f"Since the run began, {changes}", can_redact=False))
     return findings

@@ -18,7 +18,8 @@ from tieout.runtime.records import AgentUsage, Step, Usage
 from tieout.runtime.reflection import Adjustment, adjustments
 from tieout.runtime.state import DRIVEN, RunSummary, list_runs
 from tieout.runtime.terminator import Stop
-from tieout.service.endings import fault_of, why_it_is_partial
+from tieout.service.endings import calls_cut_off, fault_of, why_it_is_partial
+from tieout.service.origins import staleness
 from tieout.service.workspace import Workspace
 from tieout.store import tables, team_tables
 
@@ -47,6 +48,7 @@ class RunView(RunSummary, frozen=True):
     seconds: float
     message: str | None = Field(description="Why it has not completed, and what to do.")
     usage: Usage
+    calls_cut_off: int = Field(description="By a kill or a cancel. They are not in `usage`, but may have been billed.")
     nodes: tuple[NodeStatus, ...]
     adjustments: tuple[Adjustment, ...]
 
@@ -144,6 +146,9 @@ def show(workspace: Workspace, run: str) -> RunView:
             )
         )  # fmt: skip
     fault = None if is_driven else fault_of(journal, state.model_copy(update={"status": summary.status}))
+    message = why_it_is_partial(journal)[0] if summary.status == "stopped" else str(fault) if fault else None
+    if message and summary.status != "cancelled" and (changes := staleness(workspace.store, state.plan)):
+        message += f" --sources stored|current. Since it began, {changes}."
     last = datetime.now(UTC) if is_driven else max((step.started_at for step in taken), default=state.started_at)
     so_far = max(0, (last - (state.shift_started_at or last)).total_seconds())
     return RunView(
@@ -154,8 +159,9 @@ def show(workspace: Workspace, run: str) -> RunView:
         standing=resource.standing.of(state.version),
         taken_over_by=resource.handler,
         seconds=round(state.seconds + so_far, 3),
-        message=why_it_is_partial(journal)[0] if summary.status == "stopped" else fault and str(fault),
+        message=message,
         usage=Usage.in_steps(taken),
+        calls_cut_off=calls_cut_off(journal) if state.plan.models and not is_driven else 0,
         nodes=tuple(nodes),
         adjustments=adjustments(journal),
     )

@@ -112,8 +112,8 @@ def ready_to_serve(workspace: Workspace, models: ModelChoice | None) -> None:
     from tieout.service.underwriting import settings_in
 
     settings_in(None)
-    from_environment(Limits)
-    from_environment(Rules)
+    from_environment(Limits())
+    from_environment(Rules())
     WebSettings()
     if cluster := workspace.cluster:
         to_its_end(cluster.connect())

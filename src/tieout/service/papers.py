@@ -55,8 +55,9 @@ def paper_of(workspace: Workspace, journal: Journal) -> Paper:
     return Report.model_validate(output["report"])
 
 
-def standing_of(journal: Journal) -> Standing:
-    return resources.load(journal.store, [journal.run_id])[journal.run_id].standing.of(journal.state.version)
+def standing_of(journal: Journal, *, is_stale: bool = False) -> Standing:
+    stored = resources.load(journal.store, [journal.run_id])[journal.run_id].standing
+    return stored.of(journal.state.version).model_copy(update={"is_stale": is_stale})
 
 
 def rendered(paper: Paper, format_: Format, standing: Standing) -> str:
@@ -67,11 +68,11 @@ def rendered(paper: Paper, format_: Format, standing: Standing) -> str:
     return check_page(paper, standing)
 
 
-def write_out(workspace: Workspace, journal: Journal, result: BaseModel) -> None:
+def write_out(workspace: Workspace, journal: Journal, result: BaseModel, *, is_stale: bool) -> None:
     """The files that the result names."""
     pair = getattr(result, "memo", None) or getattr(result, "report", None)
     named: dict[Format, Path | None] = {"html": getattr(pair or result, "html", None), "md": pair and pair.markdown}
     if files := {format_: path for format_, path in named.items() if path}:
-        paper, standing = paper_of(workspace, journal), standing_of(journal)
+        paper, standing = paper_of(workspace, journal), standing_of(journal, is_stale=is_stale)
         for format_, path in files.items():
             write(path, rendered(paper, format_, standing), "the report")

@@ -4,13 +4,14 @@ from collections.abc import Mapping
 from typing import TYPE_CHECKING, Literal, get_args
 
 from tieout.errors import TieoutError
+from tieout.models.meter import Renewal
 from tieout.models.settings import ModelSettings
 from tieout.policy import audit, resources
 from tieout.runtime.control import Revision, claim
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
 from tieout.runtime.state import DRIVEN, RunState, RunSummary
-from tieout.runtime.thresholds import Limits, from_environment
+from tieout.runtime.thresholds import from_environment
 from tieout.service import history
 from tieout.service.guard import INTENTS, admit_run
 from tieout.service.origins import STALE_DATA, staleness, with_current_files
@@ -102,11 +103,12 @@ def _claim(
             f"add --sources stored. To read them again, add --sources current.",
             code=STALE_DATA,
         )
-    new_budget = bool(limits) or state.status == "stopped"  # A pause or a kill earns no second allowance.
+    renewal: Renewal = "allowance" if state.status == "stopped" else "limits" if limits else "nothing"
     audit.record(workspace.store, workspace.user, "resume", run_id)
-    return claim(journal, state, revision, new_budget=new_budget, on_workers=bool(workspace.cluster), queued=queued)
+    return claim(journal, state, revision, renewal=renewal, on_workers=bool(workspace.cluster), queued=queued)
 
 
 def _under(plan: Plan, limits: dict[str, float]) -> Plan:
     models = plan.models and plan.models.model_copy(update={"budget": plan.models.budget.model_copy(update=limits)})
-    return plan.model_copy(update={"models": models, "limits": from_environment(Limits)})
+    thresholds = {"limits": from_environment(plan.limits), "rules": from_environment(plan.rules)}
+    return plan.model_copy(update={"models": models, **thresholds})

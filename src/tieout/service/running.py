@@ -19,6 +19,7 @@ from tieout.runtime.driver import drive, to_its_end
 from tieout.runtime.journal import Journal
 from tieout.runtime.nodes import Registry, Run
 from tieout.runtime.plan import Origin, Plan
+from tieout.runtime.probes import Probe, leave
 from tieout.runtime.records import Step
 from tieout.runtime.reflection import Adjustment, adjustments
 from tieout.runtime.state import RunState, create, new_run_id
@@ -31,6 +32,7 @@ from tieout.service.papers import write_out
 from tieout.service.registry import registry_for, registry_of
 from tieout.service.titles import title_of
 from tieout.service.workspace import Workspace
+from tieout.store.database import hash_of
 from tieout.store.faults import StoreError
 from tieout.store.holdings import share
 from tieout.store.locks import Held, Renewal, locked
@@ -58,7 +60,7 @@ def choice_of(model: ModelName) -> ModelChoice | None:
 
 def completed(workspace: Workspace, plan: Plan, models: ModelChoice | None, out: Path | None, *origins: Origin) -> Plan:
     """With all that a workflow leaves to its caller."""
-    thresholds = {"limits": from_environment(Limits), "rules": from_environment(Rules)}
+    thresholds = {"limits": from_environment(Limits()), "rules": from_environment(Rules())}
     places = {"out": out and str(resolved(out)), "origins": origins}
     scope = "" if workspace.actor.is_operator else workspace.user
     return plan.model_copy(update={"models": models, "cache_scope": scope, **thresholds, **places})
@@ -151,8 +153,16 @@ def deliver(workspace: Workspace, journal: Journal, result_of: ResultOf[Result])
         if changes := staleness(journal.store, state.plan):
             summary = f"Since the run began, {changes}. The result is of the files as they were."
             noted += (Adjustment(rule=STALE_DATA, summary=summary),)
+            probe = Probe(
+                decision="state",
+                subject="sources",
+                input_hash=hash_of(changes),
+                outcome="changed",
+                error_code=STALE_DATA,
+            )
+            journal.store.transact(lambda connection: leave(connection, journal.store, journal.run_id, [probe]))
         result = result_of(workspace, journal, state.plan).model_copy(update={"adjustments": noted or None})
-        write_out(workspace, journal, result)
+        write_out(workspace, journal, result, is_stale=bool(changes))
         if state.status == "stopped":
             message, code = why_it_is_partial(journal)
             raise RunStopped(message, journal.run_id, result, code=code)

@@ -1,7 +1,7 @@
 """A result's claims, and the step, rule or call that made each."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue
@@ -49,12 +49,16 @@ def claims_of(journal: Journal) -> list[RatedClaim]:
     outputs = [last]
     if plan.workflow == "underwriting":
         outputs += (journal.output(node) for node in ("committee", "questions", "extraction"))
-    found: dict[str, _Entry] = {}
+    found, labels = dict[str, _Entry](), dict[int, str]()
     for entry in objects_in(outputs):
+        labels |= _labels_in(entry)
         if "proposed_by" in entry:
             found.setdefault(_text_of(entry), entry)
     ordered = sorted(found.items(), key=lambda item: "field" in item[1])
-    return [RatedClaim(id=f"c{n}", text=text, entry=entry) for n, (text, entry) in enumerate(ordered, 1)]
+    return [
+        RatedClaim(id=f"c{n}", text=f"{labels.get(id(entry), '')}{text}", entry=entry)
+        for n, (text, entry) in enumerate(ordered, 1)
+    ]
 
 
 def provenance_of(journal: Journal, claim: RatedClaim) -> Provenance:
@@ -75,7 +79,11 @@ def _of_a_verdict(taken: Sequence[Step], entry: _Entry) -> Provenance:
 
 
 def _of_a_claim(taken: Sequence[Step], claim: RatedClaim) -> Provenance:
-    first = next(step for step in taken if _holds(step.output, claim.text))
+    first = next(step for step in taken if _holds(step.output, _text_of(claim.entry)))
+    if first.node == taken[-1].node and claim.entry["proposed_by"] == "rule":  # The report may only have set it out.
+        first, entry = next(_grounds(taken[: taken.index(first)], claim.entry), (first, claim.entry))
+        claim = claim.model_copy(update={"entry": entry})
+    claim = claim.model_copy(update={"text": _text_of(claim.entry)})
     proposals = [
         step
         for step in taken[: taken.index(first)]
@@ -99,6 +107,29 @@ def _of_a_claim(taken: Sequence[Step], claim: RatedClaim) -> Provenance:
     return Provenance(made_by=made_by, made_in=Link.to(first), passed_through=tuple(map(Link.to, later)))
 
 
+def _grounds(earlier: Sequence[Step], entry: _Entry) -> Iterator[tuple[Step, _Entry]]:
+    """The claims and facts that have the same result, or else the same quotes, with the steps that made them."""
+    result = entry.get("calculations", [])[-1:]
+    for step in earlier:
+        for other in objects_in(step.output):
+            is_the_same = (
+                other.get("calculations", [])[-1:] == result if result else other.get("evidence") == entry["evidence"]
+            )
+            if "proposed_by" in other and is_the_same and (result or entry["evidence"]):
+                yield step, other
+    yield from ((step, entry) for step in earlier if result and step.name == "model_credit")
+
+
+def _labels_in(part: _Entry) -> dict[int, str]:
+    """A table's cell says little without its row and column."""
+    return {
+        id(cell): f"{row[0] if isinstance(row[0], str) else row[0]['text']}, {column}: ".replace(", : ", ": ")
+        for row in part.get("rows", ())
+        for column, cell in zip(part["columns"][1:], row[1:], strict=False)
+        if isinstance(cell, dict)
+    }
+
+
 def _nearest(calls: Sequence[Step], text: str, side: str) -> Step:
     """By words, since the gate may have filled in a figure. Of equals, the latest."""
     words = set(_WORD.findall(text.lower()))
@@ -113,7 +144,7 @@ def _text_of(entry: _Entry) -> str:
     if "field" in entry and "file" in entry:
         amount = f"{entry['value']} {entry.get('unit') or ''}".rstrip()
         return f"{entry['field']} = {amount} ({entry['file']})"
-    return str(entry.get("text"))
+    return str(entry.get("text", ""))
 
 
 def _field(value: JsonValue, name: str) -> str:

@@ -141,7 +141,9 @@ spending = Table(
     Column("calls", Integer, nullable=False),
     Column("tokens", BigInteger, nullable=False),
     Column("cost", Float, nullable=False),
+    Column("seconds", Float, nullable=False),  # Of the shifts that have ended. The present one began at `since`.
     Column("since", Float, nullable=False),
+    Column("all_calls", Integer, nullable=False),  # Unlike the others, never set back.
     Column("empty_replies", Integer, nullable=False),
     Column("reached", String(20)),
 )

@@ -34,7 +34,9 @@ def upgrade() -> None:
         Column("calls", Integer, nullable=False),
         Column("tokens", BigInteger, nullable=False),
         Column("cost", Float, nullable=False),
+        Column("seconds", Float, nullable=False),
         Column("since", Float, nullable=False),
+        Column("all_calls", Integer, nullable=False),
         Column("empty_replies", Integer, nullable=False),
         Column("reached", String(20)),
     )
