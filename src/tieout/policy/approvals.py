@@ -189,7 +189,9 @@ def _change(
 
 
 def _is_visible(store: Store, actor: Actor, approval: Approval) -> bool:
-    is_concerned = actor.name == approval.requested_by or actor.role in REVIEWERS
+    is_concerned = actor.name == approval.requested_by or (
+        actor.role in REVIEWERS and bool(approval.subjects or approval.handed_off)
+    )
     return is_concerned and len(reachable(store, actor, approval.subjects)) == len(approval.subjects)
 
 
