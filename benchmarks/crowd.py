@@ -23,6 +23,7 @@ from benchmarks.rig.sites import open_site
 from benchmarks.rig.verdicts import conclude
 from tieout.runtime.journal import Journal
 from tieout.runtime.state import list_runs
+from tieout.service.running import Watcher
 from tieout.service.underwriting import underwrite
 from tieout.underwriting.mandate import Mandate
 
@@ -49,13 +50,14 @@ def marked_room(folder, number):
 
 
 def result_of(packet, workspace):
-    return result_in(packet.model_copy(update={"adjustments": None}).model_dump_json(), workspace.home)
+    return result_in(packet.model_dump_json(), workspace.home)
 
 
 def alone(number):
     with open_site() as site, patch.dict(os.environ, Model(site.stack, seconds=0).environment):
-        workspace = site.workspace()
-        return result_of(underwrite(workspace, marked_room(site.folder, number), Mandate(), None, UNCACHED), workspace)
+        workspace, room = site.workspace(), marked_room(site.folder, number)
+        deleting = Watcher(on_start=lambda _: shutil.rmtree(room))  # A memo says so if its files have gone.
+        return result_of(underwrite(workspace, room, Mandate(), None, UNCACHED, deleting), workspace)
 
 
 def run_a_crowd(postgres, temporal, count):

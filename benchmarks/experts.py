@@ -18,11 +18,13 @@ from benchmarks.rig.jobs import UNCACHED, room_in
 from benchmarks.rig.models import ANSWERS, Model
 from benchmarks.rig.sites import open_site
 from benchmarks.rig.verdicts import conclude
+from tieout.policy.resources import Resource
 from tieout.runtime.driver import drive
 from tieout.runtime.journal import Journal
 from tieout.runtime.nodes import Run
-from tieout.runtime.state import create, new_run_id
+from tieout.runtime.state import create
 from tieout.service.registry import registry_for
+from tieout.service.running import enter, for_a_new_run
 from tieout.service.underwriting import plan_for
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.mandate import Mandate
@@ -40,12 +42,20 @@ class Panel:
 
 def consult(experts, answers, seconds_a_call=1):
     with open_site() as site:
-        model, workspace, ended = Model(site.stack, seconds_a_call, answers=answers), site.workspace(), {}
+        model, workspace, ended = (
+            Model(site.stack, seconds_a_call, answers=answers),
+            for_a_new_run(site.workspace()),
+            {},
+        )
         plan = plan_for(workspace, room_in(site.folder), Mandate(), None, UNCACHED, web=False)
         plan = plan.model_copy(update={"nodes": tuple(n for n in plan.nodes if n.id in ("extraction", *experts))})
         with patch.dict(os.environ, model.environment):
             registry = registry_for(workspace.store, plan)
-        state = create(workspace.store, new_run_id(), plan, "experts", "benchmark")
+        run_id, owner = workspace.store.holder, workspace.user  # The policy is asked about each of its calls.
+        enter(
+            workspace, Resource(id=run_id, kind="run", name="", owner=owner, classification="internal", via="operator")
+        )
+        state = create(workspace.store, run_id, plan, "experts", "benchmark")
         journal = Journal(workspace.store, state.run_id)
         run = Run(journal, state.shift, registry, lambda step: ended.update({step.node: time.perf_counter()}))
         if drive(run).status != "completed":

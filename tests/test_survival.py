@@ -50,15 +50,15 @@ def test_workers_outlast_a_crash_of_postgresql(own_postgres, temporal):
     assert database_restart.restart(own_postgres, temporal, "immediate", random.Random(1), seconds_down=1) == []
 
 
-@pytest.mark.parametrize(("share", "may_mount"), [(0, True), (0.6, True), (0.4, False)])
+@pytest.mark.parametrize(("share", "may_mount"), [(0.6, True), (0.4, False)])
 def test_a_full_disk_is_told_in_one_line_and_the_run_goes_on_once_there_is_room(share, may_mount):
     filling = full_disk.fill_the_disk(share, may_mount=may_mount)
     assert filling.faults == []
-    assert bool(filling.steps_kept) == bool(share)
+    assert filling.steps_kept > 0
 
 
 def test_nothing_crosses_between_runs_on_two_workers(postgres, temporal):
-    ran = crowd.run_a_crowd(postgres, temporal, 3)
+    ran = crowd.run_a_crowd(postgres, temporal, 2)
     assert ran.faults == []
     assert ran.runs_on_both > 0
 

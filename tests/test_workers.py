@@ -135,7 +135,7 @@ def test_a_budget_holds_across_two_workers(cluster):
     client.wait_until(lambda: cluster.model.held == len(EXPERTS), "every expert had asked")
     cluster.model.release()
     journal = cluster.site.journal_of(client)
-    assert client.ended().returncode == 3 and "--max-calls was reached" in client.err
+    assert client.ended().returncode == 3 and "--max-calls 20 had no room" in client.err
     assert cluster.sent().total() == 20
     assert len({journal.workers()[step.node] for step in journal.steps(sent=True)}) == 2
 
