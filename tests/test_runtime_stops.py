@@ -3,6 +3,7 @@
 import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import pytest
 from scripted import Number, Rig, Scripted, asks, calls, double, tool
@@ -50,13 +51,17 @@ def test_a_bad_reply_that_was_paid_for_is_repaired_and_not_asked_for_again(store
     assert (rig.journal.output("a")["seen"], Usage.in_steps(rig.journal.steps()).cost_usd) == ([[{"n": 1}]], 2)
 
 
-def test_cancelling_cuts_off_a_call_that_would_never_return(store):
+@pytest.mark.parametrize(
+    ("stop", "status"), [(control.cancel, "cancelled"), (partial(control.pause, now=True), "paused")]
+)
+def test_a_call_that_would_never_return_can_be_cut_off(store, stop, status):
     async def silent(_):
-        control.cancel(rig.journal)
+        stop(rig.journal)
         await asyncio.Event().wait()
 
     rig = Rig(store, {"a": Scripted(asks("p"))}, models=[silent])
-    assert (rig.drive(), rig.journal.steps(), rig.journal.stops()["a"].reason) == ("cancelled", [], "interrupted")
+    with locked(store, rig.journal.run_id):
+        assert (rig.drive(), rig.journal.steps(), rig.journal.stops()["a"].reason) == (status, [], "interrupted")
 
 
 def test_a_driver_whose_run_has_been_claimed_writes_nothing_more(store):

@@ -45,7 +45,7 @@ def view(run: RunView) -> Iterator[Line]:
 
 def standing(run: RunSummary) -> Iterator[Line]:
     go_on = f"To go on: tieout resume {run.run_id}"
-    next_steps = {"paused": go_on, "pausing": f"It stops when its calls in flight return. {go_on}"}
+    next_steps = {"paused": go_on, "pausing": f"It stops when its calls in flight return, or with --now. {go_on}"}
     yield f"Run {run.run_id} is {run.status}. {next_steps.get(run.status, '')}".rstrip()
 
 

@@ -39,6 +39,7 @@ def show(run: RunId, json: Json = False) -> None:
 def pause(
     run: RunId,
     wait: Annotated[float, typer.Option(min=0, metavar="SECONDS", help="How long to wait for calls in flight.")] = 30,
+    now: Annotated[bool, typer.Option("--now", help="Cut off the calls in flight, as when no worker is left.")] = False,
     json: Json = False,
 ) -> None:
     """Stop a run before its next call, keeping all that it has done."""
@@ -47,7 +48,7 @@ def pause(
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        paused = controlling.pause(workspace, run, wait)
+        paused = controlling.pause(workspace, run, wait, now=now)
     present.show(paused, present_runs.standing, json=json)
 
 

@@ -79,13 +79,13 @@ def claim(
     return change(journal.store, journal.run_id, lambda now: _if_still(seen, now, changes), also)
 
 
-def pause(journal: Journal) -> RunState:
-    """Its agents stop before their next calls. Those in flight are paid for, so they are waited for and kept."""
+def pause(journal: Journal, *, now: bool = False) -> RunState:
+    """Its agents stop before their next calls. Those in flight are waited for and kept, unless it is to be `now`."""
 
     def decide(state: RunState) -> Changes | None:
         if state.status in DRIVEN:
             is_at_work = _has_open_nodes(journal) if state.on_workers else is_locked(journal.store, journal.run_id)
-            return {"status": "pausing" if is_at_work else "paused"}
+            return {"status": "pausing" if is_at_work and not now else "paused"}
         if state.status in (*_ENDED, "stopped", "failed"):
             raise TieoutError(
                 f"Run {state.run_id} is not running, so it cannot be paused. It is {state.status}.", code="conflict"

@@ -32,10 +32,10 @@ class Edited(BaseModel, frozen=True):
     runs_again: tuple[str, ...]
 
 
-def pause(workspace: Workspace, run: str, wait_seconds: float = 0) -> RunSummary:
+def pause(workspace: Workspace, run: str, wait_seconds: float = 0, *, now: bool = False) -> RunSummary:
     """It is `pausing` until the calls in flight have returned."""
     journal, deadline = history.in_charge_of(workspace, run), time.monotonic() + wait_seconds
-    control.pause(journal)
+    control.pause(journal, now=now)
     audit.record(workspace.store, workspace.user, "pause", journal.run_id)
     while (
         summary := history.summary_of(workspace, journal.run_id)
