@@ -19,7 +19,7 @@ from test_run_commands import printed
 import tieout
 from tieout.policy import audit
 from tieout.server import door
-from tieout.service import deleting, history, operating, sampling
+from tieout.service import deleting, operating, sampling, showing
 from tieout.service.dispatching import take_up
 from tieout.service.workspace import open_workspace
 from tieout.store import team_tables
@@ -66,7 +66,7 @@ def test_logs_and_errors_hold_no_secret_text_sql_or_stack(firm, caplog, monkeypa
     def broken(*_):
         raise RuntimeError("SELECT quince FROM a.b@example.com")
 
-    monkeypatch.setattr(history, "show", broken)
+    monkeypatch.setattr(showing, "show", broken)
     with caplog.at_level(logging.INFO, "tieout"):
         answers = [
             firm.ana("GET", "runs/abc?q=quince"),

@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from tieout.cli.present import Line, dollars
 from tieout.runtime.state import RunSummary
 from tieout.service.controlling import Edited
-from tieout.service.history import Runs, RunView
+from tieout.service.history import Runs
+from tieout.service.showing import RunView
 
 _STYLES = {"done": "", "waiting": "dim", "running": "cyan", "paused": "yellow", "interrupted": "yellow"}
 

@@ -29,11 +29,11 @@ def runs(json: Json = False) -> None:
 def show(run: RunId, json: Json = False) -> None:
     """Show how a run stands, node by node, and what to do next."""
     from tieout.cli import present, present_runs
-    from tieout.service import history
+    from tieout.service import showing
     from tieout.service.workspace import open_workspace
 
     with open_workspace() as workspace:
-        present.show(history.show(workspace, run), present_runs.view, json=json)
+        present.show(showing.show(workspace, run), present_runs.view, json=json)
 
 
 def pause(

@@ -100,7 +100,7 @@ def listed(store: Store, actor: Actor, status: Status | None, cursor: str | None
     """Newest first. One that has expired is no longer waiting for anyone, so is not among the pending."""
     conditions = [approvals.c.status == status] if status else []
     conditions += [approvals.c.expires_at > datetime.now(UTC)] * (status == "pending")
-    for rows in newest_first(store, approvals, cursor, *conditions):
+    for rows in newest_first(store, approvals, select(approvals).where(*conditions), cursor):
         yield from (one for row in rows if _is_visible(store, actor, one := Approval(**row._asdict())))
 
 

@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any, Generic, Protocol, TypeVar
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Row, Table, select
+from sqlalchemy import ColumnElement, Row, Select, Table
 
 from tieout.store.database import Store
 
@@ -48,10 +48,10 @@ def page_of(items: Iterable[Listed], limit: int) -> tuple[list[Listed], str | No
 
 
 def newest_first(
-    store: Store, table: Table, cursor: str | None, *conditions: ColumnElement[bool]
+    store: Store, table: Table, rows_of: Select[*tuple[Any, ...]], cursor: str | None
 ) -> Iterator[Sequence[Row[*tuple[Any, ...]]]]:
     """The principal's rows, in batches."""
-    query = select(table).filter_by(principal=store.principal).where(*conditions)
+    query = rows_of.where(table.c.principal == store.principal)
     query = query.order_by(table.c.created_at.desc(), table.c.id.desc()).limit(_BATCH)
     while True:
         yield (rows := store.rows(query.where(before(cursor, table.c.created_at, table.c.id)) if cursor else query))

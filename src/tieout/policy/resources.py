@@ -1,11 +1,13 @@
 """Documents, collections, runs and exports as things that have an owner, an access list and a classification."""
 
+import json
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, Field
-from sqlalchemy import ColumnElement, Connection, bindparam, select, update
+from sqlalchemy import ColumnElement, Connection, Row, Text, bindparam, cast, select, update
 
 from tieout.policy.errors import denied, not_found
 from tieout.policy.paging import newest_first
@@ -19,10 +21,14 @@ Kind = Literal["document", "collection", "run", "export"]
 Level = Literal["read", "write", "own"]
 Grantee = Annotated[str, Field(pattern=f"^({NAME}|role:(analyst|reviewer|admin))$")]
 AccessList = Annotated[dict[Grantee, Literal["read", "write"]], Field(max_length=1_000)]
+_ROWS_KEPT = 50_000
 _RANKS: dict[Level | None, int] = {None: 0, "read": 1, "write": 2, "own": 3}
-_BY_ID = select(resources).where(
-    resources.c.principal == bindparam("tenant"), resources.c.id.in_(bindparam("ids", expanding=True))
-)
+# Each request reads these rows afresh, so the statements are built once, and a row that is unchanged is parsed once.
+_JSON = ("access", "sources", "paid_sources", "standing")
+_ROWS = select(*(cast(column, Text).label(column.name) if column.name in _JSON else column for column in resources.c))
+_OWN = _ROWS.where(resources.c.principal == bindparam("tenant"))
+_BY_ID = _OWN.where(resources.c.id.in_(bindparam("ids", expanding=True)))
+_INSIDE = _OWN.where(resources.c.parent == bindparam("collection"), resources.c.kind == "document")
 
 
 class Standing(BaseModel, frozen=True):
@@ -91,7 +97,7 @@ def note_paid_source(store: Store, resource_id: str, source: str) -> None:
 def load(store: Store, ids: Collection[str]) -> dict[str, Resource]:
     """Whoever may see them."""
     rows = store.rows(_BY_ID, tenant=store.principal, ids=list(ids)) if ids else ()
-    return {row.id: Resource(**row._asdict()) for row in rows}
+    return {resource.id: resource for resource in map(_parsed, rows)}
 
 
 def list_in_force(store: Store, resource: Resource) -> dict[str, str]:
@@ -103,8 +109,18 @@ def list_in_force(store: Store, resource: Resource) -> dict[str, str]:
 
 
 def every(store: Store, *conditions: ColumnElement[bool]) -> list[Resource]:
-    query = select(resources).filter_by(principal=store.principal).where(*conditions)
-    return [Resource(**row._asdict()) for row in store.rows(query.order_by(resources.c.created_at, resources.c.id))]
+    return list(map(_parsed, store.rows(_OWN.where(*conditions), tenant=store.principal)))
+
+
+def inside(store: Store, actor: Actor, collection_id: str) -> list[Reached]:
+    """The documents of a collection that the actor may read."""
+    rows = store.rows(_INSIDE, tenant=store.principal, collection=collection_id)
+    return within_reach(store, actor, map(_parsed, rows))
+
+
+def forget() -> None:
+    """After a deletion."""
+    _parsed.cache_clear()
 
 
 def reachable(store: Store, actor: Actor, ids: Collection[str]) -> list[Reached]:
@@ -132,8 +148,8 @@ def readers_of(store: Store, ids: Collection[str], *roles: Role) -> list[str]:
 
 def listed(store: Store, actor: Actor, cursor: str | None, *conditions: ColumnElement[bool]) -> Iterator[Reached]:
     """Newest first."""
-    for rows in newest_first(store, resources, cursor, *conditions):
-        yield from within_reach(store, actor, [Resource(**row._asdict()) for row in rows])
+    for rows in newest_first(store, resources, _ROWS.where(*conditions), cursor):
+        yield from within_reach(store, actor, map(_parsed, rows))
 
 
 def within_reach(store: Store, actor: Actor, candidates: Iterable[Resource]) -> list[Reached]:
@@ -142,9 +158,14 @@ def within_reach(store: Store, actor: Actor, candidates: Iterable[Resource]) -> 
     while latest := load(store, {r for one in latest.values() for r in (one.parent, *one.sources) if r} - known.keys()):
         known |= latest
     reach = _Reach(actor, known)
-    return [
-        Reached.model_construct(**{**vars(known[id_]), **found}) for id_ in asked if (found := reach.of(id_))["level"]
-    ]
+    return [Reached(**vars(known[id_]) | found) for id_ in asked if (found := reach.of(id_))["level"]]
+
+
+@lru_cache(_ROWS_KEPT)
+def _parsed(row: Row[*tuple[Any, ...]]) -> Resource:
+    return Resource(
+        **{name: json.loads(value or "null") if name in _JSON else value for name, value in row._asdict().items()}
+    )
 
 
 class _Reach:

@@ -1,10 +1,14 @@
 """What every request passes before any route sees it, or its body is read. So no route can forget to ask who calls."""
 
+import asyncio
 import logging
 import secrets
 import time
 import traceback
+from collections.abc import AsyncIterator
+from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
@@ -21,6 +25,8 @@ from tieout.service.workspace import Workspace
 PUBLIC = ("/health", "/openapi.json")
 MAX_JSON_BYTES, MAX_UPLOAD_BYTES = 2 * 2**20, 2 * 2**30
 _LOG = logging.getLogger("tieout.server")
+_AT_ONCE = {"sqlite": 1, "postgresql": 3}  # A server leaves time to spare while it answers.
+_LONGEST_TURN_SECONDS = 0.03
 _SAFE = [
     (b"cache-control", b"no-store"),
     (b"x-content-type-options", b"nosniff"),
@@ -48,6 +54,7 @@ class Door:
     def __init__(self, app: ASGIApp, workspace: Workspace, traffic: Traffic) -> None:
         self._app, self._workspace, self._traffic = app, workspace, traffic
         self._buckets: dict[str, _Bucket] = {}
+        self._turns = asyncio.Semaphore(_AT_ONCE[workspace.store.engine.dialect.name])
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] != "http":
@@ -62,10 +69,13 @@ class Door:
                 message["headers"] = [*message["headers"], *_SAFE, (b"x-request-id", request_id.encode())]
             await send(message)
 
+        turn = AsyncExitStack()
         try:
             headers = Headers(scope=scope)
             if scope["path"] not in PUBLIC:
-                actor = await run_in_threadpool(authenticate, self._workspace.store, bearer_in(headers))
+                secret = bearer_in(headers)
+                await turn.enter_async_context(self._turn())
+                actor = await run_in_threadpool(authenticate, self._workspace.store, secret)
                 self._admit(actor)
                 scope["workspace"] = self._workspace.as_(actor)
             await RequestBodyLimitMiddleware(self._app, _room_for(scope, headers))(scope, receive, stamped)
@@ -73,6 +83,8 @@ class Door:
             _log_failure(request_id, error)
             if not status:
                 await answer_to(error)(scope, receive, stamped)
+        finally:
+            await turn.aclose()
         # The route's pattern, not the path or the query, which hold whatever a client typed.
         route, seconds = getattr(scope.get("route"), "path", "-"), time.perf_counter() - started
         method = scope["method"] if route != "-" and scope["method"] in scope["route"].methods else "-"
@@ -82,6 +94,18 @@ class Door:
         if actor:
             self._traffic.note(actor.tenant, method, route, status, seconds)
         return None
+
+    @asynccontextmanager
+    async def _turn(self) -> AsyncIterator[None]:
+        """Threads that vie for the interpreter do half as much as ones that take turns. A slow one gives way."""
+        await self._turns.acquire()
+        give_up = cache(self._turns.release)  # Once only.
+        timer = asyncio.get_running_loop().call_later(_LONGEST_TURN_SECONDS, give_up)
+        try:
+            yield
+        finally:
+            timer.cancel()
+            give_up()
 
     def _admit(self, actor: Actor) -> None:
         most = actor.settings.requests_per_minute

@@ -20,10 +20,11 @@ from tieout.runtime.state import DRIVEN, RunSummary
 from tieout.server.calls import Body, Caller, Cursor, Key, Limit, Number, PathId, written
 from tieout.server.door import bearer_in
 from tieout.server.work import within
-from tieout.service import controlling, feedback, gateway, history, resuming
+from tieout.service import controlling, feedback, gateway, history, resuming, showing
 from tieout.service.controlling import Edited
 from tieout.service.gateway import Id
-from tieout.service.history import RunView, Trace
+from tieout.service.history import Trace
+from tieout.service.showing import RunView
 from tieout.service.tracing_claims import RatedClaim
 from tieout.service.workspace import Workspace
 
@@ -57,7 +58,7 @@ def list_runs(caller: Caller, limit: Limit = 50, cursor: Cursor = None) -> Page[
 
 @router.get("/runs/{run_id}")
 def get_run(caller: Caller, run_id: PathId) -> RunView:
-    return history.show(caller, run_id)
+    return showing.show(caller, run_id)
 
 
 @router.get("/runs/{run_id}/events", response_class=Response, responses={200: {"content": {"text/event-stream": {}}}})
@@ -66,7 +67,7 @@ def follow_run(caller: Caller, request: Request, run_id: PathId) -> Response:
     run_id, secret = history.summary_of(caller, run_id).run_id, bearer_in(request.headers)
 
     def look() -> RunView:  # As the caller is now: a token may be revoked, or access withdrawn, while it streams.
-        return history.show(caller.as_(authenticate(caller.store, secret)), run_id)
+        return showing.show(caller.as_(authenticate(caller.store, secret)), run_id)
 
     return StreamingResponse(_events(look), media_type="text/event-stream", headers={"X-Accel-Buffering": "no"})
 

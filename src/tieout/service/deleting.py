@@ -12,11 +12,10 @@ from tieout.policy.risk import Subject
 from tieout.policy.tenants import strictest
 from tieout.runtime import control
 from tieout.runtime.journal import Journal
-from tieout.service import shelves
+from tieout.service import shelves, showing
 from tieout.service.orders import Order, Prepared
 from tieout.service.papers import FOLDERS
 from tieout.service.workspace import Workspace
-from tieout.store import team_tables
 
 _WHAT_GOES = {
     "document": "the document {name}, with all its versions and every run and export that was made from it",
@@ -35,8 +34,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
     """Of a collection's documents, those that are not the asker's to delete are left, and keep its classification."""
     store, actor = workspace.store, workspace.actor
     named = resources.require(store, actor, order.resource_id or "", None, "own")
-    table = team_tables.resources
-    inside = resources.listed(store, actor, None, table.c.parent == named.id, table.c.kind == "document")
+    inside = resources.inside(store, actor, named.id)
     chosen = [named, *(document for document in inside if document.level == "own")]
     gone = erasure.with_all_made_from(store, [resource.id for resource in chosen])
     runs = {resource.id: resource for resource in gone if resource.kind == "run"}
@@ -77,7 +75,8 @@ def _erase(workspace: Workspace, ids: Collection[str]) -> int:
         for path in (workspace.home / folder).glob(f"*{resource.id}*"):
             path.unlink(missing_ok=True)
     erasure.erase(store, doomed)
-    shelves.forget()
+    for memory in (shelves, showing, resources):
+        memory.forget()
     for resource in doomed:
         audit.record(store, workspace.user, "erase", resource.id, kind=resource.kind)
     return len(doomed)

@@ -3,8 +3,10 @@
 The queue is the runs' own status, so a restart loses none, and several servers can share it.
 """
 
+import gc
 import logging
 import multiprocessing
+import os
 import threading
 import time
 from collections.abc import Iterator
@@ -83,7 +85,7 @@ class _Dispatcher:
             if self._workspace.cluster:
                 self._hand_over(self._journal(*key))
             elif key not in self.processes and len(self.processes) < self._slots:
-                self.processes[key] = process = self._context.Process(target=take_up, args=key)
+                self.processes[key] = process = self._context.Process(target=_behind_the_server, args=key)
                 process.start()
         if time.monotonic() - self._purged_at > _PURGE_SECONDS:
             self._purged_at = time.monotonic()
@@ -127,6 +129,13 @@ class _Dispatcher:
 
     def _journal(self, tenant: str, run_id: str) -> Journal:
         return Journal(Store(self._workspace.store.engine, tenant), run_id)
+
+
+def _behind_the_server(tenant: str, run_id: str) -> None:
+    if hasattr(os, "nice"):  # Someone is waiting for each request, and a run can spare them the processor.
+        os.nice(5)
+    gc.set_threshold(200_000)  # As for a command.
+    take_up(tenant, run_id)
 
 
 def take_up(tenant: str, run_id: str) -> None:

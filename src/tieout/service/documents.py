@@ -81,7 +81,9 @@ def _filed(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed
     ):
         raise denied("That is not a paid source which you have been granted.")
     names = [_checked(file) for file in files]
-    known = {document.name: document for document in _inside(workspace, collection.id)} if collection else {}
+    known = (
+        {document.name: document for document in resources.inside(store, actor, collection.id)} if collection else {}
+    )
     if len(known.keys() | names) > MAX_FILES:
         raise TieoutError(f"A collection may hold {MAX_FILES:,} documents. Begin another.")
     ids = []
@@ -146,7 +148,11 @@ def chosen(workspace: Workspace, named: Reached | None, document_ids: Sequence[s
     given = resources.reachable(workspace.store, workspace.actor, document_ids)
     if {document.id for document in given if document.kind == "document"} != set(document_ids):
         raise not_found("document")
-    given += _inside(workspace, named.id) if named and named.kind == "collection" else filter(None, [named])
+    given += (
+        resources.inside(workspace.store, workspace.actor, named.id)
+        if named and named.kind == "collection"
+        else filter(None, [named])
+    )
     return sorted({d.id: d for d in given}.values(), key=lambda document: (document.created_at, document.id))
 
 
@@ -175,11 +181,6 @@ def _as_it_now_is(workspace: Workspace, resource_id: str) -> Reached:
     """Even if the user has just shut themselves out of it."""
     as_operator = workspace.actor.model_copy(update={"is_operator": True})
     return resources.require(workspace.store, as_operator, resource_id, None)
-
-
-def _inside(workspace: Workspace, collection_id: str) -> list[Reached]:
-    inside = resources.every(workspace.store, table.c.parent == collection_id, table.c.kind == "document")
-    return resources.within_reach(workspace.store, workspace.actor, inside)
 
 
 def _at_least(workspace: Workspace, document: Reached, filing: Filing) -> None:

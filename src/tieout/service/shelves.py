@@ -38,7 +38,7 @@ def find(workspace: Workspace, query: str, collection_id: str | None, document_i
     if named or document_ids:
         readable = documents.chosen(workspace, named, document_ids)
     else:
-        readable = resources.within_reach(store, actor, resources.every(store, table.c.kind == "document"))
+        readable = list(resources.listed(store, actor, None, table.c.kind == "document"))[::-1]
     switches.must_be_on(store, "search", "search_documents")
     search.must_be_a_query(query)
     files, (risk, _) = as_files(readable), risk_of("search", Subject(strictest(d.classification for d in readable)))

@@ -70,6 +70,8 @@ class Store:
 
         waited, started = seconds_waited(), time.monotonic()
         try:
+            if self.engine.dialect.name == "sqlite":  # It waits by itself, and is never away.
+                return attempt()
             return Retrying(
                 retry=retry_if_exception(is_passing),
                 stop=stop_after_delay(PATIENCE_SECONDS),
