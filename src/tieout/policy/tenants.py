@@ -5,7 +5,7 @@ from datetime import UTC, datetime
 from typing import Annotated, Literal, get_args
 
 from pydantic import BaseModel, Field, ValidationError
-from sqlalchemy import select, update
+from sqlalchemy import bindparam, select, update
 
 from tieout.errors import TieoutError
 from tieout.store.database import LOCAL_OWNER, Store
@@ -16,6 +16,7 @@ Stage = Literal["shadow", "assisted", "low_risk", "chosen"]
 NAME = r"[a-z0-9][a-z0-9._@+-]{0,99}"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 _Domain = Annotated[str, Field(pattern=r"^[a-z0-9-]+(\.[a-z0-9-]+)+$")]
+_SETTINGS = select(tenants.c.settings).filter_by(name=bindparam("tenant"))  # Built once: each tool call reads it.
 
 
 def strictest(classifications: Iterable[Classification]) -> Classification:
@@ -52,7 +53,7 @@ class Tenant(BaseModel, frozen=True):
 
 def settings_of(store: Store) -> TenantSettings:
     """The local tenant needs no setting up."""
-    stored = store.scalar(select(tenants.c.settings).filter_by(name=store.principal))
+    stored = store.scalar(_SETTINGS, tenant=store.principal)
     if stored is None and store.principal != LOCAL_OWNER:
         raise TieoutError(f"There is no tenant {store.principal!r}. Add it with: tieout admin tenant add NAME")
     return TenantSettings.model_validate(stored or {})

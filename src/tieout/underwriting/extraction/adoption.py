@@ -1,5 +1,7 @@
 """The tool that settles the ledger, and those through which other agents read it."""
 
+from functools import lru_cache
+
 from pydantic import BaseModel, Field
 
 from tieout.evidence.quotes import Evidence
@@ -59,6 +61,7 @@ def query_schema(store: Store, request: FieldQuery) -> FieldAnswers:
     return FieldAnswers(deal=deal, disputed=tuple(c.field for c in ledger.conflicts if c.field in deal))
 
 
+@lru_cache(8)  # Each expert's tools open the same one, many times.
 def open_ledger(store: Store, ledger_id: str) -> Ledger:
     try:
         return Ledger.model_validate_json(store.get(ledger_id))
