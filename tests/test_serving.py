@@ -20,7 +20,7 @@ SCHEMATHESIS = Path(COMMAND).with_name("schemathesis")
 
 
 def test_it_starts_with_no_set_up_and_underwrites_an_uploaded_room(tmp_path):
-    with served(log := tmp_path / "log") as (_, printed, client):
+    with served(log := tmp_path / "log") as (server, printed, client):
         assert printed["url"].startswith("http://127.0.0.1:")
         admin = Person(printed["user"], "local", printed["token"], client)
         run = admin.ok("POST", "underwrite", {"collection_id": admin.room(CLEAN)})["run_id"]
@@ -30,6 +30,7 @@ def test_it_starts_with_no_set_up_and_underwrites_an_uploaded_room(tmp_path):
         assert admin.ok("GET", f"runs/{run}/result")["result"]["decision"]["ruling"] == "APPROVE"
         busy = tieout("serve", "--port", printed["url"].rpartition(":")[2])
         assert (busy.returncode, "Choose another --port" in busy.stderr) == (2, True)
+    assert server.returncode == 0
     with served(log) as (_, again, client):
         assert ("token" in again, Person("", "", admin.token, client).ok("GET", "me")["role"]) == (False, "admin")
     assert (admin.token in log.read_text(), "Traceback" in log.read_text()) == (False, False)

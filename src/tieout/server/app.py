@@ -2,8 +2,10 @@
 
 import logging
 import re
+import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 from importlib.metadata import version
 
 import uvicorn
@@ -53,7 +55,9 @@ def serve(
         create_app(workspace, models), access_log=False, log_config=None, server_header=False, ws="none",
         timeout_graceful_shutdown=_GRACE_SECONDS,
     )  # fmt: skip
-    with dispatching(workspace, slots):
+    # Once it has stopped, uvicorn raises the signal again. SIGTERM would then end us before the runs' processes.
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    with suppress(KeyboardInterrupt), dispatching(workspace, slots):
         on_ready()
         uvicorn.Server(config).run([listener])
 
