@@ -12,7 +12,7 @@ from tieout.store.database import Store
 
 CURSOR = r"^[0-9]{1,17}-[0-9a-z_]{1,32}$"
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
-_BATCH = 200
+_BATCH = 64
 
 
 class Listable(Protocol):

@@ -28,7 +28,9 @@ _JSON = ("access", "sources", "paid_sources", "standing")
 _ROWS = select(*(cast(column, Text).label(column.name) if column.name in _JSON else column for column in resources.c))
 _OWN = _ROWS.where(resources.c.principal == bindparam("tenant"))
 _BY_ID = _OWN.where(resources.c.id.in_(bindparam("ids", expanding=True)))
-_INSIDE = _OWN.where(resources.c.parent == bindparam("collection"), resources.c.kind == "document")
+_INSIDE = _OWN.where(resources.c.parent == bindparam("collection"), resources.c.kind == "document").union_all(
+    _OWN.where(resources.c.id == bindparam("collection"))
+)
 
 
 class Standing(BaseModel, frozen=True):
@@ -115,7 +117,7 @@ def every(store: Store, *conditions: ColumnElement[bool]) -> list[Resource]:
 def inside(store: Store, actor: Actor, collection_id: str) -> list[Reached]:
     """The documents of a collection that the actor may read."""
     rows = store.rows(_INSIDE, tenant=store.principal, collection=collection_id)
-    return within_reach(store, actor, map(_parsed, rows))
+    return [found for found in within_reach(store, actor, map(_parsed, rows)) if found.id != collection_id]
 
 
 def forget() -> None:

@@ -13,6 +13,7 @@ from tieout.store.team_tables import tenants
 
 Classification = Literal["public", "internal", "confidential", "restricted"]
 Stage = Literal["shadow", "assisted", "low_risk", "chosen"]
+_LEAST_FIRST = get_args(Classification)
 NAME = r"[a-z0-9][a-z0-9._@+-]{0,99}"
 Name = Annotated[str, Field(pattern=f"^{NAME}$")]
 _Domain = Annotated[str, Field(pattern=r"^[a-z0-9-]+(\.[a-z0-9-]+)+$")]
@@ -20,7 +21,7 @@ _SETTINGS = select(tenants.c.settings).filter_by(name=bindparam("tenant"))  # Bu
 
 
 def strictest(classifications: Iterable[Classification]) -> Classification:
-    return max(classifications, key=get_args(Classification).index, default="public")
+    return max(classifications, key=_LEAST_FIRST.index, default="public")
 
 
 class TenantSettings(BaseModel, frozen=True, extra="forbid", allow_inf_nan=False):

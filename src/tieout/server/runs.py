@@ -20,7 +20,7 @@ from tieout.runtime.state import DRIVEN, RunSummary
 from tieout.server.calls import Body, Caller, Cursor, Key, Limit, Number, PathId, written
 from tieout.server.door import bearer_in
 from tieout.server.work import within
-from tieout.service import controlling, feedback, gateway, history, resuming, showing
+from tieout.service import controlling, feedback, history, resuming, showing
 from tieout.service.controlling import Edited
 from tieout.service.gateway import Id
 from tieout.service.history import Trace
@@ -73,8 +73,8 @@ def follow_run(caller: Caller, request: Request, run_id: PathId) -> Response:
 
 
 @router.get("/runs/{run_id}/result")
-def get_result(caller: Caller, run_id: PathId) -> gateway.Result:
-    return gateway.result(caller, run_id)
+def get_result(caller: Caller, run_id: PathId) -> showing.Result:
+    return showing.result(caller, run_id)
 
 
 @router.get("/runs/{run_id}/trace")

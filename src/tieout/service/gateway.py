@@ -2,19 +2,19 @@
 
 from typing import Annotated, Literal
 
-from pydantic import BaseModel, Field, JsonValue
+from pydantic import BaseModel, Field
 
 from tieout.errors import TieoutError
 from tieout.evidence.quotes import Evidence
-from tieout.policy import audit, resources
+from tieout.policy import resources
 from tieout.policy.errors import stale
 from tieout.policy.findings import Redactable
-from tieout.policy.resources import Reached, Standing
+from tieout.policy.resources import Reached
 from tieout.policy.risk import Subject, risk_of
 from tieout.runtime.state import RunSummary
-from tieout.service import acting, history
+from tieout.service import acting, history, showing
 from tieout.service.orders import Order, Outcome
-from tieout.service.papers import PATH_KEYS, Format, result_of, standing_of
+from tieout.service.papers import Format
 from tieout.service.workspace import Workspace
 
 NAME = "research.execute_or_preview"
@@ -59,13 +59,6 @@ class Reply(Outcome, frozen=True):
     )
 
 
-class Result(BaseModel, frozen=True):
-    run_id: str
-    workflow: str
-    standing: Standing
-    result: dict[str, JsonValue] = Field(description="What its command prints with --json, less the paths of files.")
-
-
 def execute_or_preview(workspace: Workspace, request: Request) -> Reply:
     if request.action == "read" or (request.intent == "read" and request.action != "handoff"):
         return _read(workspace, request)
@@ -77,20 +70,14 @@ def execute_or_preview(workspace: Workspace, request: Request) -> Reply:
     return Reply(**dict(outcome), task_id=request.task_id)
 
 
-def result(workspace: Workspace, run: str) -> Result:
-    journal = history.finished(workspace, run)
-    plan = journal.state.plan
-    found = result_of(workspace, journal, plan).model_dump(mode="json", exclude_none=True, exclude=set(PATH_KEYS))
-    audit.record(workspace.store, workspace.user, "read_result", journal.run_id)
-    return Result.model_construct(
-        run_id=journal.run_id, workflow=plan.workflow, standing=standing_of(journal), result=found
-    )
-
-
 def _read(workspace: Workspace, request: Request) -> Reply:
     resource = resources.require(workspace.store, workspace.actor, request.resource_id, None)
     run = history.summary_of(workspace, resource.id) if resource.kind == "run" else None
-    listed = result(workspace, resource.id).result["evidence"] if run and run.status in ("completed", "stopped") else []
+    listed = (
+        showing.result(workspace, resource.id).result["evidence"]
+        if run and run.status in ("completed", "stopped")
+        else []
+    )
     quotes = {quote.id: quote for quote in map(Evidence.model_validate, listed if isinstance(listed, list) else ())}
     if lacking := set(request.evidence_ids) - quotes.keys():
         raise stale(f"{len(lacking)} of the evidence ids given are not of this resource. Read it again.")

@@ -1,10 +1,12 @@
-"""How a run stands, node by node."""
+"""How a run stands, node by node, and its result."""
 
 from datetime import UTC, datetime
 from functools import lru_cache
+from typing import Any
 
-from pydantic import Field, JsonValue
+from pydantic import BaseModel, Field, JsonValue
 
+from tieout.policy import audit
 from tieout.policy.resources import DRAFT, Standing
 from tieout.policy.tenants import Classification
 from tieout.runtime.journal import Journal
@@ -14,8 +16,19 @@ from tieout.runtime.state import DRIVEN, RunSummary
 from tieout.service import history
 from tieout.service.endings import calls_cut_off, fault_of, why_it_is_partial
 from tieout.service.origins import staleness
+from tieout.service.papers import PATH_KEYS, result_of, standing_of
 from tieout.service.workspace import Workspace
 from tieout.store.database import Store
+
+_RESULTS_KEPT = 32
+_RESULTS: dict[tuple[str, str, int], dict[str, Any]] = {}  # By tenant, run and version. Access is checked first.
+
+
+class Result(BaseModel, frozen=True):
+    run_id: str
+    workflow: str
+    standing: Standing
+    result: dict[str, Any] = Field(description="What its command prints with --json, less the paths of files.")
 
 
 class NodeStatus(AgentUsage, frozen=True):
@@ -50,9 +63,25 @@ def show(workspace: Workspace, run: str) -> RunView:
     return view.model_copy(update=policy | {"standing": resource.standing.of(view.version)})
 
 
+def result(workspace: Workspace, run: str) -> Result:
+    journal = history.finished(workspace, run)
+    state = journal.state
+    plan, key = state.plan, (workspace.store.principal, journal.run_id, state.version)
+    if (found := _RESULTS.get(key)) is None:
+        found = result_of(workspace, journal, plan).model_dump(mode="json", exclude_none=True, exclude=set(PATH_KEYS))
+        if len(_RESULTS) >= _RESULTS_KEPT:
+            _RESULTS.clear()
+        _RESULTS[key] = found
+    audit.record(workspace.store, workspace.user, "read_result", journal.run_id)
+    return Result.model_construct(
+        run_id=journal.run_id, workflow=plan.workflow, standing=standing_of(journal), result=found
+    )
+
+
 def forget() -> None:
     """After a deletion."""
     _kept.cache_clear()
+    _RESULTS.clear()
 
 
 def _view(store: Store, summary: RunSummary) -> RunView:
