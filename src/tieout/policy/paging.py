@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from sqlalchemy import ColumnElement, Row, Select, Table
 
 from tieout.store.database import Store
+from tieout.store.tables import with_zone
 
 CURSOR = r"^[0-9]{1,17}-[0-9a-z_]{1,32}$"
 _EPOCH, _MICROSECOND = datetime.fromtimestamp(0, UTC), timedelta(microseconds=1)
@@ -57,4 +58,4 @@ def newest_first(
         yield (rows := store.rows(query.where(before(cursor, table.c.created_at, table.c.id)) if cursor else query))
         if len(rows) < _BATCH:
             return
-        cursor = cursor_at(rows[-1].created_at.replace(tzinfo=rows[-1].created_at.tzinfo or UTC), rows[-1].id)
+        cursor = cursor_at(with_zone(rows[-1].created_at), rows[-1].id)

@@ -14,7 +14,7 @@ from tieout.errors import TieoutError
 from tieout.policy.errors import denied
 from tieout.policy.tenants import NAME, TenantSettings, add_tenant, settings_of
 from tieout.store.database import Store
-from tieout.store.tables import Moment
+from tieout.store.tables import Moment, with_zone
 from tieout.store.team_tables import tenants, tokens, users
 
 Role = Literal["analyst", "reviewer", "admin"]
@@ -68,7 +68,7 @@ def operator(store: Store, name: str) -> Actor:
 def authenticate(store: Store, secret: str) -> Actor:
     """Of any tenant."""
     for row in store.rows(_BEARER, digest=digest_of(secret)):
-        if row.expires_at is None or row.expires_at.replace(tzinfo=row.expires_at.tzinfo or UTC) > datetime.now(UTC):
+        if row.expires_at is None or with_zone(row.expires_at) > datetime.now(UTC):
             return Actor(**row._asdict(), tenant=row.principal)
     raise TieoutError("The token is unknown, expired or revoked. Ask an admin for a new one.", code="unauthenticated")
 

@@ -12,6 +12,7 @@ from tieout.store.database import LOCAL_OWNER, Store
 from tieout.store.team_tables import tenants
 
 Classification = Literal["public", "internal", "confidential", "restricted"]
+CLASSIFIED: tuple[Classification, ...] = ("confidential", "restricted")
 Stage = Literal["shadow", "assisted", "low_risk", "chosen"]
 _LEAST_FIRST = get_args(Classification)
 NAME = r"[a-z0-9][a-z0-9._@+-]{0,99}"

@@ -14,10 +14,8 @@ from tieout.runtime.past import in_a_models_place
 from tieout.runtime.plan import Plan
 from tieout.runtime.probes import leave, new_id
 from tieout.runtime.records import Step
-from tieout.runtime.state import DRIVEN, Changes, RunState, change, decomposition
+from tieout.runtime.state import DRIVEN, ENDED, Changes, RunState, change, decomposition
 from tieout.store.locks import is_locked
-
-_ENDED = ("completed", "cancelled")
 
 
 @dataclass(frozen=True)
@@ -86,7 +84,7 @@ def pause(journal: Journal, *, now: bool = False) -> RunState:
         if state.status in DRIVEN:
             is_at_work = _has_open_nodes(journal) if state.on_workers else is_locked(journal.store, journal.run_id)
             return {"status": "pausing" if is_at_work and not now else "paused"}
-        if state.status in (*_ENDED, "stopped", "failed"):
+        if state.status in (*ENDED, "stopped", "failed"):
             raise TieoutError(
                 f"Run {state.run_id} is not running, so it cannot be paused. It is {state.status}.", code="conflict"
             )

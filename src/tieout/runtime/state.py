@@ -18,12 +18,14 @@ from tieout.runtime.plan import Plan
 from tieout.runtime.probes import Probe, leave
 from tieout.store.database import Store, add_once, hash_of
 from tieout.store.locks import is_locked
-from tieout.store.tables import Moment, nodes, probes, runs, spending
+from tieout.store.tables import Moment, nodes, probes, runs, spending, with_zone
 
 RunStatus = Literal[
     "queued", "running", "pausing", "paused", "completed", "stopped", "failed", "interrupted", "cancelled"
 ]
 DRIVEN: tuple[RunStatus, ...] = ("running", "pausing")
+UNDER_WAY: tuple[RunStatus, ...] = (*DRIVEN, "queued")
+ENDED: tuple[RunStatus, ...] = ("completed", "cancelled")
 Changes = dict[str, Any]
 
 
@@ -128,9 +130,7 @@ def _apply(
     run_id, status, now = before.run_id, changes.get("status", before.status), datetime.now(UTC)
     changes = {**changes, "version": before.version + 1}
     if status != before.status:
-        changes |= {"finished_at": None if status in (*DRIVEN, "queued") else now} | (
-            {} if status in DRIVEN else {"shift": None}
-        )
+        changes |= {"finished_at": None if status in UNDER_WAY else now} | ({} if status in DRIVEN else {"shift": None})
     is_handed_over = changes.get("shift", before.shift) != before.shift
     if is_handed_over:
         changes["shift_started_at"] = now if changes["shift"] else None
@@ -157,7 +157,7 @@ def _end_shift(connection: Connection, run: RunState) -> tuple[datetime, list[An
     """When it was last heard from, and the nodes that it leaves open."""
     assert run.shift_started_at
     last = connection.scalar(select(func.max(probes.c.at)).filter_by(run=run.run_id)) or run.shift_started_at
-    ended = max(last if last.tzinfo else last.replace(tzinfo=UTC), run.shift_started_at)
+    ended = max(with_zone(last), run.shift_started_at)
     seconds = (ended - run.shift_started_at).total_seconds()
     connection.execute(update(runs).filter_by(id=run.run_id).values(seconds=runs.c.seconds + seconds))
     connection.execute(update(spending).filter_by(run=run.run_id).values(seconds=spending.c.seconds + seconds))

@@ -1,7 +1,6 @@
 """What routes have in common: the caller, the shapes of ids and pages, and writing once."""
 
 import json
-import re
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, TypeVar
 from urllib.parse import quote
@@ -11,13 +10,13 @@ from fastapi.security import HTTPBearer
 from pydantic import BaseModel, Field, JsonValue, model_validator
 
 from tieout.errors import TieoutError
+from tieout.models.replies import storable
 from tieout.policy.idempotency import once
 from tieout.policy.paging import CURSOR
 from tieout.service.gateway import ApprovalToken, TaskId
 from tieout.service.workspace import Workspace
 
 Result = TypeVar("Result", bound=BaseModel)
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _MAX_DEPTH = 20
 _SCHEME = HTTPBearer(auto_error=False, description="From `tieout admin token issue`.")
 
@@ -48,7 +47,7 @@ Key = Annotated[
 def storable_only(given: Any, depth: int = 0) -> Any:
     if depth > _MAX_DEPTH:
         raise ValueError("It is nested too deeply")
-    if isinstance(given, str) and _UNSTORABLE.search(given):
+    if isinstance(given, str) and storable(given) != given:
         raise ValueError("Text may hold no NUL, and no half of a surrogate pair")
     for inner in (*given, *given.values()) if isinstance(given, dict) else given if isinstance(given, list) else ():
         storable_only(inner, depth + 1)

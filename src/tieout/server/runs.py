@@ -16,7 +16,7 @@ from tieout.policy.paging import Page, cursor_at
 from tieout.policy.people import authenticate
 from tieout.policy.risk import Risk
 from tieout.runtime.probes import Decision, FoundProbe, ProbeFilter
-from tieout.runtime.state import DRIVEN, RunSummary
+from tieout.runtime.state import UNDER_WAY, RunSummary
 from tieout.server.calls import Body, Caller, Cursor, Key, Limit, Number, PathId, written
 from tieout.server.door import bearer_in
 from tieout.server.work import within
@@ -190,7 +190,7 @@ async def _events(look: Callable[[], RunView]) -> AsyncIterator[str]:
             if told.get(node.id) != (node.status, node.steps):
                 told[node.id] = (node.status, node.steps)
                 yield event("node", node, exclude={"params"})
-        is_over = view.status not in (*DRIVEN, "queued")
+        is_over = view.status not in UNDER_WAY
         if is_over or told.get(None) != view.status:
             told[None] = view.status
             yield event("end" if is_over else "run", view, exclude={"nodes"})

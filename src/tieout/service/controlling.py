@@ -17,7 +17,7 @@ from tieout.policy.errors import denied
 from tieout.policy.people import REVIEWERS
 from tieout.runtime import control
 from tieout.runtime.plan import Node
-from tieout.runtime.state import DRIVEN, RunSummary
+from tieout.runtime.state import DRIVEN, UNDER_WAY, RunSummary
 from tieout.service import history
 from tieout.service.titles import title_of
 from tieout.service.workspace import Workspace
@@ -59,7 +59,7 @@ def take_over(workspace: Workspace, run: str) -> RunSummary:
         raise TieoutError(f"Run {journal.run_id} is {status}, so there is nothing to take over.", code="conflict")
     resources.amend(store, journal.run_id, handler=workspace.user)
     audit.record(store, workspace.user, "take_over", journal.run_id)
-    if status in (*DRIVEN, "queued"):
+    if status in UNDER_WAY:
         with suppress(TieoutError):  # It may have ended just now.
             control.pause(journal)
     return history.summary_of(workspace, journal.run_id)

@@ -4,7 +4,7 @@ from tieout.errors import RunStopped, TieoutError
 from tieout.models.faults import FATAL
 from tieout.models.meter import EMPTY_REPLIES, calls_begun, limit_reached
 from tieout.runtime.journal import Journal
-from tieout.runtime.state import DRIVEN, RunState
+from tieout.runtime.state import UNDER_WAY, RunState
 from tieout.runtime.terminator import Stop
 
 # The failures that come of bad input, and whose messages say how to put them right.
@@ -28,7 +28,7 @@ def fault_of(journal: Journal, state: RunState) -> TieoutError | None:
         return None
     if state.status == "cancelled":
         return TieoutError(f"Run {run_id} was cancelled. To begin anew, give its command again.", code="cancelled")
-    if state.status in (*DRIVEN, "queued"):
+    if state.status in UNDER_WAY:
         return RunStopped(f"Run {run_id} has been taken up by another command. See: tieout show {run_id}", run_id)
     if state.status == "failed" and (failed := first_failure(journal)):
         node, stop = failed

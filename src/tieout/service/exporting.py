@@ -14,6 +14,7 @@ from tieout.policy.findings import Finding, Sources, findings_in, redacted
 from tieout.policy.people import is_alone
 from tieout.policy.resources import Reached, Resource, Standing
 from tieout.policy.risk import Subject, risk_of
+from tieout.policy.tenants import CLASSIFIED
 from tieout.runtime.contracts import Tool
 from tieout.runtime.driver import to_its_end
 from tieout.runtime.journal import Journal
@@ -24,8 +25,6 @@ from tieout.service.origins import staleness
 from tieout.service.papers import Format, Paper, paper_of, rendered, standing_of
 from tieout.service.workspace import Workspace
 from tieout.store.database import Store, hash_of
-
-_CLASSIFIED = ("confidential", "restricted")
 
 
 class Export(BaseModel, frozen=True, extra="forbid"):
@@ -147,7 +146,7 @@ def _sources(workspace: Workspace, journal: Journal, run: Reached) -> Sources:
         classified, paid = classified | dict(theirs.classified), paid | set(theirs.paid)
     for file in (file for origin in journal.state.plan.origins for file in files_in(journal.store, origin.upload)):
         document = made_from.get(file.document or "", run)  # A file from a command has the run's own classification.
-        labels: list[str] = [document.classification] if document.classification in _CLASSIFIED else []
+        labels: list[str] = [document.classification] if document.classification in CLASSIFIED else []
         if file.document and document.paid_sources:
             paid.add(file.name)
             labels += (f"of the paid source {name}" for name in document.paid_sources)

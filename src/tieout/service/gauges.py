@@ -9,7 +9,7 @@ from sqlalchemy.exc import SQLAlchemyError
 
 from tieout.policy import budgets, switches
 from tieout.runtime.probes import UNMADE
-from tieout.runtime.state import DRIVEN, list_runs
+from tieout.runtime.state import UNDER_WAY, list_runs
 from tieout.service.workspace import Workspace
 from tieout.store.tables import probes, runs
 from tieout.store.team_tables import approvals
@@ -30,7 +30,7 @@ class Gauges:
 def gauges(workspace: Workspace) -> Gauges:
     workspace.actor.must_be("admin")
     store, now = workspace.store, datetime.now(UTC)
-    current = runs.c.status.in_((*DRIVEN, "queued")) | (runs.c.finished_at > now - _LATELY)
+    current = runs.c.status.in_(UNDER_WAY) | (runs.c.finished_at > now - _LATELY)
     calls = select(probes.c.subject, func.count(), func.count(probes.c.error_code)).group_by(probes.c.subject)
     made = calls.filter_by(principal=store.principal, decision="tool").where(probes.c.outcome.not_in(UNMADE))
     pending = select(func.count()).select_from(approvals).filter_by(principal=store.principal, status="pending")

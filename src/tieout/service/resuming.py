@@ -10,7 +10,7 @@ from tieout.policy import audit, resources
 from tieout.runtime.control import Revision, claim
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
-from tieout.runtime.state import DRIVEN, RunState, RunSummary
+from tieout.runtime.state import DRIVEN, ENDED, RunState, RunSummary
 from tieout.runtime.thresholds import from_environment
 from tieout.service import history
 from tieout.service.guard import INTENTS, admit_run
@@ -25,7 +25,6 @@ if TYPE_CHECKING:
     from tieout.underwriting.packet import Packet
 
 Sources = Literal["stored", "current"]
-_ENDED = ("completed", "cancelled")
 
 
 def resume(
@@ -44,7 +43,7 @@ def resume(
         _join(workspace, journal, state, watcher)
         is_taken_up = state.status == "pausing" and journal.state.status == "paused"
     else:
-        is_taken_up = state.status not in _ENDED
+        is_taken_up = state.status not in ENDED
     if is_taken_up:
         history.in_charge_of(workspace, run)
         work_a_shift(
@@ -88,7 +87,7 @@ def _claim(
     workspace: Workspace, journal: Journal, limits: dict[str, float], sources: Sources | None, *, queued: bool = False
 ) -> RunState:
     state, run_id = journal.state, journal.run_id
-    if state.status in _ENDED or (state.on_workers and state.status in DRIVEN):
+    if state.status in ENDED or (state.on_workers and state.status in DRIVEN):
         raise TieoutError(f"Run {run_id} is now {state.status}. See: tieout show {run_id}", code="conflict")
     run = resources.load(journal.store, [run_id])[run_id]
     if run.standing.of(state.version).state == "final":

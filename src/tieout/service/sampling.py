@@ -9,8 +9,9 @@ from sqlalchemy import select
 
 from tieout.policy import resources
 from tieout.policy.people import REVIEWERS
+from tieout.policy.tenants import CLASSIFIED
 from tieout.runtime.probes import FIRED
-from tieout.runtime.state import DRIVEN, RunSummary
+from tieout.runtime.state import UNDER_WAY, RunSummary
 from tieout.service import history
 from tieout.service.workspace import Workspace
 from tieout.store.tables import probes, ratings, runs
@@ -35,7 +36,7 @@ def sample(workspace: Workspace, size: int, days: int) -> Sample:
     actor.must_be(*REVIEWERS)
     mine = {"principal": store.principal}
     unrated = runs.c.id.not_in(select(ratings.c.run).filter_by(**mine, user=actor.name))
-    recent = (runs.c.started_at > now - timedelta(days=days), runs.c.status.not_in((*DRIVEN, "queued")))
+    recent = (runs.c.started_at > now - timedelta(days=days), runs.c.status.not_in(UNDER_WAY))
     listed = history.runs(workspace, unrated, *recent).runs
     reached = resources.reachable(store, actor, [run.run_id for run in listed])
     queries = {
@@ -48,7 +49,7 @@ def sample(workspace: Workspace, size: int, days: int) -> Sample:
     }
     marked = {reason: {run_id for (run_id,) in store.rows(query)} for reason, query in queries.items()}
     marked["failed"] = {run.run_id for run in listed if run.status in ("failed", "stopped", "interrupted")}
-    marked["classified"] = {run.id for run in reached if run.classification in ("confidential", "restricted")}
+    marked["classified"] = {run.id for run in reached if run.classification in CLASSIFIED}
     weighed = []
     for run in listed:
         reasons = tuple(reason for reason in WEIGHTS if run.run_id in marked[reason])

@@ -12,7 +12,7 @@ from tieout.policy.tenants import Classification
 from tieout.runtime.journal import Journal
 from tieout.runtime.records import AgentUsage, Usage
 from tieout.runtime.reflection import Adjustment, adjustments
-from tieout.runtime.state import DRIVEN, RunSummary
+from tieout.runtime.state import UNDER_WAY, RunSummary
 from tieout.service import history
 from tieout.service.endings import calls_cut_off, fault_of, why_it_is_partial
 from tieout.service.origins import staleness
@@ -87,7 +87,7 @@ def forget() -> None:
 def _view(store: Store, summary: RunSummary) -> RunView:
     journal = Journal(store, summary.run_id)
     state, stops, workers, taken = journal.state, journal.stops(), journal.workers(), journal.steps(payloads=False)
-    is_driven = summary.status in (*DRIVEN, "queued")
+    is_driven = summary.status in UNDER_WAY
     nodes = []
     for node in state.plan.nodes:
         own, stop = [step for step in taken if step.node == node.id], stops.get(node.id)

@@ -11,7 +11,7 @@ from tieout.policy import resources
 from tieout.policy.resources import Reached, Resource
 from tieout.policy.risk import Subject
 from tieout.runtime.plan import Plan
-from tieout.runtime.state import DRIVEN, create, list_runs
+from tieout.runtime.state import UNDER_WAY, create, list_runs
 from tieout.service import documents
 from tieout.service.guard import admit_run
 from tieout.service.orders import Order, Prepared, Signatures
@@ -45,7 +45,7 @@ def prepare(workspace: Workspace, order: Order) -> Prepared:
     reached = admit_run(workspace, run, order.intent, order.models, order.web)
     if order.models:
         check_prices(order.models)
-    if len(list_runs(store, runs.c.status.in_((*DRIVEN, "queued")))) >= actor.settings.open_runs:
+    if len(list_runs(store, runs.c.status.in_(UNDER_WAY))) >= actor.settings.open_runs:
         raise TieoutError("The tenant has as many runs under way as it may. Wait for one to end.", code="rate_limited")
 
     def carry_out(seed: str, _: Signatures) -> str:

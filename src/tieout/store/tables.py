@@ -22,7 +22,14 @@ from sqlalchemy import (
 )
 
 metadata = MetaData()
-Moment = Annotated[datetime, AfterValidator(lambda at: at if at.tzinfo else at.replace(tzinfo=UTC))]  # SQLite drops it.
+
+
+def with_zone(at: datetime) -> datetime:
+    """SQLite drops it."""
+    return at if at.tzinfo else at.replace(tzinfo=UTC)
+
+
+Moment = Annotated[datetime, AfterValidator(with_zone)]
 
 # Original files, parses and large results. Keyed by principal, so that a hash reveals nothing across owners.
 blobs = Table(
