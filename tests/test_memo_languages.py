@@ -16,7 +16,7 @@ from tieout.underwriting.cues import DATA, data_file
 from tieout.underwriting.experts import EXPERTS
 from tieout.underwriting.extraction.fields import field_specs
 from tieout.underwriting.extraction.profiles import Form, Profile
-from tieout.underwriting.packet import Ruling, Severity, Verdict
+from tieout.underwriting.packet import FactStatus, Ruling, Severity, Verdict
 from tieout.underwriting.settings import default_settings
 from tieout.underwriting.topics import topics
 from tieout.underwriting.wording import titled
@@ -24,7 +24,7 @@ from tieout.underwriting.wording import titled
 CHINESE = data_file("wording")
 NOT_FOR_READERS = re.compile(
     r"proposals/|extraction/(?!settling|ledger)|credit/result|experts/(desk|briefs|agent)"
-    r"|(settings|overrides|toml_files|workflow|packet|mandate|difference|public_record|clauses|cues|prose)\.py"
+    r"|(settings|annex|overrides|toml_files|workflow|packet|mandate|difference|public_record|clauses|cues|prose)\.py"
 )
 WORDING_CALLS = {"words", "say", "quoting", "ask", "remedy"}
 
@@ -78,7 +78,17 @@ def templates():
         Profile(file="", form=form, subject=subject).description for form in get_args(Form) for subject in subjects
     }
     names = [*topics(), *EXPERTS, *get_args(Verdict), *get_args(Source.model_fields["status"].annotation)]
-    names += ["missing_information", "extraction", "committee", "questions", "report", "debate", "challenge", "chair"]
+    names += [
+        *get_args(FactStatus),
+        "missing_information",
+        "extraction",
+        "committee",
+        "questions",
+        "report",
+        "debate",
+        "challenge",
+        "chair",
+    ]
     found |= {titled(name) for name in names} | {*Severity, *(ruling.replace("_", " ") for ruling in get_args(Ruling))}
     return (found | {REMOVED}) - {""}
 

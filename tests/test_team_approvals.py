@@ -119,7 +119,7 @@ def test_a_deletion_is_stale_once_more_would_go_with_it(firm, collection, run):
 def test_a_confirmation_is_not_spent_on_an_action_that_then_fails(firm, run, monkeypatch):
     outcome = firm.ana.confirmed(f"runs/{run}/release")
     with monkeypatch.context() as broken:
-        broken.setattr(exporting, "_move_on", lambda *_: 1 / 0)
+        broken.setattr(exporting, "is_alone", lambda *_: 1 / 0)
         assert firm.rex.approve(outcome).status_code == 500
     assert firm.rex.approve(outcome).json()["status"] == "done"
 

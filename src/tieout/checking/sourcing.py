@@ -28,21 +28,19 @@ def faults_in(
         if item is None or document is None or not stands(item, document):
             faults.append(f"citation {evidence_id} is not in the documents")
             continue
-        figures = figures_of(document, document.blocks[item.block])
-        quoted += (figure for figure in figures if figure.start < item.end and figure.end > item.start)
-        quoted += figures_in(item.quote, document.conventions)  # As written, before any scale note.
+        quoted += figures_quoted(item, document)
     if claim.kind == "fact" and not claim.evidence:
         faults.append("it cites nothing")
     values = {operand.name: operand.value for operand in claim.operands}
     faults += (f"{o.name} cites nothing" for o in claim.operands if o.basis == "stated" and not o.evidence)
     for calculation in claim.calculations:
-        if not _recomputes(calculation.formula, values, calculation.value):
+        if not recomputes(calculation.formula, values, calculation.value):
             faults.append(f"{calculation.name} does not recompute")
         values[calculation.name] = calculation.value
+    named = names_repeated(claim.text, names)
     for figure in figures_in(claim.text):
         written = claim.text[figure.start : figure.end]
-        is_named = figure.kind not in ("money", "percent") and re.search(rf"(?<!\d){re.escape(written)}(?!\d)", names)
-        given = is_named or any(_rounds_to(value, figure) for value in values.values())
+        given = written in named or any(_rounds_to(value, figure) for value in values.values())
         if (
             any(map(str.isdigit, written))
             and not given
@@ -52,13 +50,26 @@ def faults_in(
     return faults
 
 
+def figures_quoted(item: Evidence, document: Document) -> list[Figure]:
+    """As the document means them, and as they are written, before any scale note."""
+    figures = figures_of(document, document.blocks[item.block])
+    meant = (figure for figure in figures if figure.start < item.end and figure.end > item.start)
+    return [*meant, *figures_in(item.quote, document.conventions)]
+
+
+def names_repeated(text: str, names: str) -> list[str]:
+    """What looks like a figure in `text`, and is part of a name."""
+    written = (text[f.start : f.end] for f in figures_in(text) if f.kind not in ("money", "percent")) if names else ()
+    return [one for one in written if re.search(rf"(?<!\d){re.escape(one)}(?!\d)", names)]
+
+
 def stands(item: Evidence, document: Document) -> bool:
     """Whether the quote is in this version of the document, at the place that it gives."""
     in_range = document.version == item.version and item.block < len(document.blocks)
     return in_range and document.blocks[item.block].text[item.start : item.end] == item.quote
 
 
-def _recomputes(formula: str, values: Mapping[str, float], value: float) -> bool:
+def recomputes(formula: str, values: Mapping[str, float], value: float) -> bool:
     try:
         return math.isclose(evaluate(formula, values), value, rel_tol=1e-9, abs_tol=1e-9)
     except FormulaError:

@@ -14,6 +14,7 @@ from tieout.cli.options import Json
 from tieout.cli.research import research
 from tieout.cli.search import search
 from tieout.cli.underwrite import diff, settings, underwrite
+from tieout.cli.verify import verify
 from tieout.errors import RunStopped, TieoutError
 
 EXIT_BAD_INPUT, EXIT_STOPPED = 2, 3
@@ -53,7 +54,7 @@ for command in (runs.runs, runs.show, runs.pause, runs.edit, runs.resume, runs.c
     app.command()(command)
 for command in (insight.trace, insight.traces, insight.replay, insight.feedback, insight.stats, insight.tools):
     app.command()(command)
-for command in (approving.export, approving.submit, approving.release, approving.delete):
+for command in (approving.export, verify, approving.submit, approving.release, approving.delete):
     app.command()(command)
 for command in (approving.approvals, approving.approve, approving.sample, serving.serve, serving.mcp):
     app.command()(command)

@@ -18,11 +18,15 @@ Key = Annotated[
 
 
 class Format(StrEnum):
+    PDF = "pdf"
+    DOCX = "docx"
+    XLSX = "xlsx"
+    BUNDLE = "bundle"
     HTML = "html"
     MD = "md"
 
 
-_BY_SUFFIX = {".html": Format.HTML, ".htm": Format.HTML, ".md": Format.MD, ".markdown": Format.MD}
+_BY_SUFFIX = {f".{one}": one for one in Format} | {".zip": Format.BUNDLE, ".htm": Format.HTML, ".markdown": Format.MD}
 
 
 class Redaction(StrEnum):
@@ -41,6 +45,9 @@ def export(
         Format | None, typer.Option("--format", case_sensitive=False, help="[default: by FILE's name]")
     ] = None,
     redact: Annotated[list[Redaction] | None, typer.Option(help="Take out findings of this kind. Repeatable.")] = None,
+    recipient: Annotated[
+        str | None, typer.Option("--for", metavar="USER", help="Put in a bundle the sources that this user may read.")
+    ] = None,
     yes: Yes = False,
     token: Token = None,
     hand_off: HandOff = False,
@@ -49,11 +56,15 @@ def export(
 ) -> None:
     """Write a run's report to a file, after a preview of what it holds that should perhaps not leave."""
     from tieout.cli.confirming import Asking, see_through
+    from tieout.policy.people import plain_name
 
     if not (chosen := format_ or _BY_SUFFIX.get(out.suffix.lower())):
-        raise TieoutError(f"{out.name} does not end in .html or .md. Rename it, or give --format.")
+        raise TieoutError(
+            f"{out.name} does not end in .pdf, .docx, .xlsx, .zip, .html or .md. Rename it, or give --format."
+        )
     kinds = [k.value for k in Redaction if k != Redaction.ALL and {k, Redaction.ALL}.intersection(redact or ())]
-    see_through(Asking(yes, token, hand_off, key, json, out), "export", run, format=chosen.value, redact=kinds)
+    details = {"format": chosen.value, "redact": kinds, "recipient": recipient and plain_name(recipient)}
+    see_through(Asking(yes, token, hand_off, key, json, out), "export", run, **details)
 
 
 def submit(run: RunId, yes: Yes = False, token: Token = None, key: Key = None, json: Json = False) -> None:

@@ -128,7 +128,7 @@ def _conclude(workspace: Workspace, asking: Asking, intent: str, resource_id: st
     if outcome.export_id:
         name, data = exporting.download(workspace, outcome.export_id)
         file = asking.out or workspace.home / "exports" / f"{outcome.export_id}-{name}"
-        write(file, data.decode(), "the export")
+        write(file, data, "the export")
     said = {
         "done": f"Wrote {file}" if file else _DONE.get(intent, f"Run {outcome.run_id} is queued for the server."),
         "shadowed": "All is in order, but the tenant is in the shadow stage, so nothing was done.",

@@ -69,7 +69,7 @@ class ReportFiles(BaseModel, frozen=True):
 
 
 class Report(BaseModel, frozen=True):
-    kind: Literal["memo", "research"] = "memo"
+    kind: Literal["memo", "research", "check"] = "memo"
     language: Language = "en"
     title: str
     subtitle: str
@@ -79,6 +79,7 @@ class Report(BaseModel, frozen=True):
     sections: tuple[Section, ...]
     evidence: tuple[Evidence, ...]
     titles: dict[str, str] = Field(default={}, description="What the web pages that it cites are called, by URL.")
+    names: tuple[str, ...] = Field(default=(), description="What a claim may repeat, digits and all, with no quote.")
 
     def claims(self) -> Iterator[Claim]:
         """Every claim, in reading order."""

@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Callable, Iterable, Sequence, Set
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from pathlib import Path, PurePosixPath
 from typing import Any, TypeVar
 
@@ -51,6 +52,17 @@ class Collection:
             return built
 
 
+def parses_of(store: Store, content: str) -> list[str]:
+    """Each that some version of the readers has made of these bytes, the latest first."""
+    rows = store.rows(select(*parses.c["reader", "parse"]).filter_by(principal=store.principal, content=content))
+    latest_first = sorted(rows, key=lambda row: -int("".join(takewhile(str.isdigit, row.reader))))
+    return list(dict.fromkeys(row.parse for row in latest_first))
+
+
+def stored_parse(store: Store, parse: str) -> list[Document]:
+    return _DOCUMENTS.validate_json(store.get(parse))
+
+
 class Library:
     def __init__(self, store: Store) -> None:
         self._store = store
@@ -81,8 +93,7 @@ class Library:
         """The fetched pages that some quotes come from, as they stood then."""
         found: list[Document] = []
         for url, content in dict.fromkeys((quote.url, quote.version) for quote in evidence if quote.url):
-            query = select(parses.c.parse).filter_by(principal=self._store.principal, content=content)
-            if parse := self._store.scalar(query.order_by(parses.c.reader.desc())):
+            for parse in parses_of(self._store, content)[:1]:
                 found += self._documents(_Entry(name=url, parse=parse, is_from_the_web=True))
         return found
 
@@ -127,7 +138,7 @@ class Library:
         if entry.parse is None:
             return [Document(entry.name, "", problems=(entry.refusal or "",))]
         if entry.parse not in self._parsed:
-            self._parsed[entry.parse] = _DOCUMENTS.validate_json(self._store.get(entry.parse))
+            self._parsed[entry.parse] = stored_parse(self._store, entry.parse)
         documents = self._parsed[entry.parse]
         url = entry.name if entry.is_from_the_web else None
         return [replace(d, file=entry.name + d.file.removeprefix(documents[0].file), url=url) for d in documents]

@@ -118,7 +118,7 @@ class Tools:
             if not reply.export_id:
                 return Reply(**dict(reply))
             name, data = exporting.download(workspace, reply.export_id)
-            write(file := workspace.home / "exports" / f"{reply.export_id}-{name}", data.decode(), "the export")
+            write(file := workspace.home / "exports" / f"{reply.export_id}-{name}", data, "the export")
             return Reply(**dict(reply), file=str(file))
 
     def _must_be_of_the_folders(self, workspace: Workspace, run_id: str, intent: str) -> None:

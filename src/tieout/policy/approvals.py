@@ -104,6 +104,13 @@ def listed(store: Store, actor: Actor, status: Status | None, cursor: str | None
         yield from (one for row in rows if _is_visible(store, actor, one := Approval(**row._asdict())))
 
 
+def given_for(store: Store, resource_id: str) -> list[Approval]:
+    """Those that were approved, oldest first, whoever may see them."""
+    about = approvals.c.preview["resource_id"].as_string() == resource_id
+    query = select(approvals).filter_by(principal=store.principal, status="approved").where(about)
+    return [Approval(**row._asdict()) for row in store.rows(query.order_by(approvals.c.created_at))]
+
+
 def by_token(store: Store, actor: Actor, token: str) -> Approval:
     query = select(approvals).filter_by(principal=store.principal, token_hash=digest_of(token), requested_by=actor.name)
     for row in store.rows(query):

@@ -23,7 +23,7 @@ _NOT_TEXT = frozenset(["id", "version", "evidence", "run_id", "kind", "type", "h
 
 
 class Finding(BaseModel, frozen=True):
-    kind: Literal[Redactable, "stale_source", "partial_run"]
+    kind: Literal[Redactable, "stale_source", "partial_run", "withheld_source"]
     detail: str
     can_redact: bool = True
     times: int = Field(default=1, description="How often it stands in the report.")
@@ -67,10 +67,15 @@ def redacted(report: _Tree, sources: Sources, kinds: Collection[Redactable]) -> 
     def entry(tree: _Tree) -> _Tree:
         if "quote" in tree and tree.get("id") in hidden:
             return tree | {"quote": REDACTED, "file": REDACTED} | dict.fromkeys(("section", "context", "sheet", "cell"))
+        if "field" in tree and not hidden.isdisjoint(tree.get("evidence", ())):  # A fact.
+            return tree | {"value": REDACTED, "parts": []} | dict.fromkeys(("scope", "period", "as_of", "unit"))
+        if "resolution" in tree and any(not hidden.isdisjoint(fact["evidence"]) for fact in tree["values"]):
+            return tree | {"resolution": REDACTED}
         if _is_a_claim(tree) and (tree in unverified or not hidden.isdisjoint(tree["evidence"])):
             if "verdict" in tree:  # A draft's own words stay, with their verdict.
                 return tree | {"reason": REDACTED, "source_says": None, "formula": None}
-            return tree | {"text": REDACTED, "kind": "inference", "formula": None, "operands": [], "calculations": []}
+            blanked = dict.fromkeys(tree.keys() & {"text", "mitigation"}, REDACTED)
+            return tree | blanked | {"kind": "inference", "formula": None, "operands": [], "calculations": []}
         return tree
 
     def text(words: str) -> str:

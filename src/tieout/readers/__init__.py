@@ -5,6 +5,7 @@ import importlib
 import io
 import zipfile
 from collections import Counter
+from contextlib import suppress
 from pathlib import PurePosixPath
 
 from tieout.evidence.document import Document
@@ -25,6 +26,7 @@ _MODULES = {
     ".markdown": "markdown", ".txt": "text", ".webpage": "webpage",
 }  # fmt: skip
 _ZIPPED = ("word", "workbook", "slides")
+_HOLDERS = ("mail",)
 _DRAFTED = (".docx", ".pptx")  # Their readers mark what only a draft needs.
 _SAVE_AS = {
     ".doc": ".docx",
@@ -63,6 +65,18 @@ def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
         unique = inner if seen[inner] == 1 else f"{path.stem} ({seen[inner]}){path.suffix}"
         documents += read_file(f"{name}/{unique}", content, depth + 1)
     return documents
+
+
+def attachment_in(name: str, data: bytes, version: str) -> bytes:
+    """The bytes of what is attached to a file, at any depth, and has that hash."""
+    waiting = [(name, data, 0)]
+    for name, data, depth in waiting:
+        if hashlib.sha256(data).hexdigest() == version:
+            return data
+        if _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
+            with suppress(Unreadable):
+                waiting += ((*inner, depth + 1) for inner in read_pieces(suffix, data, depth).attachments)
+    raise KeyError(version)
 
 
 def read_pieces(suffix: str, data: bytes, depth: int = 0, *, as_draft: bool = False) -> Reading:

@@ -14,9 +14,13 @@ _KEY_SPACING = 20
 class Line:
     name: str
     style: str
-    path: str
+    points: list[tuple[float, float]]
     dots: list[tuple[float, float]]
     key_y: int
+
+    @property
+    def path(self) -> str:
+        return "M" * bool(self.points) + "L".join(f"{x} {y}" for x, y in self.points)
 
 
 @dataclass(frozen=True)
@@ -46,13 +50,12 @@ def drawn(chart: Chart) -> Drawing:
     lines = []
     for number, (name, series) in enumerate(chart.series.items()):
         points = [(across(x), up(y)) for x, y in zip(chart.x, series, strict=True) if y is not None]
-        path = "M" * bool(points) + "L".join(f"{x} {y}" for x, y in points)
         dots = points if len(points) <= _DOTTED_POINTS else []
-        lines.append(Line(name, f"line-{number}", path, dots, Drawing.top + _KEY_SPACING * number + 6))
+        lines.append(Line(name, f"line-{number}", points, dots, Drawing.top + _KEY_SPACING * number + 6))
     if chart.threshold:
         name, level = chart.threshold
-        path = f"M{Drawing.left} {up(level)}H{Drawing.right}"
-        lines.append(Line(name, "threshold", path, [], Drawing.top + _KEY_SPACING * len(lines) + 6))
+        points = [(Drawing.left, up(level)), (Drawing.right, up(level))]
+        lines.append(Line(name, "threshold", points, [], Drawing.top + _KEY_SPACING * len(lines) + 6))
     every = next(step for step in (1, 6, 12, 24, len(chart.x)) if len(chart.x) <= step * _X_TICKS + 1)
     return Drawing([(across(x), str(x)) for x in chart.x[::every]], [(up(y), f"{y:,.6g}") for y in ticks], lines)
 

@@ -11,7 +11,7 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.policy.resources import Standing
 from tieout.reports.checked import CheckedDraft, Passage
-from tieout.reports.render import stamp_of
+from tieout.reports.words import stamp_of
 
 _STAMP = re.compile(r"Checked by Tieout on .{8,24}, run [0-9a-f]{12}")  # As the template writes it.
 _OPENING_BLOCKS = 8

@@ -7,6 +7,7 @@ from datetime import date
 from tieout.evidence.claims import Claim, Operand
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.report import Report
+from tieout.reports.words import words_in
 
 _MOST_MARKS = 4  # A sum with more inputs than this cites them in its workings alone.
 
@@ -33,6 +34,15 @@ class Citations:
             cited = tuple(item for item in cited if item not in inputs)
         return sorted((self.quotes[item] for item in cited if item in self.quotes), key=lambda mark: mark[0])
 
+    @staticmethod
+    def author(claim: Claim, *, in_prose: bool = False) -> str | None:
+        """The key of the words that mark a model's statement. Its prose stands under a heading that says so."""
+        if claim.proposed_by != "model":
+            return None
+        if claim.kind == "inference":
+            return "inference" if in_prose else "models_inference"
+        return None if in_prose else "model"
+
     def working(self, claim: Claim) -> int | None:
         return self.workings[claim.calculations][0] if claim.calculations else None
 
@@ -47,6 +57,13 @@ def number(value: float, name: str) -> str:
 def place_of(quote: Evidence, words: Mapping[str, str]) -> str:
     key = next((key for key in ("page", "slide", "sheet", "section") if getattr(quote, key)), "paragraph")
     return words[key].format(**dict(quote), paragraph=quote.block + 1)
+
+
+def source_of(quote: Evidence, report: Report) -> str:
+    """Its file or page, and the place in that."""
+    words = words_in(report.language)
+    title = report.titles.get(quote.url or "")
+    return words["comma"].join(filter(None, [title, quote.file, place_of(quote, words)]))
 
 
 def origin(operand: Operand, words: Mapping[str, str]) -> str:

@@ -1,18 +1,17 @@
 """A report as Markdown, and as one HTML file that loads nothing and runs no script."""
 
 import re
-import tomllib
-from functools import cache, partial
-from importlib.resources import files
+from functools import partial
 from urllib.parse import quote
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Language, Report
+from tieout.evidence.report import Report
 from tieout.policy.resources import DRAFT, Standing
 from tieout.reports.charts import drawn
 from tieout.reports.citations import Citations, number, origin, place_of
+from tieout.reports.words import stamp_of, verdict_of, words_in
 
 _MARKDOWN_SIGNS = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![A-Za-z0-9])_|_(?![A-Za-z0-9])|(?<=https):|(?<=http):|(?<=www)\.")
 
@@ -25,13 +24,6 @@ def as_markdown(report: Report, standing: Standing = DRAFT) -> str:
     return re.sub(r"\n{3,}", "\n\n", _render("report.md.j2", report, standing, autoescape=False))
 
 
-def stamp_of(standing: Standing, language: Language) -> str:
-    words = _words()[language]
-    names, day = words["and"].join(dict.fromkeys(standing.signed_by)), standing.at and standing.at.date().isoformat()
-    stamp = words["self_approved" if standing.self_approved else standing.state].format(names=names, day=day)
-    return stamp + words["stale"] * standing.is_stale
-
-
 def _render(template: str, report: Report, standing: Standing, *, autoescape: bool) -> str:
     environment = Environment(
         loader=PackageLoader("tieout.reports"),
@@ -42,12 +34,13 @@ def _render(template: str, report: Report, standing: Standing, *, autoescape: bo
     )
     environment.tests["claim"] = lambda entry: isinstance(entry, Claim)
     environment.filters |= {"plain": _plain, "number": number, "drawn": drawn, "link": _link}
-    words = _words()[report.language]
+    words = words_in(report.language)
     shows_origin = report.kind == "research" or any(quote.url for quote in report.evidence)
     filled = environment.get_template(template).render(
         report=report,
         standing=standing,
         stamp=stamp_of(standing, report.language),
+        verdict=verdict_of(report),
         citations=Citations.of(report),
         words=words,
         place=partial(place_of, words=words),
@@ -55,11 +48,6 @@ def _render(template: str, report: Report, standing: Standing, *, autoescape: bo
         shows_origin=shows_origin,
     )
     return f"{filled}\n"
-
-
-@cache
-def _words() -> dict[str, dict[str, str]]:
-    return tomllib.loads(files(__package__).joinpath("words.toml").read_text("utf-8"))
 
 
 def _link(url: str) -> str:

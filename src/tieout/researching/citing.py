@@ -23,12 +23,15 @@ def passing(
     """For each claim, whether its quotes stand where it says, its figures are theirs, and its sums recompute."""
     if not claims:
         return []
-    evidence = evidence_of(cards)
+    names = "\n".join(names_in(cards, setting, sources))
+    request = CitedClaims(collection=setting.files, claims=tuple(claims), evidence=evidence_of(cards), names=names)
+    return [not review.faults for review in (yield from called("check", "citation_check", request, Reviews)).reviews]
+
+
+def names_in(cards: Iterable[Card], setting: Setting, sources: Iterable[Weighed]) -> tuple[str, ...]:
     names = [setting.plan.question, *(f"{step.question} {step.measure} {step.column}" for step in setting.plan.steps)]
     names += (f"{source.file} {source.publisher}" for source in sources)
-    names += (name for card in cards for name in card.labels)
-    request = CitedClaims(collection=setting.files, claims=tuple(claims), evidence=evidence, names="\n".join(names))
-    return [not review.faults for review in (yield from called("check", "citation_check", request, Reviews)).reviews]
+    return tuple(dict.fromkeys([*names, *(name for card in cards for name in card.labels)]))
 
 
 def evidence_of(cards: Iterable[Card]) -> tuple[Evidence, ...]:

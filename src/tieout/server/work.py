@@ -13,6 +13,7 @@ from tieout.policy import approvals
 from tieout.policy.approvals import Approval
 from tieout.policy.findings import Redactable
 from tieout.policy.paging import Page, page_of
+from tieout.policy.tenants import Name
 from tieout.researching.plans import MAX_QUESTION_CHARACTERS
 from tieout.review.drafts import MAX_DRAFT_CHARACTERS
 from tieout.server.calls import BYTES, Acting, Body, Caller, Cursor, Key, Limit, PathId, attachment, storable_only
@@ -61,6 +62,9 @@ class PassOn(Acting, frozen=True):
 class Export(PassOn, frozen=True):
     format: Format = "html"
     redact: tuple[Redactable, ...] = Field(default=(), description="The kinds of finding to take out.")
+    recipient: Name | None = Field(
+        default=None, description="The user whom a bundle is for. With none, classified and paid sources stay out."
+    )
 
 
 class Approving(Body, frozen=True):
@@ -97,7 +101,12 @@ def check(caller: Caller, request: Request, body: Check, key: Key = None) -> Out
 def export(caller: Caller, run_id: PathId, body: Export, key: Key = None) -> Outcome:
     """Once it is confirmed, the file is at /v1/exports/{export_id}."""
     return _acted(
-        caller, "export", body, key, resource_id=run_id, **body.model_dump(include={"format", "redact", "evidence_ids"})
+        caller,
+        "export",
+        body,
+        key,
+        resource_id=run_id,
+        **body.model_dump(include={"format", "redact", "recipient", "evidence_ids"}),
     )
 
 

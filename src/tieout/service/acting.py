@@ -1,6 +1,7 @@
 """The one way by which an order is previewed, confirmed and carried out, whichever door it came by."""
 
 import secrets
+from collections.abc import Callable
 from typing import Literal
 
 from tieout.errors import TieoutError
@@ -11,12 +12,20 @@ from tieout.policy.errors import stale
 from tieout.policy.idempotency import once
 from tieout.policy.people import REVIEWERS, as_user, operator
 from tieout.policy.risk import confirmations_needed, risk_of
+from tieout.service import deleting, exporting, starting
 from tieout.service.orders import Order, Outcome, Prepared
 from tieout.service.workspace import Workspace
 from tieout.store.database import hash_of
 
 Step = Literal["preview", "execute", "handoff"]
 _STARTS = ("underwrite", "research", "check")
+_PREPARE: dict[str, Callable[[Workspace, Order], Prepared]] = {
+    **dict.fromkeys(_STARTS, starting.prepare),
+    "export": exporting.prepare_export,
+    "submit": exporting.prepare_submission,
+    "release": exporting.prepare_release,
+    "delete": deleting.prepare,
+}
 _CHANGED = "What was previewed has changed since. Preview it again."
 
 
@@ -80,13 +89,7 @@ def reject(workspace: Workspace, approval_id: str, note: str | None, key: str | 
 
 
 def _previewed(workspace: Workspace, order: Order) -> tuple[Prepared, Preview]:
-    if order.intent in _STARTS:
-        from tieout.service.starting import prepare
-    elif order.intent == "delete":
-        from tieout.service.deleting import prepare
-    else:
-        from tieout.service.exporting import prepare
-    store, prepared = workspace.store, prepare(workspace, order)
+    store, prepared = workspace.store, _PREPARE[order.intent](workspace, order)
     switches.must_be_on(store, order.intent)
     risk, why = risk_of(order.intent, prepared.subject)
     preview = Preview(
@@ -100,17 +103,9 @@ def _previewed(workspace: Workspace, order: Order) -> tuple[Prepared, Preview]:
         confirmations_needed=confirmations_needed(order.intent, risk, prepared.subject, workspace.actor.settings),
     )
     digest = hash_of(order.model_dump(mode="json"), preview.model_dump(mode="json"), prepared.content)
-    needs_others = preview.confirmations_needed > 1 or order.intent == "submit"
-    shown = (
-        prepared.subjects
-        if order.intent != "submit"
-        else resources.load(store, prepared.subjects)[prepared.subjects[0]].sources
-    )
-    others = (
-        [name for name in resources.readers_of(store, shown, *REVIEWERS) if name != workspace.user]
-        if needs_others
-        else []
-    )
+    shown = prepared.subjects if preview.confirmations_needed > 1 else prepared.opens_to_readers_of
+    readers = [] if shown is None else resources.readers_of(store, shown, *REVIEWERS)
+    others = [name for name in readers if name != workspace.user]
     return prepared, preview.model_copy(update={"hash": digest, "reviewers": tuple(others)})
 
 

@@ -1,28 +1,24 @@
 """Passing a report on: exporting it, submitting it for review, and releasing it as final."""
 
+from collections.abc import Callable
 from datetime import UTC, datetime
-from typing import Any
 
 from pydantic import BaseModel, JsonValue
 
-from tieout.evidence.report import Report
-from tieout.evidence.trees import objects_in
-from tieout.library.uploads import files_in
+from tieout.errors import TieoutError
 from tieout.policy import audit, resources, switches
 from tieout.policy.errors import conflict, stale
-from tieout.policy.findings import Finding, Sources, findings_in, redacted
 from tieout.policy.people import is_alone
-from tieout.policy.resources import Reached, Resource, Standing
+from tieout.policy.resources import Level, Reached, Resource, Standing
 from tieout.policy.risk import Subject, risk_of
-from tieout.policy.tenants import CLASSIFIED
 from tieout.runtime.contracts import Tool
 from tieout.runtime.driver import to_its_end
 from tieout.runtime.journal import Journal
 from tieout.runtime.probes import Probe, leave
 from tieout.service import history
+from tieout.service.copies import Copy, copy_of
 from tieout.service.orders import Order, Prepared, Signatures
-from tieout.service.origins import staleness
-from tieout.service.papers import Format, Paper, paper_of, rendered, standing_of
+from tieout.service.papers import Format, report_of
 from tieout.service.workspace import Workspace
 from tieout.store.database import Store, hash_of
 
@@ -32,24 +28,24 @@ class Export(BaseModel, frozen=True, extra="forbid"):
     run_id: str
     user: str
     format: Format
-    text: str
+    content: str
 
 
 class Exported(BaseModel, frozen=True):
     export_id: str
-    content: str
 
 
 def report_export(store: Store, request: Export) -> Exported:
-    """Keep a rendered report for download. No agent is given it: it runs only once its preview is confirmed."""
+    """Offer a stored report for download. No agent is given it: it runs only once its preview is confirmed."""
     switches.must_be_on(store, report_export.__name__)
-    content = store.put(request.text.encode())
+    suffix = "zip" if request.format == "bundle" else request.format
     export = Resource(
-        id=request.export_id, kind="export", name=f"report-{request.run_id}.{request.format}", owner=request.user,
-        classification="public", parent=request.run_id, sources=(request.run_id,), content=content,
+        id=request.export_id, kind="export", name=f"report-{request.run_id}.{suffix}", owner=request.user,
+        classification="public", parent=request.run_id, sources=(request.run_id,), content=request.content,
     )  # fmt: skip
     resources.add(store, export)
-    return Exported(export_id=export.id, content=content)
+    audit.record(store, request.user, "keep_export", export.id, sha256=request.content)
+    return Exported(export_id=export.id)
 
 
 def export_tool(store: Store) -> Tool:
@@ -64,108 +60,90 @@ def download(workspace: Workspace, export_id: str) -> tuple[str, bytes]:
     return export.name, workspace.store.get(export.content or "")
 
 
-def prepare(workspace: Workspace, order: Order) -> Prepared:
-    level: resources.Level = "read" if order.intent == "export" else "write"
+def prepare_export(workspace: Workspace, order: Order) -> Prepared:
+    run, journal = _finished(workspace, order, "read")
+    switches.must_be_on(workspace.store, report_export.__name__)
+    if order.recipient and order.format != "bundle":
+        raise TieoutError("A recipient decides only which sources go in a bundle. Name none, or export a bundle.")
+    copy = copy_of(workspace, journal, run, order)
+
+    def export(seed: str, signed: Signatures) -> str:
+        store = workspace.holding_for(export_id := f"exp_{seed[:16]}").store
+        content = store.put(copy.write(signed))
+        request = Export(export_id=export_id, run_id=run.id, user=workspace.user, format=order.format, content=content)
+        return Exported.model_validate(to_its_end(export_tool(store).call(request.model_dump()))).export_id
+
+    deed = f"Export as {order.format}{f' for {order.recipient}' * bool(order.recipient)}"
+    deed += f", marked {'final' if copy.standing.state == 'final' else 'as a draft'}"
+    deed += f", redacting {', '.join(order.redact)}" * bool(order.redact)
+    return _prepared(order, run, journal, copy, deed, export)
+
+
+def prepare_submission(workspace: Workspace, order: Order) -> Prepared:
+    run, journal, copy = _to_move_on(workspace, order, "submitted", "final")
+    version = journal.state.version
+
+    def submit(_: str, signed: Signatures) -> None:
+        standing = Standing(state="submitted", signed_by=signed, at=datetime.now(UTC), run_version=version)
+        access = {"role:reviewer": "read", **resources.list_in_force(workspace.store, run)}
+        resources.amend(workspace.store, run.id, standing=standing.model_dump(mode="json"), access=access)
+
+    return _prepared(order, run, journal, copy, "Submit to the reviewers", submit, opens_to_readers_of=run.sources)
+
+
+def prepare_release(workspace: Workspace, order: Order) -> Prepared:
+    run, journal, copy = _to_move_on(workspace, order, "final")
+    version = journal.state.version
+
+    def release(_: str, signed: Signatures) -> None:
+        is_own = len(set(signed)) < 2 or is_alone(workspace.store)
+        standing = Standing(
+            state="final", signed_by=signed, self_approved=is_own, at=datetime.now(UTC), run_version=version
+        )
+        resources.amend(workspace.store, run.id, standing=standing.model_dump(mode="json"))
+
+    return _prepared(order, run, journal, copy, "Release as final", release)
+
+
+def _finished(workspace: Workspace, order: Order, level: Level) -> tuple[Reached, Journal]:
     run = resources.require(workspace.store, workspace.actor, order.resource_id or "", "run", level)
     history.must_be_in_charge(workspace, run)
-    journal = history.finished(workspace, run.id)
-    paper, state = _as_shown(paper_of(workspace, journal)), journal.state
-    changes, version = staleness(journal.store, state.plan), state.version
-    standing = standing_of(journal, is_stale=bool(changes))
-    if order.intent == "export":
-        switches.must_be_on(workspace.store, report_export.__name__)
-    elif standing.state in ("final", "submitted" if order.intent == "submit" else ""):
-        raise conflict(f"The report is {standing.state} already.")
-    tree, sources = paper.model_dump(mode="json"), _sources(workspace, journal, run)
-    if lacking := set(order.evidence_ids) - {entry.get("id") for entry in objects_in(tree) if "quote" in entry}:
+    return run, history.finished(workspace, run.id)
+
+
+def _to_move_on(workspace: Workspace, order: Order, *too_far: str) -> tuple[Reached, Journal, Copy]:
+    """The report itself moves on, so nothing is redacted."""
+    run, journal = _finished(workspace, order, "write")
+    copy = copy_of(workspace, journal, run, Order(intent=order.intent))
+    if copy.standing.state in too_far:
+        raise conflict(f"The report is {copy.standing.state} already.")
+    return run, journal, copy
+
+
+def _prepared(
+    order: Order,
+    run: Reached,
+    journal: Journal,
+    copy: Copy,
+    deed: str,
+    work: Callable[[str, Signatures], str | None],
+    opens_to_readers_of: tuple[str, ...] | None = None,
+) -> Prepared:
+    if lacking := set(order.evidence_ids) - {quote.id for quote in report_of(copy.paper).evidence}:
         raise stale(f"The report does not cite {len(lacking)} of the evidence ids given. Read it again.")
-    if order.redact and order.intent == "export":
-        tree = redacted(tree, sources, order.redact)
-    findings = tuple(_findings(journal, tree, sources, order, changes))
-    text = rendered(type(paper).model_validate(tree), order.format if order.intent == "export" else "html", standing)
-    subject = Subject(run.classification, bool(findings), is_taken_over=bool(run.handler))
+    subject, state = Subject(run.classification, bool(copy.findings), is_taken_over=bool(run.handler)), journal.state
 
     def carry_out(seed: str, signed: Signatures) -> str | None:
+        made = work(seed, signed)
         probe = Probe(
-            decision="tool", subject=report_export.__name__ if order.intent == "export" else order.intent,
-            input_hash=hash_of(text), outcome="ok", risk=risk_of(order.intent, subject)[0],
+            decision="tool", subject=report_export.__name__ if made else order.intent,
+            input_hash=hash_of(copy.content), outcome="ok", risk=risk_of(order.intent, subject)[0],
         )  # fmt: skip
-        made = _export(workspace, order, text, seed) if order.intent == "export" else None
-        if not made:
-            _move_on(workspace, run, order, signed, version)
         journal.store.transact(lambda connection: leave(connection, journal.store, run.id, [probe]))
         return made
 
-    deeds = {
-        "export": f"Export as {order.format}, marked {'final' if standing.state == 'final' else 'as a draft'}",
-        "submit": "Submit to the reviewers",
-        "release": "Release as final",
-    }
-    without = f", redacting {', '.join(order.redact)}" if order.redact and order.intent == "export" else ""
-    summary = f"{deeds[order.intent]}{without}: {state.title}"
     versions: JsonValue = {source.id: source.version for source in resources.load(journal.store, run.sources).values()}
-    return Prepared(summary, subject, [hash_of(text), version, versions], (run.id,), carry_out, findings)
-
-
-def _export(workspace: Workspace, order: Order, text: str, seed: str) -> str:
-    store = workspace.holding_for(export_id := f"exp_{seed[:16]}").store
-    request = Export(
-        export_id=export_id, run_id=order.resource_id or "", user=workspace.user, format=order.format, text=text
+    content = [copy.content, state.version, versions]
+    return Prepared(
+        f"{deed}: {state.title}", subject, content, (run.id,), carry_out, copy.findings, opens_to_readers_of
     )
-    return Exported.model_validate(to_its_end(export_tool(store).call(request.model_dump()))).export_id
-
-
-def _move_on(workspace: Workspace, run: Reached, order: Order, signed: Signatures, run_version: int) -> None:
-    standing = Standing(
-        state="final" if order.intent == "release" else "submitted",
-        signed_by=signed,
-        self_approved=order.intent == "release" and (len(set(signed)) < 2 or is_alone(workspace.store)),
-        at=datetime.now(UTC),
-        run_version=run_version,
-    )
-    changes: dict[str, object] = {"standing": standing.model_dump(mode="json")}
-    if order.intent == "submit":  # They still need access to its sources.
-        changes["access"] = {"role:reviewer": "read", **resources.list_in_force(workspace.store, run)}
-    resources.amend(workspace.store, run.id, **changes)
-
-
-def _as_shown(paper: Paper) -> Paper:
-    """A report carries quotes that it does not print."""
-    if not isinstance(paper, Report):
-        return paper
-    cited = {item for claim in paper.claims() for item in claim.evidence}
-    return paper.model_copy(update={"evidence": tuple(quote for quote in paper.evidence if quote.id in cited)})
-
-
-def _sources(workspace: Workspace, journal: Journal, run: Reached) -> Sources:
-    """Of this run, and of any that it follows up."""
-    classified, paid = dict[str, str](), set[str]()
-    made_from = {source.id: source for source in resources.reachable(journal.store, workspace.actor, run.sources)}
-    for earlier in (source for source in made_from.values() if source.kind == "run"):
-        theirs = _sources(workspace, Journal(journal.store, earlier.id), earlier)
-        classified, paid = classified | dict(theirs.classified), paid | set(theirs.paid)
-    for file in (file for origin in journal.state.plan.origins for file in files_in(journal.store, origin.upload)):
-        document = made_from.get(file.document or "", run)  # A file from a command has the run's own classification.
-        labels: list[str] = [document.classification] if document.classification in CLASSIFIED else []
-        if file.document and document.paid_sources:
-            paid.add(file.name)
-            labels += (f"of the paid source {name}" for name in document.paid_sources)
-        if labels:
-            classified[file.name] = " and ".join(labels)
-    return Sources(classified, paid)
-
-
-def _findings(
-    journal: Journal, tree: dict[str, Any], sources: Sources, order: Order, changes: str | None
-) -> list[Finding]:
-    findings = findings_in(tree, sources)
-    if "classified_source" in order.redact and sources.classified:
-        detail = "Quotes from classified sources are gone, but figures that were worked out from them may remain"
-        findings = [f for f in findings if f.kind != "classified_source"]
-        findings.append(Finding(kind="classified_source", detail=detail, can_redact=False))
-    if journal.state.status == "stopped":
-        detail = "The run was cut short, and rules did part of the model's work"
-        findings.append(Finding(kind="partial_run", detail=detail, can_redact=False))
-    if changes:
-        findings.append(Finding(kind="stale_source", detail=f"Since the run began, {changes}", can_redact=False))
-    return findings

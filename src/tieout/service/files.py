@@ -45,10 +45,10 @@ def report_files(stem: Path) -> ReportFiles:
     return ReportFiles(markdown=stem.with_suffix(".md"), html=stem.with_suffix(".html"))
 
 
-def write(path: Path, text: str, what: str) -> None:
+def write(path: Path, data: bytes, what: str) -> None:
     prepare(path.parent, what)
     try:
-        path.write_text(text, "utf-8")
+        path.write_bytes(data)
     except OSError as error:
         if error.errno in (errno.ENOSPC, errno.EDQUOT, errno.EFBIG):
             path.unlink(missing_ok=True)  # Half a memo could pass for a whole one.

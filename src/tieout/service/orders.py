@@ -23,6 +23,7 @@ class Order(BaseModel, frozen=True, extra="forbid"):
     evidence_ids: tuple[str, ...] = ()
     format: Format = "html"
     redact: tuple[Redactable, ...] = ()
+    recipient: str | None = None
     document_ids: tuple[str, ...] = ()
     question: str | None = None
     draft_id: str | None = None
@@ -42,6 +43,7 @@ class Prepared:
     subjects: tuple[str, ...]  # The resources that it speaks of.
     carry_out: Callable[[str, Signatures], str | None]  # From a seed for ids, to the id of what it made.
     findings: tuple[Finding, ...] = ()
+    opens_to_readers_of: tuple[str, ...] | None = None  # If it will show a run to reviewers who cannot yet see it.
 
 
 class Outcome(BaseModel, frozen=True):

@@ -10,6 +10,7 @@ from tieout.evidence.report import Report
 from tieout.policy import resources
 from tieout.policy.resources import Standing
 from tieout.reports.check_page import CheckPage, check_page
+from tieout.reports.check_report import as_report
 from tieout.reports.render import as_html, as_markdown
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Plan
@@ -21,7 +22,7 @@ if TYPE_CHECKING:
     from tieout.researching.result import Research
     from tieout.underwriting.packet import Packet
 
-Format = Literal["html", "md"]
+Format = Literal["pdf", "docx", "xlsx", "bundle", "html", "md"]
 Paper = Report | CheckPage
 PATH_KEYS = frozenset(["memo", "report", "html", "plan_file"])
 """The keys of a result that hold paths on this machine."""
@@ -55,17 +56,20 @@ def paper_of(workspace: Workspace, journal: Journal) -> Paper:
     return Report.model_validate(output["report"])
 
 
+def report_of(paper: Paper) -> Report:
+    return paper if isinstance(paper, Report) else as_report(paper)
+
+
 def standing_of(journal: Journal, *, is_stale: bool = False) -> Standing:
     stored = resources.load(journal.store, [journal.run_id])[journal.run_id].standing
     return stored.of(journal.state.version).model_copy(update={"is_stale": is_stale})
 
 
 def rendered(paper: Paper, format_: Format, standing: Standing) -> str:
-    if isinstance(paper, Report):
-        return (as_html if format_ == "html" else as_markdown)(paper, standing)
-    if format_ != "html":
-        raise TieoutError("A checked draft is marked in colour, so it can be had only as html.")
-    return check_page(paper, standing)
+    """As Markdown, or else as HTML."""
+    if format_ == "md":
+        return as_markdown(report_of(paper), standing)
+    return as_html(paper, standing) if isinstance(paper, Report) else check_page(paper, standing)
 
 
 def write_out(workspace: Workspace, journal: Journal, result: BaseModel, *, is_stale: bool) -> None:
@@ -75,4 +79,4 @@ def write_out(workspace: Workspace, journal: Journal, result: BaseModel, *, is_s
     if files := {format_: path for format_, path in named.items() if path}:
         paper, standing = paper_of(workspace, journal), standing_of(journal, is_stale=is_stale)
         for format_, path in files.items():
-            write(path, rendered(paper, format_, standing), "the report")
+            write(path, rendered(paper, format_, standing).encode(), "the report")

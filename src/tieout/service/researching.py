@@ -104,7 +104,7 @@ def result_of(workspace: Workspace, journal: Journal, plan: Plan) -> Research:
         chosen = chosen.model_copy(update={"steps": tuple(steps)})
     if chosen and brief.plan_only:
         plan_file = folder / f"plan-{journal.run_id}.json"
-        write(plan_file, chosen.model_dump_json(indent=2) + "\n", "the plan")
+        write(plan_file, chosen.model_dump_json(indent=2).encode() + b"\n", "the plan")
     return Research(
         **dict(outcome),
         run_id=journal.run_id,

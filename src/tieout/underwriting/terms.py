@@ -74,7 +74,7 @@ class Term:
 
         def operand(word: str) -> "Term":
             if word not in field_specs():
-                return _as_term(float(word))
+                return as_term(float(word))
             spec = field_specs()[word]
             unit = fact.unit if spec.kind == "money" else spec.unit
             return cls.quoted(prefix + word, next(values), unit, fact.evidence)
@@ -97,7 +97,7 @@ class Term:
         return replace(self, unit=unit)
 
     def _join(self, sign: str, apply: Callable[[float, float], float], other: "Term | float", binding: int) -> "Term":
-        right = _as_term(other)
+        right = as_term(other)
         left_text = self.formula if self.binding >= binding + (binding == _POWER) else f"({self.formula})"
         right_text = right.formula if right.binding > binding else f"({right.formula})"
         return self._with(right, apply(self.value, right.value), f"{left_text} {sign} {right_text}", binding)
@@ -116,25 +116,25 @@ class Term:
         return self._join("-", operator.sub, other, _SUM)
 
     def __rsub__(self, other: float) -> "Term":
-        return _as_term(other) - self
+        return as_term(other) - self
 
     def __mul__(self, other: "Term | float") -> "Term":
         return self._join("*", operator.mul, other, _PRODUCT)
 
     def __truediv__(self, other: "Term | float") -> "Term":
-        if not _as_term(other).value:
-            raise Incomputable(_as_term(other).formula)
+        if not as_term(other).value:
+            raise Incomputable(as_term(other).formula)
         return self._join("/", operator.truediv, other, _PRODUCT)
 
     def __pow__(self, other: "Term | float") -> "Term":
         return self._join("**", operator.pow, other, _POWER)
 
     def at_least(self, other: "Term | float") -> "Term":
-        floor = _as_term(other)
+        floor = as_term(other)
         return self._with(floor, max(self.value, floor.value), f"max({self.formula}, {floor.formula})", _ATOM)
 
     def at_most(self, other: "Term | float") -> "Term":
-        cap = _as_term(other)
+        cap = as_term(other)
         return self._with(cap, min(self.value, cap.value), f"min({self.formula}, {cap.formula})", _ATOM)
 
     def percent_of(self, whole: "Term", name: str) -> "Term":
@@ -147,7 +147,7 @@ class Term:
         return shown(self.value, self.unit)
 
 
-def _as_term(number: Term | float) -> Term:
+def as_term(number: Term | float) -> Term:
     return (
         number if isinstance(number, Term) else Term(number, f"{number:.15g}", binding=_ATOM if number >= 0 else _SUM)
     )

@@ -3,12 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from tieout.evidence.claims import Claim
+from tieout.evidence.claims import Claim, Operand
 from tieout.evidence.report import Entry, Grid, Item, Items, Part, Report, Section
 from tieout.models.choice import ModelChoice
 from tieout.models.proposals import Tally
 from tieout.researching.brief import Planned
 from tieout.researching.cards import Card
+from tieout.researching.citing import names_in
 from tieout.researching.report.findings import Finding, Findings
 from tieout.researching.report.provenance import method, searches, sources
 from tieout.researching.result import Outcome, Table
@@ -72,6 +73,7 @@ def laid_out(
         title=planned.question,
         subtitle=say("subtitle", intent=say(f"intent_{planned.intake.intent}"), day=say.day(findings.setting.today)),
         verdict=outcome.status,
+        names=names_in(findings.cards, findings.setting, findings.sources.values()),
         lead=tuple(said.answer),
         basis=say.joined(basis),
         sections=tuple(
@@ -189,6 +191,17 @@ def _side(cards: Sequence[Card], count: int, findings: Findings) -> Entry:
     figures = findings.say.listed(card.data.shown for card in cards if card.data)
     text = findings.say("side_one" if count == 1 else "side", count=count)
     cited = tuple(dict.fromkeys(item for card in cards for item in card.claim.evidence))
+    sums = [card for card in cards if card.claim.calculations]
+    # Two sums may give one name to different numbers, so only the first brings its workings.
+    given = [Operand(name="publishers", value=count, basis="reference", note=text)]
+    given += (
+        Operand(name=f"result_{n}", value=card.claim.calculations[-1].value, basis="modelled", note=card.source)
+        for n, card in enumerate(sums[1:], 2)
+    )
     return Claim(
-        text=findings.say("named_value", name=text, value=figures) if figures else text, kind="fact", evidence=cited
+        text=findings.say("named_value", name=text, value=figures) if figures else text,
+        kind="fact",
+        evidence=cited,
+        operands=(*(sums[0].claim.operands if sums else ()), *given),
+        calculations=sums[0].claim.calculations if sums else (),
     )

@@ -6,11 +6,11 @@ from functools import cached_property
 from itertools import takewhile
 from math import floor, log10
 
-from tieout.evidence.claims import Operand
+from tieout.evidence.claims import Calculation
 from tieout.underwriting.credit.inputs import Inputs
 from tieout.underwriting.credit.leverage import loan_to_cost_scale
 from tieout.underwriting.credit.projection import Drivers, Projection
-from tieout.underwriting.credit.result import CaseResult, Credit, Sensitivity
+from tieout.underwriting.credit.result import Credit, Sensitivity
 from tieout.underwriting.credit.stresses import stressed
 from tieout.underwriting.dossier import Dossier
 from tieout.underwriting.terms import Term
@@ -134,7 +134,7 @@ class Appraisal:
         loan, contracts = self.drivers.loan, self.drivers.contracts
         if not loan or not contracts or contracts[0].months >= loan.months:
             return None
-        shorter = replace(loan, months=contracts[0].months, balloon=0, stated_payment=None)
+        shorter = replace(loan, months=contracts[0].months, balloon=0, stated_payment=0)
         return min(replace(self, drivers=replace(self.drivers, loan=shorter)).largest_loans.values())
 
     @cached_property
@@ -167,13 +167,17 @@ class Appraisal:
 
     def result(self) -> Credit:
         base, loan, ltv, break_even = self.base, self.drivers.loan, self.highest_ltv, self.base.break_even
-        cases = {**self.cases, "management": self.management.base}
+        cases, driving = {**self.cases, "management": self.management.base}, self.inputs.driving
+        terms = [*self.inputs.terms.values(), *driving.values()]
         return Credit(
             currency=self.room.ledger.currency,
-            inputs=self.operands,
+            inputs=tuple(dict.fromkeys(operand for term in terms for operand in term.operands)),
+            workings=tuple(dict.fromkeys(step for term in terms for step in term.calculations)),
+            drivers=tuple(Calculation(name=name, formula=t.formula, value=t.value) for name, t in driving.items()),
+            stresses=self.room.settings.stresses,
             unknown=tuple(self.inputs.unknown),
             months=tuple(base.months),
-            cases={name: _summary(case) for name, case in cases.items()},
+            cases={name: case.summary for name, case in cases.items()},
             equity=base.equity,
             reserve=base.reserve,
             loan_to_cost_pct=loan and 100 * loan.amount / self.drivers.capex,
@@ -187,10 +191,6 @@ class Appraisal:
         )
 
     @property
-    def operands(self) -> tuple[Operand, ...]:
-        return tuple(dict.fromkeys(operand for term in self.inputs.terms.values() for operand in term.operands))
-
-    @property
     def _measure(self) -> float | None:
         return self.base.lowest_dscr if self.drivers.loan else self.base.irr and 100 * self.base.irr
 
@@ -202,14 +202,3 @@ class Appraisal:
 
     def _supposing(self, values: Mapping[str, float]) -> "Appraisal":
         return Appraisal.of(self.room, values) or self
-
-
-def _summary(case: Projection) -> CaseResult:
-    return CaseResult(
-        dscr_by_year=tuple(case.dscr_by_year),
-        lowest_dscr=case.lowest_dscr,
-        llcr=case.llcr,
-        shortfall=case.shortfall,
-        irr_pct=case.irr and 100 * case.irr,
-        multiple=case.multiple,
-    )

@@ -7,10 +7,10 @@ from tieout.checking.language.cues import folded
 from tieout.underwriting.clauses import clause
 from tieout.underwriting.credit import fleet
 from tieout.underwriting.credit.loan_terms import interest_rate, is_floating
-from tieout.underwriting.credit.projection import HOURS_A_MONTH, Contract, Drivers, Loan
+from tieout.underwriting.credit.projection import HOURS_A_MONTH, Drivers, contract_prefix
 from tieout.underwriting.cues import phrase
 from tieout.underwriting.dossier import Dossier
-from tieout.underwriting.terms import Term
+from tieout.underwriting.terms import Term, as_term
 
 _POWER_INCLUDED, _EQUAL_PRINCIPAL = clause("power_included"), clause("equal_principal")
 _LATER_PRICE = phrase("later_price")
@@ -28,6 +28,7 @@ class Inputs:
     supposing: Mapping[str, float] = field(default_factory=dict)
     is_managements: bool = False
     terms: dict[str, Term] = field(default_factory=dict)  # All that `drivers` used.
+    driving: dict[str, Term] = field(default_factory=dict)  # The drivers, with their formulas.
     ranges: dict[str, tuple[float, float]] = field(default_factory=dict)  # Of those that are assumed.
     unknown: list[str] = field(default_factory=list)
 
@@ -44,27 +45,34 @@ class Inputs:
             return None  # A contract that was not understood is not one that pays nothing.
         self._use(gpu_count=count, total_capex=room.term_of(capex), it_load=load)
         cost = room.in_deal_currency(fleet.net_of_vat(room, capex))
-        contracts = self._contracts(orders)
-        variable, upkeep = self._running_costs(cost, sum(contract.revenue for contract in contracts))
+        self._contracts(orders)
+        monthly_revenue = sum(room.in_deal_currency(order.revenue).value for order in orders)
+        variable, upkeep = self._running_costs(cost, monthly_revenue)
         electricity, rent = self._site_costs(load)
         self._use(monthly_fixed_costs=(electricity + rent + upkeep).named("monthly_fixed_costs", cost.unit))
-        return Drivers(
-            gpus=count.value,
-            contracts=contracts,
-            merchant_price=(self._use(merchant_price=price) if price else self._missing("merchant_price")).value,
+        self._drive(
+            gpus=count,
+            merchant_price=self._use(merchant_price=price) if price else self._missing("merchant_price"),
             price_from_month=from_month,
-            utilization=self._utilization().value / 100,
-            price_fall=self._price_fall().value / 100,
-            variable_share=variable / 100,
-            electricity=electricity.value,
-            other_fixed_costs=rent.value + upkeep.value,
-            capex=room.in_deal_currency(room.term_of(capex)).value,
-            hardware_cost=cost.value,
-            value_fall=min(0.99, self._default("value_fall_pct", "%").value / 100),
-            forced_sale=self._default("forced_sale_pct", "%").value / 100,
-            horizon=round(self._default("horizon_months", "months").value),
-            loan=self._loan(),
+            utilization=self._utilization() / 100,
+            price_fall=self._price_fall() / 100,
+            variable_share=variable,
+            electricity=electricity,
+            other_fixed_costs=rent + upkeep,
+            capex=room.in_deal_currency(room.term_of(capex)),
+            hardware_cost=cost,
+            value_fall=(self._default("value_fall_pct", "%") / 100).at_most(0.99),
+            forced_sale=self._default("forced_sale_pct", "%") / 100,
+            horizon=self._default("horizon_months", "months"),
         )
+        self._loan()
+        return self._driven()
+
+    def _drive(self, prefix: str = "", /, **terms: Term | float) -> None:
+        self.driving |= {prefix + name: as_term(term) for name, term in terms.items()}
+
+    def _driven(self) -> Drivers:
+        return Drivers.of({name: term.value for name, term in self.driving.items()})
 
     def _load(self) -> Term | None:
         """A fleet of no known load is taken to draw all the power that is contracted."""
@@ -108,7 +116,7 @@ class Inputs:
         is_cautious = fact and (fact.correction or float(fact.value) >= self.room.settings.defaults["price_fall_pct"])
         return (self._given if is_cautious or self.is_managements else self._default)("price_fall_pct", "%")
 
-    def _merchant_price(self, orders: list[fleet.Order]) -> tuple[Term | None, int]:
+    def _merchant_price(self, orders: list[fleet.Order]) -> tuple[Term | None, Term | int]:
         """The room's, unless it is above the reference midpoint; and the month from which it falls."""
         room, gpu = self.room, self.room.gpu()
         midpoint = None
@@ -122,7 +130,7 @@ class Inputs:
             and (not midpoint or stated.value <= midpoint.value or self.is_managements or fact.correction)
         ):
             is_later = orders and _LATER_PRICE.search(folded(room.quote_of(fact)))
-            return stated, round(orders[0].months.value) + 1 if is_later else 1
+            return stated, orders[0].months + 1 if is_later else 1
         if gpu and midpoint:
             low, high = (end * midpoint.value * 2 / sum(gpu.price) for end in gpu.price)
             return self._supposed("merchant_price", midpoint, (low, high)), 1
@@ -133,8 +141,7 @@ class Inputs:
         stand_in = Term.given("assumed_merchant_price", value, "assumed", room.ledger.currency, note)
         return self._supposed("merchant_price", stand_in, (value * _STAND_IN_RANGE[0], value * _STAND_IN_RANGE[1])), 1
 
-    def _contracts(self, orders: list[fleet.Order]) -> tuple[Contract, ...]:
-        contracts = []
+    def _contracts(self, orders: list[fleet.Order]) -> None:
         for number, order in enumerate(orders):
             revenue, suffix = self.room.in_deal_currency(order.revenue), f"_{number + 1}" * bool(number)
             used = {
@@ -144,18 +151,18 @@ class Inputs:
             }
             self._use(**{name + suffix: term for name, term in used.items()})
             advance = None if number else fleet.prepayment(self.room, net=True)
-            paid = self._use(prepayment=self.room.in_deal_currency(advance)).value if advance else 0
-            contracts.append(Contract(revenue.value, order.gpus.value, max(1, round(order.months.value)), paid))
-        return tuple(contracts)
+            paid = self._use(prepayment=self.room.in_deal_currency(advance)) if advance else 0
+            months = order.months.at_least(1)
+            self._drive(contract_prefix(number + 1), revenue=revenue, gpus=order.gpus, months=months, prepayment=paid)
 
-    def _running_costs(self, cost: Term, monthly_revenue: float) -> tuple[float, Term]:
-        """The percentage of revenue that they take, and what they take each month besides."""
+    def _running_costs(self, cost: Term, monthly_revenue: float) -> tuple[Term | float, Term]:
+        """The share of revenue that they take, and what they take each month besides."""
         fact = self.room.fact("yearly_running_costs")
         stated = fact and self.room.in_deal_currency(self.room.term_of(fact))
         low, high = (share * 12 * monthly_revenue for share in _RUNNING_COSTS)
         if fact and stated and (fact.correction or low <= stated.value <= high):
             return 0, self._use(yearly_running_costs=stated) / 12
-        return self._given("variable_cost_pct", "%").value, cost * self._given("upkeep_pct", "%") / 1200
+        return self._given("variable_cost_pct", "%") / 100, cost * self._given("upkeep_pct", "%") / 1200
 
     def _site_costs(self, load: Term) -> tuple[Term, Term]:
         """A month's electricity, and its rent."""
@@ -174,31 +181,31 @@ class Inputs:
             return self._use(**{name: self.room.in_deal_currency(fleet.net_of_vat(self.room, fact))})
         return self._default(name, "USD") if self.room.ledger.currency == "USD" else self._missing(name)
 
-    def _loan(self) -> Loan | None:
+    def _loan(self) -> None:
         room = self.room
         amount, rate, tenor = room.term("facility_amount"), interest_rate(room), room.term("tenor_months")
         if not rate and "base_rate" in self.supposing and (spread := room.term("spread_bps")):
             rate = spread / 100 + self.supposing["base_rate"]
         if not amount or not rate or not tenor:
-            return None
+            return
         self._use(facility_amount=amount, interest_rate_pct=rate, tenor_months=tenor)
         balloon, grace = (
-            self._use(**{name: term}).value if (term := room.term(name)) else 0
+            self._use(**{name: term}) if (term := room.term(name)) else None
             for name in ("balloon_pct", "interest_only_months")
         )
-        loan = Loan(
-            amount=amount.value,
-            rate=rate.value / 100,
-            months=max(1, round(tenor.value)),
-            balloon=balloon / 100,
-            fee=self._given("arrangement_fee_pct", "%").value / 100,
-            reserve_payments=self._given("reserve_months", "months").value,
-            is_floating=is_floating(room),
-            interest_only_months=round(grace),
-            has_equal_principal=bool(room.find(_EQUAL_PRINCIPAL)),
+        self._drive(
+            "loan_",
+            amount=amount,
+            rate=rate / 100,
+            months=tenor.at_least(1),
+            balloon=balloon / 100 if balloon else 0,
+            fee=self._given("arrangement_fee_pct", "%") / 100,
+            reserve_payments=self._given("reserve_months", "months"),
+            is_floating=int(is_floating(room)),
+            interest_only_months=grace or 0,
+            has_equal_principal=int(bool(room.find(_EQUAL_PRINCIPAL))),
         )
-        stated = room.term("monthly_payment")
+        stated, loan = room.term("monthly_payment"), self._driven().loan
         is_as_read = not {"facility_amount", "interest_rate_pct", "tenor_months"} & {*room.ledger.as_read}
-        if stated and is_as_read and _STATED_PAYMENT[0] < stated.value / loan.payment < _STATED_PAYMENT[1]:
-            return replace(loan, stated_payment=self._use(monthly_payment=stated).value)
-        return loan
+        if stated and loan and is_as_read and _STATED_PAYMENT[0] < stated.value / loan.payment < _STATED_PAYMENT[1]:
+            self._drive("loan_", stated_payment=self._use(monthly_payment=stated))

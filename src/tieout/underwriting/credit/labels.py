@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.wording import Words, lower_first
+from tieout.underwriting.wording import Words, lower_first, upper_first
 
 _INPUTS = {
     "it_load": "Fleet load",
@@ -42,6 +42,13 @@ def input_label(words: Words, name: str) -> str:
     stem, number = re.sub(r"_\d+$", "", name), name.rpartition("_")[2]
     label = lower_first(words(_INPUTS.get(stem) or field_specs()[stem].label))
     return words("{label} (contract {number})", label=label, number=number) if number.isdigit() else label
+
+
+def operand_label(words: Words, name: str) -> str:
+    """As a heading. One of the rarer steps is called by its name."""
+    plain = re.sub(r"^(assumed|unknown)_", "", name)
+    is_known = re.sub(r"_\d+$", "", plain) in (*_INPUTS, *field_specs())
+    return upper_first(input_label(words, plain)) if is_known else words.titled(plain)
 
 
 def case_label(words: Words, name: str, stresses: Mapping[str, float]) -> str:

@@ -1,15 +1,17 @@
 """The arithmetic of one case. Month 0 is closing, and every later flow falls at a month's end. Shares are fractions."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, count, pairwise, takewhile
+from typing import Any
 
-from tieout.underwriting.credit.result import Month
+from tieout.underwriting.credit.result import CaseResult, Month
 
 HOURS_A_MONTH = 730
-_MONTHLY_RETURNS = (-0.5, 1.0)  # Where an IRR is looked for.
-_BISECTIONS = 60
+MONTHLY_RETURNS = (1.0, 0.3, 0.15, 0.1, 0.06, 0.03, 0.015, 0.0, -0.03, -0.06, -0.12, -0.25, -0.5)
+"""Between which an IRR is looked for."""
+_BISECTIONS = 48
 
 
 @dataclass(frozen=True)
@@ -31,19 +33,25 @@ class Loan:
     is_floating: bool = False
     interest_only_months: int = 0
     has_equal_principal: bool = False
-    stated_payment: float | None = None
+    stated_payment: float = 0  # With none, it is the level payment.
+
+    @property
+    def repaying_months(self) -> int:
+        return max(1, self.months - self.interest_only_months)
+
+    @property
+    def level_payment(self) -> float:
+        rate, left = self.rate / 12, self.amount * self.balloon
+        discount = (1 + rate) ** -self.repaying_months
+        if discount == 1:
+            return (self.amount - left) / self.repaying_months
+        return (self.amount - left * discount) * rate / (1 - discount)
 
     @cached_property
     def schedule(self) -> list[tuple[float, float]]:
         """Each month's payment, and the balance after it. The last balance is the balloon."""
         rate, left = self.rate / 12, self.amount * self.balloon
-        repaying = max(1, self.months - self.interest_only_months)
-        discount = (1 + rate) ** -repaying
-        level = (
-            (self.amount - left * discount) * rate / (1 - discount)
-            if discount != 1
-            else (self.amount - left) / repaying
-        )
+        repaying, level = self.repaying_months, self.level_payment
         balance, schedule = self.amount, []
         for month in range(self.months):
             interest = balance * rate
@@ -84,6 +92,36 @@ class Drivers:
     lost_after_month: int | None = None
     idle_months: int = 0
     has_exit_value: bool = True
+
+    @classmethod
+    def of(cls, named: Mapping[str, float]) -> "Drivers":
+        """From numbers named as `by_name` names them."""
+        prefixes = takewhile(lambda prefix: f"{prefix}revenue" in named, map(contract_prefix, count(1)))
+        contracts = tuple(Contract(**_fields_in(named, Contract, prefix)) for prefix in prefixes)
+        loan = Loan(**_fields_in(named, Loan, "loan_")) if "loan_amount" in named else None
+        return cls(**_fields_in(named, cls, ""), contracts=contracts, loan=loan)
+
+    def by_name(self) -> dict[str, float]:
+        parts = {"": self, **{contract_prefix(n): c for n, c in enumerate(self.contracts, 1)}, "loan_": self.loan}
+        return {
+            prefix + field.name: float(value)
+            for prefix, part in parts.items()
+            for field in (fields(part) if part else ())
+            if isinstance(value := getattr(part, field.name), int | float)
+        }
+
+
+def contract_prefix(number: int) -> str:
+    return f"contract_{number}_"
+
+
+def _fields_in(named: Mapping[str, float], shape: Any, prefix: str) -> dict[str, Any]:
+    """A half rounds up, as it does in a workbook."""
+    given = ((field, named[prefix + field.name]) for field in fields(shape) if prefix + field.name in named)
+    return {
+        field.name: value if field.type is float else bool(value) if field.type is bool else int(value + 0.5)
+        for field, value in given
+    }
 
 
 @dataclass(frozen=True)
@@ -138,10 +176,25 @@ class Projection:
         return self.present_value / self.drivers.loan.amount if self.drivers.loan else None
 
     @property
-    def shortfall(self) -> float:
-        """The most that must be found from elsewhere to keep up the payments."""
+    def arrears(self) -> list[float]:
+        """What has had to be found from elsewhere to keep up the payments, from closing to maturity."""
         gaps = (month.payment - month.cfads for month in self.loan_months)
-        return max(accumulate(gaps, lambda owed, gap: max(0.0, owed + gap), initial=0.0))
+        return list(accumulate(gaps, lambda owed, gap: max(0.0, owed + gap), initial=0.0))
+
+    @property
+    def shortfall(self) -> float:
+        return max(self.arrears)
+
+    @property
+    def summary(self) -> CaseResult:
+        return CaseResult(
+            dscr_by_year=tuple(self.dscr_by_year),
+            lowest_dscr=self.lowest_dscr,
+            llcr=self.llcr,
+            shortfall=self.shortfall,
+            irr_pct=self.irr and 100 * self.irr,
+            multiple=self.multiple,
+        )
 
     def balance(self, month: int) -> float:
         loan = self.drivers.loan
@@ -170,14 +223,13 @@ class Projection:
 
     @cached_property
     def irr(self) -> float | None:
-        """Yearly. There is none if the owners put nothing in, or if no rate makes the flows worth nothing."""
-        low, high = _MONTHLY_RETURNS
-        if self.equity <= 0 or self._worth(low) * self._worth(high) > 0:
+        """Yearly. Flows that change sign again can have several, and this is the highest; or they can have none."""
+        if self.equity <= 0 or not self._worth(MONTHLY_RETURNS[0]) < 0 < self._worth(MONTHLY_RETURNS[-1]):
             return None
-        is_positive_below = self._worth(low) > 0
+        high, low = next(pair for pair in pairwise(MONTHLY_RETURNS) if self._worth(pair[1]) > 0)
         for _ in range(_BISECTIONS):
             middle = (low + high) / 2
-            low, high = (middle, high) if (self._worth(middle) > 0) == is_positive_below else (low, middle)
+            low, high = (middle, high) if self._worth(middle) > 0 else (low, middle)
         return (1 + low) ** 12 - 1
 
     @property
@@ -191,7 +243,7 @@ class Projection:
 
     def _month(self, number: int, *, is_last: bool) -> Month:
         drivers, loan = self.drivers, self.drivers.loan
-        live, idle = self._contracts_in(number)
+        live, idle = self.contracts_in(number)
         is_running = number > drivers.delay_months
         spare = max(0, drivers.gpus - idle - sum(contract.gpus for contract in live)) * is_running
         price = drivers.merchant_price * (1 - drivers.price_fall) ** max(0, (number - drivers.price_from_month) // 12)
@@ -204,13 +256,14 @@ class Projection:
         payment = loan.schedule[number - 1][0] if loan and number <= loan.months else 0
         at_maturity = self.reserve - self.balance(number) if loan and number == loan.months else 0
         return Month(
-            month=number, contract_revenue=contracted, merchant_revenue=merchant, variable_costs=variable,
+            month=number, spare_gpus=spare, merchant_price=price,
+            contract_revenue=contracted, merchant_revenue=merchant, variable_costs=variable,
             prepayment_credit=credit, fixed_costs=fixed, cfads=cfads, payment=payment, balance=self.balance(number),
             collateral=self.collateral(number),
             equity_flow=cfads - payment + at_maturity + self.collateral(number) * (is_last and drivers.has_exit_value),
         )  # fmt: skip
 
-    def _contracts_in(self, month: int) -> tuple[list[Contract], float]:
+    def contracts_in(self, month: int) -> tuple[list[Contract], float]:
         """Those that are paid, and the GPUs of a lost customer that earn nothing yet."""
         drivers = self.drivers
         live = [c for c in drivers.contracts if 0 < month - drivers.delay_months <= c.months]

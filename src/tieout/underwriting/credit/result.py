@@ -4,12 +4,14 @@ from dataclasses import dataclass
 
 from pydantic import BaseModel, Field
 
-from tieout.evidence.claims import Operand
+from tieout.evidence.claims import Calculation, Operand
 
 
 @dataclass(frozen=True, slots=True)
 class Month:
     month: int
+    spare_gpus: float
+    merchant_price: float
     contract_revenue: float
     merchant_revenue: float
     variable_costs: float
@@ -49,6 +51,9 @@ class Sensitivity(BaseModel, frozen=True):
 class Credit(BaseModel, frozen=True):
     currency: str
     inputs: tuple[Operand, ...]
+    workings: tuple[Calculation, ...] = Field(description="The steps from the inputs to the drivers.")
+    drivers: tuple[Calculation, ...] = Field(description="What the base case runs on. Here a share is a fraction.")
+    stresses: dict[str, float] = Field(description="Their sizes.")
     unknown: tuple[str, ...] = Field(description="Inputs that were not found, and that count as zero.")
     months: tuple[Month, ...] = Field(description="Of the base case.")
     cases: dict[str, CaseResult]

@@ -1,35 +1,42 @@
 """The cases that the model is run for. Each reruns all of it, reserve and equity included."""
 
 from collections.abc import Mapping
-from dataclasses import replace
 
+from tieout.checking.formulas import evaluate
 from tieout.underwriting.credit.projection import Drivers
 
 # Almost every deal fails these, so they size the conditions and not the loan.
 SIZE_CONDITIONS = ("delay", "customer_lost")
+_CHEAPER = {"merchant_price": "merchant_price * (1 - merchant_price_fall_pct / 100)"}
+_EMPTIER = {"utilization": "max(0, utilization - utilization_fall_points / 100)"}
+_DEARER = {"electricity": "electricity * (1 + power_price_rise_pct / 100)"}
+CHANGES: dict[str, dict[str, str]] = {
+    "base": {},
+    "contracted_only": {"utilization": "0"},
+    "merchant_price": _CHEAPER,
+    "utilization": _EMPTIER,
+    "power_price": _DEARER,
+    "combined_downside": _CHEAPER | _EMPTIER | _DEARER,
+    "interest": {"loan_rate": "loan_rate + interest_rise_points / 100", "loan_stated_payment": "0"},
+    "capex": {"capex": "capex * (1 + capex_rise_pct / 100)"},
+    "delay": {"delay_months": "delay_months"},
+    "customer_lost": {"lost_after_month": "customer_lost_after_months", "idle_months": "idle_months"},
+    "no_exit_value": {"has_exit_value": "0"},
+    "upside": {"merchant_price": "merchant_price * (1 + upside_price_rise_pct / 100)"},
+}
+"""Formulas over the base case's drivers and the settings' stresses, so that a workbook can show the same ones."""
 
 
 def stressed(base: Drivers, sizes: Mapping[str, float]) -> dict[str, Drivers]:
     """`sizes` are the settings' stresses. A case that does not apply to the deal is left out."""
-    cheaper = base.merchant_price * (1 - sizes["merchant_price_fall_pct"] / 100)
-    emptier = max(0, base.utilization - sizes["utilization_fall_points"] / 100)
-    dearer = base.electricity * (1 + sizes["power_price_rise_pct"] / 100)
-    cases = {
-        "base": base,
-        "contracted_only": replace(base, utilization=0),
-        "merchant_price": replace(base, merchant_price=cheaper),
-        "utilization": replace(base, utilization=emptier),
-        "power_price": replace(base, electricity=dearer),
-        "combined_downside": replace(base, merchant_price=cheaper, utilization=emptier, electricity=dearer),
+    applies = {
+        "interest": base.loan and base.loan.is_floating,
+        "customer_lost": base.contracts and base.contracts[0].months > round(sizes["customer_lost_after_months"]),
     }
-    if base.loan and base.loan.is_floating:
-        rate = base.loan.rate + sizes["interest_rise_points"] / 100
-        cases["interest"] = replace(base, loan=replace(base.loan, rate=rate, stated_payment=None))
-    cases["capex"] = replace(base, capex=base.capex * (1 + sizes["capex_rise_pct"] / 100))
-    cases["delay"] = replace(base, delay_months=round(sizes["delay_months"]))
-    lost_after = round(sizes["customer_lost_after_months"])
-    if base.contracts and base.contracts[0].months > lost_after:
-        cases["customer_lost"] = replace(base, lost_after_month=lost_after, idle_months=round(sizes["idle_months"]))
-    cases["no_exit_value"] = replace(base, has_exit_value=False)
-    cases["upside"] = replace(base, merchant_price=base.merchant_price * (1 + sizes["upside_price_rise_pct"] / 100))
-    return cases
+    values = base.by_name()
+    known = values | dict(sizes)
+    return {
+        case: Drivers.of(values | {name: evaluate(formula, known) for name, formula in changes.items()})
+        for case, changes in CHANGES.items()
+        if applies.get(case, True)
+    }

@@ -105,7 +105,7 @@ class ReportAgent:
                 collection=state.room.ledger.collection,
                 claims=tuple(state.report.claims()),
                 evidence=state.report.evidence,
-                names=_names(state),
+                names="; ".join(state.report.names),
             )
             return ToolCall(phase, (call("citation_check", claims),))
         if phase == "reflect":
@@ -138,7 +138,7 @@ class ReportAgent:
     def handle(self, context: Context[State], action: Action, outcomes: Sequence[Outcome]) -> Context[State]:
         state = replace(context.state, todo=context.state.todo[1:])
         if state.report is None:
-            state = replace(state, report=outcomes[0].parsed(Report))
+            state = replace(state, report=outcomes[0].parsed(Report).model_copy(update={"names": _names(state)}))
         elif action.phase == "review":
             found = (_worded(state.words, review) for review in outcomes[0].parsed(Reviews).reviews)
             reviews = zip(state.report.claims(), found, strict=True)
@@ -212,7 +212,7 @@ def _with_fallbacks(words: Words, report: Report, tally: Tally) -> Report:
     return report.model_copy(update={"sections": tuple(sections)})
 
 
-def _names(state: State) -> str:
+def _names(state: State) -> tuple[str, ...]:
     """What a statement may repeat, digits and all, as a name and not as a figure."""
     facts = state.room.ledger.facts
     names = [
@@ -220,7 +220,7 @@ def _names(state: State) -> str:
         *map(state.words.period, state.room.ledger.deal.values()),
         *(fact.value for fact in facts if field_specs()[fact.field].kind == "name"),
     ]
-    return "; ".join(dict.fromkeys([*map(state.words, CERTIFICATES), *(str(name) for name in names if name)]))
+    return tuple(dict.fromkeys([*map(state.words, CERTIFICATES), *(str(name) for name in names if name)]))
 
 
 def _worded(words: Words, review: Review) -> Review:

@@ -82,7 +82,7 @@ def _references(case: Case, today: date) -> Iterator[Item]:
         text = "The GPU's cost and price ranges are reference figures as of {month}, from {source}."
         said = words(text, month=words.month(gpu.as_of), source=gpu.source or words("an estimate"))
         yield Item(title=words("Reference figures"), body=dated(said, gpu.as_of))
-    operands = {operand.name for operand in (case.credit.operands if case.credit else ())}
+    operands = {o.name for term in (case.credit.inputs.terms.values() if case.credit else ()) for o in term.operands}
     currencies = {fact.unit for fact in case.ledger.deal.values()} | {gpu.currency if gpu else None}
     rates = {code: rate for code, rate in settings.exchange_rates.items() if code in currencies}
     for name, rate in (rates | {n: rate for n, rate in settings.base_rates.items() if n.lower() in operands}).items():

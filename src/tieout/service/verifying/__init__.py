@@ -1,0 +1,1 @@
+"""Checking a bundle, with no database, model or network."""

@@ -1,0 +1,1 @@
+"""The memo as a workbook: what was found, and the credit model in live formulas."""
