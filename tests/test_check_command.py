@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 
 import pytest
+from browsing import chromium
 from files import NEW_PAGE, SCAN, mail, pdf, word
-from playwright.sync_api import sync_playwright
 
 import tieout as api
 from tieout.reports.checked import CheckedClaim, CheckedDraft
@@ -207,13 +207,12 @@ def test_a_check_does_not_load_underwriting(draft, room):
     )
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_in_a_browser_each_claim_has_its_source_beside_it_and_markup_stays_text(draft, room):
     markup = "<img src=x onerror=alert()><script>alert()</script>"
     (room / "<b>.txt").write_text(f"The looms {markup} are antique.")
     result = api.check(draft(f"# {markup}\n\n{WRONG} The looms {markup} are antique."), room)
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(result.html.as_uri())

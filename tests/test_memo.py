@@ -1,9 +1,8 @@
 import re
-import shutil
 
 import pytest
+from browsing import chromium
 from files import NEW_PAGE, SCAN, pdf
-from playwright.sync_api import sync_playwright
 from rooms import FREE_EXIT, findings, steps, underwrite
 
 from tieout.checking.gate import REMOVED
@@ -123,13 +122,12 @@ def test_a_documents_text_stays_text_in_markdown(tmp_path):
     assert not re.search(r"(?<!\\)<img|!\[a\]|http://|\*\*b", text)
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="Chromium is not installed")
 def test_in_a_browser_a_citation_opens_its_source_and_nothing_is_fetched(tmp_path):
     clause = f"Customer may terminate for convenience on 30 days' notice {HOSTILE}."
     order = f"# Order form\n\n{clause}\n\n/s/ President".replace(" | ", " ")
     packet = underwrite(tmp_path, add={"order.md": order})
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(executable_path=shutil.which("chromium")).new_page()
+    with chromium() as browser:
+        page = browser.new_page()
         requests = []
         page.on("request", lambda request: requests.append(request.url))
         page.goto(packet.memo.html.as_uri())

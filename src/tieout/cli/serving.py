@@ -34,7 +34,7 @@ def serve(
     *,
     settings: Options,
 ) -> None:
-    """Serve the HTTP API to a team. The first time, it prints a token to sign in with."""
+    """Serve the workbench and the HTTP API. The first time, it prints a token to sign in with."""
     from tieout.cli.present import warn
     from tieout.server import app
     from tieout.service.operating import first_sign_in, ready_to_serve
@@ -58,10 +58,9 @@ def _announce(url: str, first: "Token | None", *, json: bool) -> None:
         lines = [dumps({"url": url} | ({"user": first.user, "token": first.secret} if first else {}))]
     elif first:
         lines = [
-            f"Tieout is at {url}, and its API is described at {url}/openapi.json.",
+            f"Tieout's workbench is at {url}, and its API is described at {url}/openapi.json.",
             f"Sign in as {first.user}, an admin, with this token. It is shown only now, and lasts 30 days:",
-            f"  export TOKEN={first.secret}",
-            f'  curl -H "Authorization: Bearer $TOKEN" {url}/v1/me',
+            f"  {first.secret}",
             "Add others with: tieout admin user add NAME --role analyst",
         ]
     else:

@@ -3,13 +3,14 @@
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from pathlib import Path
 
 from tieout.errors import TieoutError
 from tieout.readers import MAX_FILE_BYTES
+from tieout.readers.archives import is_litter
 
 MAX_FILES = 20_000
-_LITTER = ("thumbs.db", "desktop.ini", "__macosx")
 
 
 @dataclass(frozen=True)
@@ -43,17 +44,13 @@ def find_files(paths: Sequence[Path], *, may_be_gone: bool = False) -> list[Foun
 def _below(root: Path) -> Iterator[Found]:
     failures: list[OSError] = []
     for folder, folders, files in os.walk(root, onerror=failures.append):
-        folders[:] = sorted(filter(_is_wanted, folders))
+        folders[:] = sorted(filterfalse(is_litter, folders))
         links = [name for name in folders if Path(folder, name).is_symlink()]
-        for path in (Path(folder, name) for name in sorted(filter(_is_wanted, files + links))):
+        for path in (Path(folder, name) for name in sorted(filterfalse(is_litter, files + links))):
             yield _checked(path.relative_to(root).as_posix(), path, root.resolve())
     for failure in failures:
         path = Path(failure.filename)
         yield Found(path.relative_to(root).as_posix(), path, f"the folder cannot be opened ({failure.strerror})")
-
-
-def _is_wanted(name: str) -> bool:
-    return not name.startswith((".", "~$")) and name.casefold() not in _LITTER
 
 
 def _checked(name: str, path: Path, root: Path) -> Found:

@@ -67,7 +67,11 @@ def operator(store: Store, name: str) -> Actor:
 
 def authenticate(store: Store, secret: str) -> Actor:
     """Of any tenant."""
-    for row in store.rows(_BEARER, digest=digest_of(secret)):
+    return holder_of(store, digest_of(secret))
+
+
+def holder_of(store: Store, token_hash: str) -> Actor:
+    for row in store.rows(_BEARER, digest=token_hash):
         if row.expires_at is None or with_zone(row.expires_at) > datetime.now(UTC):
             return Actor(**row._asdict(), tenant=row.principal)
     raise TieoutError("The token is unknown, expired or revoked. Ask an admin for a new one.", code="unauthenticated")

@@ -133,9 +133,13 @@ def require(store: Store, actor: Actor, resource_id: str, kind: Kind | None, lev
     found = reachable(store, actor, [resource_id])
     if not found or kind not in (None, found[0].kind):
         raise not_found(kind or "resource")
-    if _RANKS[found[0].level] < _RANKS[level]:
-        raise denied(f"Only {'its owner' if level == 'own' else 'those who may write to it'} can do that.")
+    must_reach(found[0], level)
     return found[0]
+
+
+def must_reach(resource: Reached, level: Level) -> None:
+    if _RANKS[resource.level] < _RANKS[level]:
+        raise denied(f"Only {'its owner' if level == 'own' else 'those who may write to it'} can do that.")
 
 
 def readers_of(store: Store, ids: Collection[str], *roles: Role) -> list[str]:

@@ -21,7 +21,7 @@ def read(data: bytes) -> Reading:
     pages: list[list[Piece]] = []
     unread: dict[str, list[int]] = {}
     layout = Layout()
-    with PDFIUM_LOCK, _opened(data) as pdf:
+    with PDFIUM_LOCK, opened(data) as pdf:
         for number in range(1, len(pdf) + 1):
             try:
                 pieces, fault = _page(pdf[number - 1], number, layout)
@@ -34,7 +34,7 @@ def read(data: bytes) -> Reading:
     return Reading(mark_margins(pages), problems)
 
 
-def _opened(data: bytes) -> Any:
+def opened(data: bytes) -> Any:
     try:
         return pypdfium2.PdfDocument(data)
     except pypdfium2.PdfiumError as error:

@@ -4,13 +4,13 @@ import re
 from collections.abc import Sequence
 from datetime import date
 
-from jinja2 import Environment, PackageLoader, StrictUndefined
 from pydantic import BaseModel
 
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.policy.resources import Standing
 from tieout.reports.checked import CheckedDraft, Passage
+from tieout.reports.render import environment_for
 from tieout.reports.words import stamp_of
 
 _STAMP = re.compile(r"Checked by Tieout on .{8,24}, run [0-9a-f]{12}")  # As the template writes it.
@@ -24,13 +24,7 @@ class CheckPage(BaseModel, frozen=True):
 
 
 def check_page(page: CheckPage, standing: Standing) -> str:
-    environment = Environment(
-        loader=PackageLoader("tieout.reports"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
+    environment = environment_for()
     quotes = {quote.id: quote for quote in page.result.evidence}
     environment.filters["exhibits"] = lambda ids: _exhibits([quotes[item] for item in ids])
     template = environment.get_template("check.html.j2")

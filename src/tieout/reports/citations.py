@@ -1,6 +1,6 @@
 """Numbering a report's quotes and workings in the order in which a reader meets them."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from datetime import date
 
@@ -18,10 +18,11 @@ class Citations:
     workings: dict[object, tuple[int, Claim]]
 
     @classmethod
-    def of(cls, report: Report) -> "Citations":
-        known = {quote.id: quote for quote in report.evidence}
-        cited = dict.fromkeys(item for claim in report.claims() for item in claim.evidence if item in known)
-        sums = {claim.calculations: claim for claim in report.claims() if claim.calculations}
+    def of(cls, report: Report, more: Iterable[Claim] = ()) -> "Citations":
+        """`more` are shown beside the report, and are numbered after it."""
+        known, claims = {quote.id: quote for quote in report.evidence}, [*report.claims(), *more]
+        cited = dict.fromkeys(item for claim in claims for item in claim.evidence if item in known)
+        sums = {claim.calculations: claim for claim in claims if claim.calculations}
         return cls(
             {item: (number, known[item]) for number, item in enumerate(cited, 1)},
             {key: (number, claim) for number, (key, claim) in enumerate(sums.items(), 1)},

@@ -17,9 +17,10 @@ from tieout.errors import TieoutError
 from tieout.models.choice import ModelChoice
 from tieout.policy import audit
 from tieout.server import documents, operations, runs, work
-from tieout.server.door import Door
-from tieout.server.errors import OF_THE_STORE, RESPONSES, answer_to
+from tieout.server.door import Door, refusal
+from tieout.server.errors import OF_THE_STORE, RESPONSES
 from tieout.server.metrics import Traffic
+from tieout.server.workbench import routes as workbench
 from tieout.service.dispatching import dispatching
 from tieout.service.workspace import Workspace
 
@@ -42,6 +43,7 @@ def create_app(workspace: Workspace, models: ModelChoice | None) -> FastAPI:
     app.state.workspace, app.state.models, app.state.traffic = workspace, models, Traffic()
     for routes in (documents, work, runs, operations):
         app.include_router(routes.router)
+    app.include_router(workbench.router)
     for kind in (TieoutError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, _refused)
     app.add_middleware(Door, workspace=workspace, traffic=app.state.traffic)
@@ -80,5 +82,5 @@ def _refused(request: Request, error: Exception) -> Response:
         logging.getLogger("tieout.server").error("%s", error)
     elif code in _REFUSALS and caller:
         named = next((value for value in request.path_params.values() if re.fullmatch(r"\w{1,32}", value, re.A)), None)
-        audit.record(caller.store, caller.user, request.scope["route"].name, named, code)
-    return answer_to(error)
+        audit.record(caller.store, caller.user, getattr(request.scope.get("route"), "name", "request"), named, code)
+    return refusal(request.scope, error)

@@ -5,22 +5,28 @@ import logging
 import secrets
 import time
 import traceback
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Callable
 from contextlib import AsyncExitStack, asynccontextmanager
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import Headers
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
+from starlette.requests import HTTPConnection, Request
+from starlette.responses import Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from tieout.errors import TieoutError
+from tieout.policy import sessions
 from tieout.policy.people import Actor, authenticate
 from tieout.server.errors import OF_THE_STORE, answer_to
 from tieout.server.metrics import Traffic
+from tieout.server.workbench import browsers
+from tieout.server.workbench.refusals import page_for
 from tieout.service.workspace import Workspace
+from tieout.store.database import Store
 
 PUBLIC = ("/health", "/openapi.json")
 MAX_JSON_BYTES, MAX_UPLOAD_BYTES = 2 * 2**20, 2 * 2**30
@@ -66,23 +72,23 @@ class Door:
             nonlocal status
             if message["type"] == "http.response.start":
                 status = message["status"]
-                message["headers"] = [*message["headers"], *_SAFE, (b"x-request-id", request_id.encode())]
+                defaults = (header for header in _SAFE if header[0] not in dict(message["headers"]))
+                message["headers"] = [*message["headers"], *defaults, (b"x-request-id", request_id.encode())]
             await send(message)
 
         turn = AsyncExitStack()
         try:
             headers = Headers(scope=scope)
-            if scope["path"] not in PUBLIC:
-                secret = bearer_in(headers)
+            if identify := _identification(scope):
                 await turn.enter_async_context(self._turn())
-                actor = await run_in_threadpool(authenticate, self._workspace.store, secret)
+                actor = await run_in_threadpool(identify, self._workspace.store)
                 self._admit(actor)
                 scope["workspace"] = self._workspace.as_(actor)
             await RequestBodyLimitMiddleware(self._app, _room_for(scope, headers))(scope, receive, stamped)
         except Exception as error:
             _log_failure(request_id, error)
             if not status:
-                await answer_to(error)(scope, receive, stamped)
+                await (await run_in_threadpool(refusal, scope, error))(scope, receive, stamped)
         finally:
             await turn.aclose()
         # The route's pattern, not the path or the query, which hold whatever a client typed.
@@ -113,6 +119,20 @@ class Door:
             raise TieoutError(f"The tenant may make {most:,} requests a minute. Slow down.", code="rate_limited")
 
 
+def refusal(scope: Scope, error: Exception) -> Response:
+    return page_for(Request(scope), error) if browsers.is_a_page(scope["path"]) else answer_to(error)
+
+
+def _identification(scope: Scope) -> Callable[[Store], Actor] | None:
+    """How to find who calls, unless it is open to anyone."""
+    connection, path = HTTPConnection(scope), scope["path"]
+    if not browsers.is_a_page(path):
+        return None if path in PUBLIC else partial(authenticate, secret=bearer_in(connection.headers))
+    if scope["method"] != "GET":
+        browsers.must_be_from_here(connection)
+    return None if browsers.is_open(path) else partial(sessions.actor_of, secret=browsers.session_in(connection))
+
+
 def bearer_in(headers: Headers) -> str:
     scheme, _, secret = headers.get("authorization", "").partition(" ")
     if scheme.lower() != "bearer" or not secret.strip():
@@ -121,9 +141,8 @@ def bearer_in(headers: Headers) -> str:
 
 
 def _room_for(scope: Scope, headers: Headers) -> int:
-    is_an_upload = scope["path"].startswith("/v1/documents") and headers.get("content-type", "").startswith(
-        "multipart/"
-    )
+    takes_files = scope["path"].startswith(("/v1/documents", "/rooms", "/runs/"))
+    is_an_upload = takes_files and headers.get("content-type", "").startswith("multipart/")
     most, length = MAX_UPLOAD_BYTES if is_an_upload else MAX_JSON_BYTES, headers.get("content-length", "")
     if length.isdecimal() and int(length) > most:
         raise TieoutError(f"The request is over {most >> 20:,} MB. Send it in parts.", code="too_large")

@@ -12,7 +12,7 @@ from tieout.policy.risk import Subject
 from tieout.policy.tenants import strictest
 from tieout.runtime import control
 from tieout.runtime.journal import Journal
-from tieout.service import originals, shelves, showing
+from tieout.service import remembering
 from tieout.service.orders import Order, Prepared
 from tieout.service.papers import FOLDERS
 from tieout.service.workspace import Workspace
@@ -75,8 +75,8 @@ def _erase(workspace: Workspace, ids: Collection[str]) -> int:
         for path in (workspace.home / folder).glob(f"*{resource.id}*"):
             path.unlink(missing_ok=True)
     erasure.erase(store, doomed)
-    for memory in (originals, shelves, showing, resources):
-        memory.forget()
+    remembering.forget()
+    resources.forget()
     for resource in doomed:
         audit.record(store, workspace.user, "erase", resource.id, kind=resource.kind)
     return len(doomed)

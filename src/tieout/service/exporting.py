@@ -20,6 +20,7 @@ from tieout.service.copies import Copy, copy_of
 from tieout.service.orders import Order, Prepared, Signatures
 from tieout.service.papers import Format, report_of
 from tieout.service.workspace import Workspace
+from tieout.store import team_tables
 from tieout.store.database import Store, hash_of
 
 
@@ -58,6 +59,14 @@ def download(workspace: Workspace, export_id: str) -> tuple[str, bytes]:
     switches.must_be_on(workspace.store, report_export.__name__, "export")
     audit.record(workspace.store, workspace.user, "download", export.id)
     return export.name, workspace.store.get(export.content or "")
+
+
+def exports_of(workspace: Workspace, run_id: str) -> list[Reached]:
+    """Newest first."""
+    table = team_tables.resources
+    return list(
+        resources.listed(workspace.store, workspace.actor, None, table.c.parent == run_id, table.c.kind == "export")
+    )
 
 
 def prepare_export(workspace: Workspace, order: Order) -> Prepared:

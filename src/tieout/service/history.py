@@ -73,9 +73,10 @@ def journal_of(workspace: Workspace, run: str) -> Journal:
 
 def in_charge_of(workspace: Workspace, run: str) -> Journal:
     """Of a run that the user may steer."""
-    journal = journal_of(workspace, run)
-    must_be_in_charge(workspace, resources.require(workspace.store, workspace.actor, journal.run_id, "run", "write"))
-    return journal
+    _, resource = found(workspace, run)
+    resources.must_reach(resource, "write")
+    must_be_in_charge(workspace, resource)
+    return Journal(workspace.store, resource.id)
 
 
 def must_be_in_charge(workspace: Workspace, run: Reached) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cached_property
 from pathlib import PurePosixPath
 
 from tieout.checking.sourcing import stands
@@ -14,9 +14,10 @@ from tieout.policy import resources
 from tieout.policy.errors import not_found
 from tieout.readers import attachment_in
 from tieout.runtime.journal import Journal
+from tieout.service.remembering import Memory
 from tieout.store.database import Store
 
-_PARSES_KEPT = 12
+_PARSES = Memory[tuple[Document, ...]](12)
 
 
 @dataclass(frozen=True)
@@ -57,11 +58,6 @@ class Originals:
         raise not_found("source")
 
 
-def forget() -> None:
-    """After a deletion."""
-    _parse.cache_clear()
-
-
 def _uploads(store: Store, run_id: str) -> Iterator[Uploaded]:
     for origin in Journal(store, run_id).state.plan.origins:
         yield from files_in(store, origin.upload)
@@ -70,6 +66,5 @@ def _uploads(store: Store, run_id: str) -> Iterator[Uploaded]:
             yield from _uploads(store, source.id)
 
 
-@lru_cache(_PARSES_KEPT)
 def _parse(store: Store, parse: str) -> tuple[Document, ...]:
-    return tuple(stored_parse(store, parse))
+    return _PARSES.get((store.principal, parse), lambda: tuple(stored_parse(store, parse)))

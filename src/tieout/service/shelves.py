@@ -1,7 +1,6 @@
 """Searching kept documents. Only what the user may read is indexed, so nothing else sways a rank."""
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 from pydantic import BaseModel
 
@@ -14,11 +13,11 @@ from tieout.policy.tenants import strictest
 from tieout.retrieval.hits import Hit
 from tieout.service import documents, search
 from tieout.service.origins import as_files
+from tieout.service.remembering import Memory
 from tieout.service.workspace import Workspace
-from tieout.store.database import Store
 from tieout.store.team_tables import resources as table
 
-_SHELVES_KEPT = 16
+_SHELVES = Memory[Collection](16)
 
 
 class DocumentHit(Hit, frozen=True):
@@ -42,7 +41,7 @@ def find(workspace: Workspace, query: str, collection_id: str | None, document_i
     switches.must_be_on(store, "search", "search_documents")
     search.must_be_a_query(query)
     files, (risk, _) = as_files(readable), risk_of("search", Subject(strictest(d.classification for d in readable)))
-    shelf = _shelf(store, tuple(files))
+    shelf = _SHELVES.get((store, *files), lambda: Library(store).of_files(files))
     hits = search.answer(shelf, query, search.Options(top=top)).hits
     audit.record(store, actor.name, "search", collection_id, risk=risk, documents=len(files))
     return Hits(
@@ -50,16 +49,6 @@ def find(workspace: Workspace, query: str, collection_id: str | None, document_i
         unread=tuple(source for document in shelf.documents if (source := document.source).status != "read"),
         risk=risk,
     )
-
-
-@lru_cache(_SHELVES_KEPT)
-def _shelf(store: Store, files: tuple[Uploaded, ...]) -> Collection:
-    return Library(store).of_files(files)
-
-
-def forget() -> None:
-    """After a deletion. A deleted document could never be asked for again, but it would stay in memory."""
-    _shelf.cache_clear()
 
 
 def _document_of(file: str, files: Sequence[Uploaded]) -> str:

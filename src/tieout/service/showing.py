@@ -1,7 +1,7 @@
 """How a run stands, node by node, and its result."""
 
 from datetime import UTC, datetime
-from functools import lru_cache
+from functools import partial
 from typing import Any
 
 from pydantic import BaseModel, Field, JsonValue
@@ -17,11 +17,12 @@ from tieout.service import history
 from tieout.service.endings import calls_cut_off, fault_of, why_it_is_partial
 from tieout.service.origins import staleness
 from tieout.service.papers import PATH_KEYS, result_of, standing_of
+from tieout.service.remembering import Memory
 from tieout.service.workspace import Workspace
 from tieout.store.database import Store
 
-_RESULTS_KEPT = 32
-_RESULTS: dict[tuple[str, str, int], dict[str, Any]] = {}  # By tenant, run and version. Access is checked first.
+_RESULTS = Memory[dict[str, Any]](32)
+_COMPLETED = Memory["RunView"](1_000)  # A completed run never changes, and is asked for again and again.
 
 
 class Result(BaseModel, frozen=True):
@@ -58,7 +59,8 @@ class RunView(RunSummary, frozen=True):
 
 def show(workspace: Workspace, run: str) -> RunView:
     summary, resource = history.found(workspace, run)
-    view = (_kept if summary.status == "completed" else _view)(workspace.store, summary)
+    look = partial(_view, workspace.store, summary)
+    view = _COMPLETED.get((workspace.store, summary), look) if summary.status == "completed" else look()
     policy = {"classification": resource.classification, "taken_over_by": resource.handler}
     return view.model_copy(update=policy | {"standing": resource.standing.of(view.version)})
 
@@ -66,22 +68,15 @@ def show(workspace: Workspace, run: str) -> RunView:
 def result(workspace: Workspace, run: str) -> Result:
     journal = history.finished(workspace, run)
     state = journal.state
-    plan, key = state.plan, (workspace.store.principal, journal.run_id, state.version)
-    if (found := _RESULTS.get(key)) is None:
-        found = result_of(workspace, journal, plan).model_dump(mode="json", exclude_none=True, exclude=set(PATH_KEYS))
-        if len(_RESULTS) >= _RESULTS_KEPT:
-            _RESULTS.clear()
-        _RESULTS[key] = found
+    plan = state.plan
+    found = _RESULTS.get(
+        (workspace.store, journal.run_id, state.version),
+        lambda: result_of(workspace, journal, plan).model_dump(mode="json", exclude_none=True, exclude=set(PATH_KEYS)),
+    )
     audit.record(workspace.store, workspace.user, "read_result", journal.run_id)
     return Result.model_construct(
         run_id=journal.run_id, workflow=plan.workflow, standing=standing_of(journal), result=found
     )
-
-
-def forget() -> None:
-    """After a deletion."""
-    _kept.cache_clear()
-    _RESULTS.clear()
 
 
 def _view(store: Store, summary: RunSummary) -> RunView:
@@ -117,6 +112,3 @@ def _view(store: Store, summary: RunSummary) -> RunView:
         nodes=tuple(nodes),
         adjustments=adjustments(journal),
     )
-
-
-_kept = lru_cache(1_000)(_view)  # A completed run never changes, and is asked for again and again.

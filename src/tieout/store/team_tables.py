@@ -34,6 +34,15 @@ tokens = Table(
     Column("revoked_at", DateTime(timezone=True)),
 )
 
+sessions = Table(
+    "sessions",
+    metadata,
+    Column("hash", String(64), primary_key=True),
+    Column("principal", String(200), nullable=False),
+    Column("token_hash", String(64), nullable=False),
+    Column("expires_at", DateTime(timezone=True), nullable=False),
+)
+
 resources = Table(
     "resources",
     metadata,

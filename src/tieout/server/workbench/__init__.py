@@ -1,0 +1,1 @@
+"""The workbench: pages over the same use cases and policy as the API."""
