@@ -134,7 +134,6 @@ function openWhatIsNamed() {
   named.scrollIntoView({ block: "center" });
 }
 
-addEventListener("hashchange", openWhatIsNamed);
-openWhatIsNamed();
+for (const kind of ["hashchange", "load"]) addEventListener(kind, () => setTimeout(openWhatIsNamed));
 showLocalTimes(document);
 setTimeout(keepUp, POLL_MILLISECONDS / 2);
