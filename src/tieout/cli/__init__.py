@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from tieout.cli import admin, approving, insight, runs, serving
+from tieout.cli import admin, approving, evaluating, insight, runs, serving
 from tieout.cli.check import CheckCommand, check
 from tieout.cli.options import Json
 from tieout.cli.research import research
@@ -58,6 +58,8 @@ for command in (approving.export, verify, approving.submit, approving.release, a
     app.command()(command)
 for command in (approving.approvals, approving.approve, approving.sample, serving.serve, serving.mcp):
     app.command()(command)
+app.command("eval")(evaluating.evaluate)
+app.command()(evaluating.case)
 app.add_typer(admin.app, name="admin")
 
 

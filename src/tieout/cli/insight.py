@@ -85,15 +85,19 @@ def feedback(
 
 def stats(
     days: Annotated[int | None, typer.Option(min=1, max=36_500, help="Only runs from the last so many days.")] = None,
+    baseline_minutes: Annotated[float | None, typer.Option(help="For net benefit: a run's work, done by hand.")] = None,
+    review_minutes: Annotated[float | None, typer.Option(help="And the time to review a run's result.")] = None,
+    hourly_cost: Annotated[float | None, typer.Option(help="And what an hour costs, in dollars.")] = None,
     json: Json = False,
 ) -> None:
-    """Show what runs cost and how long they take, which tools fail, and how results are rated."""
+    """Show what runs cost and how long they take, which tools fail, how results are rated, and the net benefit."""
     from tieout.cli import present, present_ratings
     from tieout.service import stats as counting
     from tieout.service.workspace import open_workspace
 
+    baseline = counting.baseline_of(baseline_minutes, review_minutes, hourly_cost)
     with open_workspace() as workspace:
-        present.show(counting.stats(workspace, days), present_ratings.stats, json=json)
+        present.show(counting.stats(workspace, days, baseline), present_ratings.stats, json=json)
 
 
 def tools(json: Json = False) -> None:

@@ -6,9 +6,10 @@ from collections.abc import Callable, Iterator
 from tieout.cli.present import Line, dollars
 from tieout.service.feedback import Feedback
 from tieout.service.sampling import Sample
-from tieout.service.stats import NO_RULE, Rated, Spread, Stats
+from tieout.service.stats import NO_RULE, Benefit, Rated, Spread, Stats
 
 _CHARACTERS_LISTED = 110
+_FOR_THE_BENEFIT = "For the net benefit, add --baseline-minutes, --review-minutes and --hourly-cost."
 
 
 def feedback(result: Feedback) -> Iterator[Line]:
@@ -53,6 +54,8 @@ def stats(result: Stats) -> Iterator[Line]:
         yield ""
         yield f"{'Claims made by':{width}}{'Ratings':>11}{'Mean':>11}", "bold"
         yield from (f"{name:{width}}{_rated(rated)}" for name, rated in result.ratings_by_maker.items())
+    yield ""
+    yield from _benefit(result.benefit) if result.benefit else [_FOR_THE_BENEFIT]
 
 
 def sample(result: Sample) -> Iterator[Line]:
@@ -60,6 +63,16 @@ def sample(result: Sample) -> Iterator[Line]:
         yield f"{run.run_id}  {run.status:11}  {run.user}: {run.title}"
         yield from [(f"{'':14}{', '.join(run.reasons)}", "yellow")] if run.reasons else []
     yield f"{len(result.runs)} of {result.drawn_from} runs that you have not rated. Rate one with: tieout feedback RUN"
+
+
+def _benefit(benefit: Benefit) -> Iterator[Line]:
+    yield f"Net benefit: {'-' * (benefit.net_usd < 0)}${abs(benefit.net_usd):,.2f}, on your own estimates.", "bold"
+    yield f"  ${benefit.time_saved_usd:,.2f} of work in {benefit.useful_runs} runs that were not rated badly"
+    yield f"  less ${benefit.review_usd:,.2f} to review {benefit.reviewed_runs}"
+    unknown = f", and {benefit.unpriced_calls} calls of unknown cost" * bool(benefit.unpriced_calls)
+    yield f"  less ${benefit.model_usd:,.2f} for models{unknown}"
+    if benefit.is_early:
+        yield f"It rests on {benefit.days:g} days. Under four weeks of data is too little to decide on.", "yellow"
 
 
 def _spread(spread: Spread | None, written: Callable[[float], str]) -> str:

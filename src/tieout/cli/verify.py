@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from tieout.cli.check import EXIT_FAULT
 from tieout.cli.options import Json
 
 if TYPE_CHECKING:
@@ -28,7 +29,7 @@ def verify(bundle: Annotated[Path, typer.Argument(help="A zip from `tieout expor
 
     present.show(result := bundles.verify(bundle), _lines, json=json)
     if result.faults:
-        raise typer.Exit(1)
+        raise typer.Exit(EXIT_FAULT)
 
 
 def _lines(result: "Verification") -> Iterator["Line"]:

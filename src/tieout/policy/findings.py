@@ -81,11 +81,15 @@ def redacted(report: _Tree, sources: Sources, kinds: Collection[Redactable]) -> 
     def text(words: str) -> str:
         for old in sorted(swaps, key=len, reverse=True):
             words = words.replace(old, swaps[old])
-        words = _blanked(words, personal_data_in) if "personal_data" in kinds else words
+        words = without_personal_data(words) if "personal_data" in kinds else words
         return _blanked(words, promises_in) if "promise" in kinds else words
 
     rewritten: _Tree = _rewritten(report, entry, text)
     return rewritten
+
+
+def without_personal_data(text: str) -> str:
+    return _blanked(text, personal_data_in)
 
 
 def _unverified(report: _Tree) -> Iterator[_Tree]:
@@ -127,7 +131,7 @@ def _is_of(file: str, name: str) -> bool:
 
 def _shown(text: str) -> str:
     """A preview is stored and passed round, so it must not itself carry the personal data."""
-    plain = " ".join(_blanked(text, personal_data_in).split())
+    plain = " ".join(without_personal_data(text).split())
     return plain if len(plain) <= _SHOWN else f"{plain[:_SHOWN]}…"
 
 

@@ -27,7 +27,8 @@ RESERVED = (
 _AnyCase = BeforeValidator(
     lambda written: re.sub(r"[ -]", "_", written.strip().lower()) if isinstance(written, str) else written
 )
-Intent = Annotated[Literal["lookup", "comparison", "literature", "competitors", "policy", "general"], _AnyCase]
+Kind = Literal["lookup", "comparison", "literature", "competitors", "policy", "general"]
+Intent = Annotated[Kind, _AnyCase]
 Rank = Annotated[Literal["official", "standard", "paper", "file", "press", "other", "blog"], _AnyCase]
 """The web's tiers, and a file of the user's that is neither a filing nor a paper."""
 PRIORITY: tuple[Rank, ...] = ("official", "standard", "paper", "file", "press", "other", "blog")

@@ -33,6 +33,7 @@ PathId = Annotated[str, Path(pattern=r"^[0-9a-z_]{1,32}$")]
 Limit = Annotated[int, Query(ge=1, le=200)]
 Cursor = Annotated[str | None, Query(pattern=CURSOR)]
 Number = Annotated[int | None, Query(ge=1, le=2**31 - 1)]
+Amount = Annotated[float | None, Query(ge=0, le=10**6)]
 Key = Annotated[
     str | None,
     Header(

@@ -11,7 +11,7 @@ from tieout.policy.audit import Entry
 from tieout.policy.paging import Page
 from tieout.policy.people import User
 from tieout.policy.tenants import Stage
-from tieout.server.calls import Body, Caller, Key, Limit, Number, written
+from tieout.server.calls import Amount, Body, Caller, Key, Limit, Number, written
 from tieout.service import operating, sampling, stats
 from tieout.service.gauges import database_answers
 from tieout.service.operating import Switches
@@ -60,9 +60,15 @@ def list_tools(caller: Caller) -> Contracts:
 
 
 @router.get("/v1/stats")
-def get_stats(caller: Caller, days: _Days = 30) -> stats.Stats:
-    """For reviewers and admins."""
-    return stats.stats(caller, days)
+def get_stats(
+    caller: Caller,
+    days: _Days = 30,
+    baseline_minutes: Amount = None,
+    review_minutes: Amount = None,
+    hourly_cost: Amount = None,
+) -> stats.Stats:
+    """For reviewers and admins. With all three estimates, it gives the net benefit."""
+    return stats.stats(caller, days, stats.baseline_of(baseline_minutes, review_minutes, hourly_cost))
 
 
 @router.get("/v1/sample")

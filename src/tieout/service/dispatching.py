@@ -142,8 +142,7 @@ def take_up(tenant: str, run_id: str) -> None:
     """In a process of its own. The rights that count are those of the run's owner, which its guard looks up."""
     try:
         with open_workspace(tenant) as workspace:
-            journal = Journal(workspace.store, run_id)
-            work_a_shift(workspace, journal, journal.state.plan, _claim, UNWATCHED)
+            work_on(workspace, run_id)
     except KeyboardInterrupt:  # The server is being stopped from its terminal.
         with open_workspace(tenant) as workspace:
             _move(Journal(workspace.store, run_id), "interrupted", "queued")
@@ -151,6 +150,12 @@ def take_up(tenant: str, run_id: str) -> None:
         if getattr(error, "code", None) != "conflict":
             _LOG.error("Run %s: %s", run_id, error if isinstance(error, TieoutError) else type(error).__name__)
             raise SystemExit(1) from None
+
+
+def work_on(workspace: Workspace, run_id: str) -> None:
+    """A run that is queued, here and to its end."""
+    journal = Journal(workspace.store, run_id)
+    work_a_shift(workspace, journal, journal.state.plan, _claim, UNWATCHED)
 
 
 def _claim(journal: Journal, on_workers: bool) -> RunState:

@@ -17,6 +17,7 @@ from tieout.store.database import add_once, hash_of
 from tieout.store.tables import ratings
 
 MAX_COMMENT_CHARACTERS = 5_000
+LOW_RATING = 2  # And any lower is a bad one.
 _RATINGS = {"bad": 1, "good": 5, **{str(number): number for number in range(1, 6)}}
 _MATCHES_NAMED = 8
 

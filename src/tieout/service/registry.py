@@ -12,6 +12,7 @@ from tieout.runtime.contracts import Contract
 from tieout.runtime.nodes import Registry
 from tieout.runtime.plan import Plan
 from tieout.service.guard import INTENTS, Guard
+from tieout.service.workspace import WebOf
 from tieout.store.database import Store
 from tieout.tools import shared_tools
 
@@ -26,7 +27,7 @@ def contracts(store: Store) -> Contracts:
     return Contracts(tools=tuple(tool.contract for tool in (*registry_of(store).tools.values(), export_tool(store))))
 
 
-def registry_of(store: Store, workflow: str | None = None) -> Registry:
+def registry_of(store: Store, workflow: str | None = None, web: WebOf | None = None) -> Registry:
     """What one workflow needs, or all of them. Each is slow to import, so only those asked for are.
 
     Its library and its door to the web are new, so that runs share nothing in memory.
@@ -37,7 +38,7 @@ def registry_of(store: Store, workflow: str | None = None) -> Registry:
         from tieout.tools.web import web_tools
         from tieout.web.client import Web
 
-        tools += web_tools(Web(store), library)
+        tools += web_tools((web or Web)(store), library)
     if workflow in (None, "underwriting"):
         from tieout.underwriting import workflow as underwriting
 
@@ -56,13 +57,13 @@ def registry_of(store: Store, workflow: str | None = None) -> Registry:
     return Registry(agents, {tool.name: tool for tool in tools}, params)
 
 
-def registry_for(store: Store, plan: Plan) -> Registry:
+def registry_for(store: Store, plan: Plan, web: WebOf | None = None) -> Registry:
     """For the run that `store` holds for, under the policy, with the door to its models.
 
     Raises `TieoutError` if the plan cannot be run here.
     """
     store = replace(store, cache_scope=plan.cache_scope)
-    registry, guard = registry_of(store, plan.workflow), Guard(store, INTENTS.get(plan.workflow, plan.workflow))
+    registry, guard = registry_of(store, plan.workflow, web), Guard(store, INTENTS.get(plan.workflow, plan.workflow))
     registry.check(plan)
     registry = replace(registry, tools={name: guard.around(tool) for name, tool in registry.tools.items()})
     if plan.models is None:

@@ -28,7 +28,7 @@ from tieout.underwriting.packet import Fact, Packet, Question
 from tieout.underwriting.wording import Words
 
 _REVIEWS = Memory["Review"](16)
-_LOW_RATING, _QUOTES_PER_QUESTION = 2, 4
+_QUOTES_PER_QUESTION = 4
 
 
 class Flag(BaseModel, frozen=True):
@@ -100,7 +100,7 @@ class Review:
 
     def flags(self) -> dict[str, list[Flag]]:
         """By a claim's key. They are read afresh."""
-        low = select(ratings).filter_by(run=self.journal.run_id).where(ratings.c.rating <= _LOW_RATING)
+        low = select(ratings).filter_by(run=self.journal.run_id).where(ratings.c.rating <= feedback.LOW_RATING)
         found: dict[str, list[Flag]] = {}
         for row in self.journal.store.rows(low.order_by(ratings.c.at)):
             for key in (key for key, one in self._rateable.items() if hash_of(one.text) == row.claim):

@@ -185,7 +185,7 @@ def holding(journal: Journal) -> Iterator[Renewal]:
 def _ready_for(workspace: Workspace, journal: Journal, plan: Plan) -> Registry | None:
     """None if the workers are to run it. They have the keys."""
     if not (cluster := workspace.cluster):
-        return registry_for(journal.store, plan)
+        return registry_for(journal.store, plan, workspace.web)
     registry_of(workspace.store, plan.workflow).check(plan)
     if plan.models:
         check_prices(plan.models)

@@ -13,11 +13,11 @@ from tieout.policy.tenants import CLASSIFIED
 from tieout.runtime.probes import FIRED
 from tieout.runtime.state import UNDER_WAY, RunSummary
 from tieout.service import history
+from tieout.service.feedback import LOW_RATING
 from tieout.service.workspace import Workspace
 from tieout.store.tables import probes, ratings, runs
 
 WEIGHTS = {"failed": 5, "rated badly": 4, "passed on": 3, "credit ruling": 3, "classified": 2, "corrected itself": 2}
-_BAD_RATING = 2
 
 
 class Sampled(RunSummary, frozen=True):
@@ -40,7 +40,7 @@ def sample(workspace: Workspace, size: int, days: int) -> Sample:
     listed = history.runs(workspace, unrated, *recent).runs
     reached = resources.reachable(store, actor, [run.run_id for run in listed])
     queries = {
-        "rated badly": select(ratings.c.run).filter_by(**mine).where(ratings.c.rating <= _BAD_RATING),
+        "rated badly": select(ratings.c.run).filter_by(**mine).where(ratings.c.rating <= LOW_RATING),
         "passed on": select(probes.c.run).filter_by(**mine).where(probes.c.risk.in_(("L3", "L4"))),
         "credit ruling": select(runs.c.id)
         .filter_by(**mine)

@@ -6,17 +6,20 @@ from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from statistics import fmean
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, ValidationError
 from sqlalchemy import ColumnElement, func, select
 
+from tieout.errors import TieoutError
 from tieout.policy.people import REVIEWERS
 from tieout.runtime.probes import FIRED, UNMADE
-from tieout.runtime.state import list_runs
+from tieout.runtime.state import RunSummary, list_runs
+from tieout.service.feedback import LOW_RATING
 from tieout.service.workspace import Workspace
 from tieout.store.database import Store
 from tieout.store.tables import probes, ratings, runs, steps
 
 NO_RULE = "none"
+_ENOUGH_DAYS = 28
 
 
 class Spread(BaseModel, frozen=True):
@@ -61,6 +64,26 @@ class RuleRecord(Rated, frozen=True):
     runs: int = Field(description="Those in which it fired.")
 
 
+class Baseline(BaseModel, frozen=True, allow_inf_nan=False):
+    """What the user says of a typical piece of work."""
+
+    baseline_minutes: float = Field(ge=0, le=10**6, description="To do it without Tieout.")
+    review_minutes: float = Field(ge=0, le=10**6, description="To review what Tieout made of it.")
+    hourly_cost: float = Field(ge=0, le=10**6, description="Of the person, in dollars.")
+
+
+class Benefit(Baseline, frozen=True):
+    useful_runs: int = Field(description="Those that have a result, which nobody rated badly as a whole.")
+    reviewed_runs: int = Field(description="All that have a result.")
+    time_saved_usd: float
+    review_usd: float
+    model_usd: float = Field(description="Of every run, finished or not.")
+    unpriced_calls: int = Field(description="Their cost is not known, and is left out.")
+    net_usd: float
+    days: float = Field(description="From the first run counted to the last.")
+    is_early: bool = Field(description="It rests on under four weeks of data.")
+
+
 class Stats(BaseModel, frozen=True):
     statuses: dict[str, int]
     overall: Effort
@@ -69,16 +92,17 @@ class Stats(BaseModel, frozen=True):
     ratings: Rated
     ratings_by_rule: dict[str, RuleRecord] = Field(description="By the reflection rules that fired in the run.")
     ratings_by_maker: dict[str, Rated] = Field(description="Of claims, by the rule, tool or model that made them.")
+    benefit: Benefit | None = None
 
 
-def stats(workspace: Workspace, days: int | None = None) -> Stats:
+def stats(workspace: Workspace, days: int | None = None, baseline: Baseline | None = None) -> Stats:
     """Of the whole tenant. They name no run."""
     workspace.actor.must_be(*REVIEWERS)
     store, since = workspace.store, datetime.now(UTC) - timedelta(days=days) if days else datetime.fromtimestamp(0, UTC)
     chosen = (runs.c.principal == store.principal) & (runs.c.started_at >= since)
     listed = [run for run in list_runs(store) if run.started_at >= since]
     overall, workflows = _efforts(store, chosen)
-    rated = store.rows(select(ratings.c.run, ratings.c.rating, ratings.c.made_by).join(runs).where(chosen))
+    rated = store.rows(select(*ratings.c["run", "rating", "made_by", "claim"]).join(runs).where(chosen))
     fired: dict[str, set[str]] = defaultdict(set)
     firings = select(probes.c.subject, probes.c.run).distinct().join(runs).where(chosen, probes.c.outcome == FIRED)
     for rule, run_id in store.rows(firings.order_by(probes.c.subject)):
@@ -88,6 +112,7 @@ def stats(workspace: Workspace, days: int | None = None) -> Stats:
         name: Rated.of([r.rating for r in rated if r.made_by == name])
         for name in {r.made_by for r in rated if r.made_by}
     }
+    useless = {row.run for row in rated if row.rating <= LOW_RATING and not row.claim}
     return Stats(
         statuses=dict(Counter(run.status for run in listed).most_common()),
         overall=overall,
@@ -100,7 +125,37 @@ def stats(workspace: Workspace, days: int | None = None) -> Stats:
             if ids
         },
         ratings_by_maker=dict(sorted(makers.items(), key=lambda item: (item[1].mean, item[0]))),
+        benefit=baseline and _benefit(store, chosen, listed, useless, baseline),
     )
+
+
+def baseline_of(minutes: float | None, review_minutes: float | None, hourly_cost: float | None) -> Baseline | None:
+    given = {"baseline_minutes": minutes, "review_minutes": review_minutes, "hourly_cost": hourly_cost}
+    try:
+        return Baseline.model_validate(given) if set(given.values()) != {None} else None
+    except ValidationError as error:
+        raise TieoutError(
+            "Net benefit needs the baseline minutes, review minutes and hourly cost. Give all three, from 0 up."
+        ) from error
+
+
+def _benefit(
+    store: Store, chosen: ColumnElement[bool], listed: Sequence[RunSummary], useless: set[str], baseline: Baseline
+) -> Benefit:
+    finished, rate = {run.run_id for run in listed if run.status in ("completed", "stopped")}, baseline.hourly_cost / 60
+    sums = select(func.sum(steps.c.cost_usd), func.count() - func.count(steps.c.cost_usd))
+    [(paid, unpriced)] = store.rows(sums.select_from(steps).join(runs).where(chosen, steps.c.sent))
+    saved, review = (
+        len(finished - useless) * baseline.baseline_minutes * rate,
+        len(finished) * baseline.review_minutes * rate,
+    )
+    days = (listed[0].started_at - listed[-1].started_at) / timedelta(days=1) if listed else 0
+    return Benefit(
+        **dict(baseline), useful_runs=len(finished - useless), reviewed_runs=len(finished),
+        time_saved_usd=round(saved, 2), review_usd=round(review, 2), model_usd=round(paid or 0, 2),
+        unpriced_calls=unpriced, net_usd=round(saved - review - (paid or 0), 2), days=round(days, 1),
+        is_early=days < _ENOUGH_DAYS,
+    )  # fmt: skip
 
 
 def _efforts(store: Store, chosen: ColumnElement[bool]) -> tuple[Effort, dict[str, Effort]]:

@@ -1,7 +1,7 @@
 """Where state lives, and who is using it."""
 
 import getpass
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -19,7 +19,9 @@ from tieout.store.database import LOCAL_OWNER, Store, open_store
 
 if TYPE_CHECKING:
     from tieout.runtime.cluster.client import Cluster
+    from tieout.web.client import Web
 
+WebOf = Callable[[Store], "Web"]
 DATABASE_FILE = "tieout.db"
 
 
@@ -49,6 +51,7 @@ class Workspace:
     store: Store
     actor: Actor
     settings: Settings
+    web: WebOf | None = None  # In place of the real one.
 
     @property
     def user(self) -> str:
@@ -84,9 +87,9 @@ def actor_in(store: Store, settings: Settings) -> Actor:
 
 
 @contextmanager
-def open_workspace(tenant: str | None = None) -> Iterator[Workspace]:
+def open_workspace(tenant: str | None = None, settings: Settings | None = None) -> Iterator[Workspace]:
     """As the operator of `tenant`, if one is named. Else as the user of `TIEOUT_TOKEN`, or the local owner."""
-    settings = Settings()
+    settings = settings or Settings()
     home = settings.home.expanduser().resolve()
     try:
         home.mkdir(mode=0o700, parents=True, exist_ok=True)  # It holds copies of confidential documents.

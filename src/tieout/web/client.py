@@ -23,8 +23,14 @@ class Web:
     Without `settings`, the first call reads them from the environment, and raises `TieoutError` if one is wrong.
     """
 
-    def __init__(self, store: Store, settings: WebSettings | None = None, resolve: Resolver = system_resolver) -> None:
-        self._store, self._settings, self._resolve = store, settings, resolve
+    def __init__(
+        self,
+        store: Store,
+        settings: WebSettings | None = None,
+        resolve: Resolver = system_resolver,
+        transport: Transport | None = None,
+    ) -> None:
+        self._store, self._settings, self._resolve, self._transport = store, settings, resolve, transport
         self._parts: tuple[Transport, Snapshots] | None = None
         self._lock = threading.Lock()
 
@@ -59,7 +65,7 @@ class Web:
 
         with self._lock:
             if self._parts is None:
-                transport = Transport(settings := self._settings or WebSettings())
+                transport = self._transport or Transport(self._settings or WebSettings())
                 downloader = Downloader(transport, self._resolve)
-                self._parts = transport, Snapshots(self._store, downloader, settings.allowed_hosts)
+                self._parts = transport, Snapshots(self._store, downloader, transport.settings.allowed_hosts)
             return self._parts

@@ -5,6 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query, Response
 
 from tieout.policy.risk import LEAST_RISK
+from tieout.server.calls import Amount
 from tieout.server.workbench.visits import Submitted, Visitor
 from tieout.service import operating, sampling, stats
 from tieout.service.registry import contracts
@@ -14,8 +15,14 @@ _SAMPLE_SIZE = 8
 
 
 @router.get("/stats")
-def show_stats(visit: Visitor, days: Annotated[int, Query(ge=1, le=36_500)] = 30) -> Response:
-    found = stats.stats(visit.workspace, days)
+def show_stats(
+    visit: Visitor,
+    days: Annotated[int, Query(ge=1, le=36_500)] = 30,
+    baseline_minutes: Amount = None,
+    review_minutes: Amount = None,
+    hourly_cost: Amount = None,
+) -> Response:
+    found = stats.stats(visit.workspace, days, stats.baseline_of(baseline_minutes, review_minutes, hourly_cost))
     return visit.page("stats", stats=found, days=days, sample=sampling.sample(visit.workspace, _SAMPLE_SIZE, days))
 
 

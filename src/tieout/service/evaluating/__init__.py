@@ -1,0 +1,1 @@
+"""Evaluation: cases, trying each on the real service, and the scores."""
