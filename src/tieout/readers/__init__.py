@@ -24,19 +24,12 @@ _MODULES = {
     ".pdf": "pdf", ".docx": "word", ".xlsx": "workbook", ".xlsm": "workbook", ".pptx": "slides", ".csv": "delimited",
     ".tsv": "delimited", ".eml": "mail", ".html": "html", ".htm": "html", ".xhtml": "html", ".md": "markdown",
     ".markdown": "markdown", ".txt": "text", ".webpage": "webpage",
+    ".xls": "old_workbook", ".ods": "open_workbook", ".msg": "outlook",
 }  # fmt: skip
-_ZIPPED = ("word", "workbook", "slides")
-_HOLDERS = ("mail",)
+_ZIPPED = ("word", "workbook", "open_workbook", "slides")
+_HOLDERS = ("mail", "outlook")
 _DRAFTED = (".docx", ".pptx")  # Their readers mark what only a draft needs.
-_SAVE_AS = {
-    ".doc": ".docx",
-    ".rtf": ".docx",
-    ".odt": ".docx",
-    ".xls": ".xlsx",
-    ".ods": ".xlsx",
-    ".ppt": ".pptx",
-    ".msg": ".eml",
-}
+_SAVE_AS = {".doc": ".docx", ".rtf": ".docx", ".odt": ".docx", ".ppt": ".pptx"}
 _IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".heic", ".bmp")
 
 

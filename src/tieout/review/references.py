@@ -9,7 +9,9 @@ from tieout.retrieval.filings import forms_in
 from tieout.review.screening import has_verb
 
 URL = re.compile(r"\b(?:https?://|www\.)[^\s<>，。；）]*[^\s<>，。；）.,;)]", re.I)
-FILE_ENDING = re.compile(r"\S\.(?:pdf|docx?|xls[xm]?|pptx?|[ct]sv|eml|msg|x?html?|md|markdown|txt)(?![A-Za-z\d])", re.I)
+FILE_ENDING = re.compile(
+    r"\S\.(?:pdf|docx?|xls[xm]?|ods|pptx?|[ct]sv|eml|msg|x?html?|md|markdown|txt)(?![A-Za-z\d])", re.I
+)
 SAME_AS_BEFORE = re.compile(r"\b(?:ibid|id\.|op\.? cit)|同上", re.I)
 # These are never anything but a source.
 PUBLICATION = re.compile(

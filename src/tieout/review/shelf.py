@@ -36,8 +36,8 @@ _NO_ONE_SOURCE = re.compile(
 _SLIDE = re.compile("slide|幻灯片", re.I)
 _OTHER_NAMES = (
     "deck presentation slides pitch pptx",
-    "model workbook spreadsheet xlsx xlsm",
-    "email mail eml",
+    "model workbook spreadsheet xlsx xlsm xls ods",
+    "email mail eml msg",
     "agreement contract msa",
     "accounts financials statements fs",
     "quote quotation",
