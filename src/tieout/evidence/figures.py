@@ -17,11 +17,12 @@ from tieout.evidence.scales import Setting, meaning_of
 from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
-    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|Rs\.?|RM)?"
-    r"\s?[-(]?\s?\d[\d.,'’ ]*(?:E[-+]\d\d)?\s?\)?"
-    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[Cc]r(?:ore)?|lakhs?|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月)?"
+    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|[kKTM]EUR(?! 20\d\d$)|Rs\.?|RM)?"
+    r"\s?[-(]?\s?\d[\d.,'’ ]*(?:[Ee][-+]\d\d)?\s?\)?"
+    r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[Cc]r(?:ore)?|lakhs?|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月"
+    r"|(?<!^20\d\d )(?<!^20\d\d)(?:[kKTM](?:EUR|€)|(?:Tsd|Mio|Mrd)\.?(?: ?(?:€|Euro|[A-Z]{3}))?))?"
     r"\s?\)?[-*]?"
-    r"|[$€£]?\s?[-–—]{1,2}\s?%?|n/?[am]|N/?[AM]|[Nn]il"
+    r"|[$€£]?\s?[-–—]{1,2}\s?[%€]?|n/?[am]|N/?[AM]|[Nn]il"
 )
 _DATES_A_TABLE = re.compile(r"ended|ending|as of|\bat\b|\bFY|\bQ[1-4]\b|\byear|quarter|balance sheet|\d年", re.I)
 _YEAR_EARLIER = re.compile(r"\b(?:a year (?:earlier|ago)|(?:prior|previous) year)", re.I)
@@ -36,12 +37,12 @@ _MARKS = re.compile(
     r"|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?)+(?=:?$)"
 )
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:[(⁽]\w[)⁾]|[*¹²³⁴-⁹]),?)*")
-_NO_VALUE = re.compile(r"[*#†%$]+|n\.?[/.]?[am]\.?\s?%?|[⁰¹²³⁴-⁹⁽⁾]+|\([a-z]\)", re.I)
+_NO_VALUE = re.compile(r"#[A-Z/0]{2,8}[!?]?|nan|-?inf|null|[*#†%$]+|n\.?[/.]?[am]\.?\s?%?|[⁰¹²³⁴-⁹⁽⁾]+|\([a-z]\)", re.I)
 _UNDATED = re.compile(r"(?<!level )[1-9]|change|%", re.I)
 _NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
 _SCHEME = re.compile(r"(?<=[a-z] )(?<!business )(?<!management )plan\b", re.I)  # A "savings plan" is no forecast.
 _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
-_DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|^\d{4}\.\d{1,2}\.\d{1,2}$|\d, \d{4}$")
+_DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|^\d\d\.\d\d\.[23]\d$|^\d{4}\.\d{1,2}\.\d{1,2}$|\d, \d{4}$")
 _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")

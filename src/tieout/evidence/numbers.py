@@ -54,7 +54,8 @@ _NUMBER = re.compile(
     rf"|(?<![A-Za-z])(?P<english>(?i:{numerals.ENGLISH}))|(?P<chinese>{numerals.CHINESE}))"
 )
 _SCALE = re.compile(
-    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千[瓦伏])(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])",
+    rf"[)*⁰¹²³⁴-⁹]{{0,3}}(?: >)?[\s-]?(?!千[瓦伏])(?P<word>{any_of([*units.SCALES, *units.MONEY_SCALES])})(?![A-Za-z])"
+    rf"(?:(?<=mio|mrd|tsd)\.(?= ?(?:€|euro?\b|{any_of(units.ISO_CODES)})))?",
     re.I,
 )
 _UNIT = re.compile(
@@ -67,7 +68,7 @@ _UNIT = re.compile(
     re.I,
 )
 _SCALED_CODE = re.compile(rf" ?(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}|€)(?![A-Za-z])")  # "40 MEUR"
-_SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}) $")  # "MSEK 40"
+_SCALED_SIGN = re.compile(rf"\b(?P<scale>[kKTM])(?P<code>{any_of(units.ISO_CODES)}|€) ?$")  # "MSEK 40"
 _SIGN_THEN_SCALE = re.compile(rf"\b(?P<code>{any_of(units.ISO_CODES)})(?P<scale>[mk]) $")  # "EURm 40"
 _TIMES = re.compile(r"[x×](?![A-Za-z\d]|\s(?:NVIDIA|AMD|[A-Z]+\d))|\s?(?::|to)\s?1(?:\.00?)?(?![\d.,]*\d)")
 _REFERENCE = re.compile(

@@ -38,7 +38,7 @@ CHINESE = rf"[{_HAN}十拾](?:(?!千[瓦伏])[{_HAN}十拾百佰千仟万亿])*(
 
 DIGITS = (
     r"\d{1,3}(?:,\d\d){1,5},\d{3}(?:\.\d+)?(?!,?\d)"  # In lakhs and crores.
-    r"|\d(?:\.\d+)?E[-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
+    r"|\d(?:[.,]\d+)?[Ee][-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"
     r"|\d{1,3}(?:['’]\d{3})+(?:[.,]\d+)?|\d+,\d{1,2}(?![\d,])|\d+,\d{4,}|\d+(?:\.\d+)?"
 )
 
@@ -54,9 +54,9 @@ def narrow(text: str) -> str:
 
 def from_digits(written: str, *, decimal_comma: bool = False) -> tuple[float, float]:
     """The value, and the size of its last written digit."""
-    mantissa, _, exponent = written.partition("E")
+    mantissa, _, exponent = written.upper().partition("E")
     if exponent:
-        return float(written), from_digits(mantissa)[1] * 10.0 ** int(exponent)
+        return float(written.replace(",", ".")), 10.0 ** (int(exponent) - len(mantissa[2:]))
     digits = re.sub(r"['’ ]", "", written)
     marks = re.findall(r"[.,]", digits)
     head, tail = digits, ""

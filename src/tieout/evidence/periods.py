@@ -12,8 +12,9 @@ from tieout.evidence.numerals import CHINESE, ORDINAL, from_chinese, from_englis
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?)\b\.?"
+    r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?-i:Januar|Februar|März?|Mrz|Mai|Ju[nl]i|Okt(?:ober)?|Dez(?:ember)?))\b\.?"
 )
+_GERMAN_MONTHS = {"mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12}
 _YEAR = r"(?:19|20)\d\d(?!\d|[.,]\d)"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _HAN = rf"(?:\d{{1,4}}|{CHINESE})"
@@ -23,8 +24,10 @@ _SPELLINGS = (
     rf"(?P<y>{_YEAR})[-/](?P<m>[01]?\d)[-/](?P<d>[0-3]?\d)(?!\d)",
     r"(?P<y>20[0-6]\d)\.(?P<space> ?)(?P<m>[01]?\d)\.(?P=space)(?P<d>[0-3]?\d)(?!\.?\d)",
     rf"(?P<a>[0-3]?\d)(?P<mark>[-/.])(?P<b>[0-3]?\d)(?P=mark)(?P<y>{_YEAR}|(?<=/)\d\d\b)",
+    r"(?<!\.)(?P<a>[0-3]\d)(?P<mark>\.)(?P<b>[01]\d)\.(?P<y>[23]\d)(?![.,]?\d)",
+    rf"^(?P<m>0[1-9]|1[0-2])/(?P<y>{_YEAR})$",  # In a sentence, it may number a rule or an invoice.
     rf"(?P<m>{_MONTH})\s?(?P<d>{_DAY})(?:\s?,\s?|\s)(?P<y>{_YEAR})",
-    rf"(?P<d>{_DAY}|{ORDINAL})(?:\sday)?(?:\sof)?\.?[\s-](?P<m>{_MONTH}),?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
+    rf"(?P<d>{_DAY}|{ORDINAL})(?:\sday)?(?:\sof)?\.?[\s/-](?P<m>{_MONTH}),?[\s/-](?P<y>{_YEAR}|(?<=[-/])\d\d\b)",
     rf"(?P<y>\d{{4}}|[〇零一二三四五六七八九]{{4}})\s?年\s?(?P<m>{_HAN})\s?月(?:\s?(?P<d>{_HAN})\s?日)?",
     rf"(?P<m>{_MONTH})(?:\sof)?[\s-](?P<y>{_YEAR}|(?<=-)\d\d\b)",
     rf"Q(?P<q>[1-4])[\s-]?(?:of\s)?(?P<y>{_YEAR}|['’]?[2-3]\d\b(?![.,]\d|%))",
@@ -121,7 +124,7 @@ def _mention(start: int, end: int, parts: dict[str, str], day_first: bool | None
     year += 0 if year >= 100 else 2000 if year < 70 else 1900
     if "a" in parts:
         a, b = int(parts["a"]), int(parts["b"])
-        if a > 12 or b > 12 or a == b or parts["mark"] == ".":
+        if a > 12 or b > 12 or a == b or (parts["mark"] == "." and day_first is None):
             day_first = b <= 12
         if day_first is None:
             return DateMention(start, end, None, ambiguous=True)
@@ -139,6 +142,8 @@ def _integer(written: str) -> int:
         return int(digits[0])
     if word[:3] in _MONTHS:
         return _MONTHS.index(word[:3]) + 1
+    if word[:3] in _GERMAN_MONTHS:
+        return _GERMAN_MONTHS[word[:3]]
     return from_ordinal(word) if word.isascii() else int(from_chinese(word))
 
 

@@ -56,6 +56,7 @@ HUNDREDTHS = {
 
 SCALES = {
     "thousand": 1e3, "million": 1e6, "billion": 1e9, "trillion": 1e12, "mn": 1e6, "mio": 1e6, "mln": 1e6, "bn": 1e9,
+    "tsd": 1e3, "tausend": 1e3, "millionen": 1e6, "mrd": 1e9, "milliarde": 1e9, "milliarden": 1e9,
     "lakh": 1e5, "lakhs": 1e5, "lacs": 1e5, "crore": 1e7, "crores": 1e7,
     "千": 1e3, "万": 1e4, "百万": 1e6, "千万": 1e7, "亿": 1e8, "万亿": 1e12,
 }  # fmt: skip
@@ -105,12 +106,16 @@ _CURRENCY = re.compile(
     rf"|(?<![A-Za-z单])(?P<name>(?i:{any_of(CURRENCY_NAMES)}))(?i:s)?(?![A-Za-z])"
 )
 _MONEY = rf"(?:{any_of(CURRENCY_SIGNS)}|(?i:dollars|euros?|pounds|rupees|yen))"
+_NO_AMOUNT_BEFORE = r"(?:(?<!\d )|(?<=20\d\d )|(?<=[A-Z.]\d\d ))"  # "120 TEUR" is a sum, and "2025 TEUR" a header.
 _SCALE_NOTE = re.compile(
     r"(?i:(?:\bin|\bnearest|\(|^(?!\s*[a-z]+(?:ion|and)\s))\s*(?:[a-z.]{0,4}[$€£]\s*)?(?P<word>thousand|million|billion|lakh|crore)s?\b(?!\s+of\s+(?:hours|users)))"
     rf"|(?<![\d.,])(?<![A-Za-z]){_MONEY}\s?(?:in\s|x\s?)?"
-    r"(?P<after>(?i:thousand|million|billion|lakh|lacs|crore)|['’]?000|1[,. ]000(?=\)|$)|(?i:mm|mn|mln|mio|bn|cr|k|m))"
+    r"(?P<after>(?i:thousand|million|billion|lakh|lacs|crore)|['’]?000|1[,. ]000(?=\)|$)"
+    r"|(?i:mm|mn|mln|mio|mrd|tsd|bn|cr|k|m))"
     r"[sS]?(?![A-Za-z\d]|[.,]\d)"
-    rf"|\b(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)|(?<![\d,.])(?P<zeros>['’]000|\(000|\bin 000)s?\b"
+    rf"|\b{_NO_AMOUNT_BEFORE}(?P<before>[kKTM])(?:{any_of(ISO_CODES)}|€)(?! ?(?!20\d\d\b)\d)"
+    rf"|\b{_NO_AMOUNT_BEFORE}(?P<german>Tsd|Mio|Mrd|Tausend|Millionen|Milliarden)(?=\.? ?(?:{_MONEY}|\)|$))"
+    r"|(?<![\d,.])(?P<zeros>['’]000|\(000|\bin 000)s?\b"
     r"|(?<![\d零一二三四五六七八九十壹贰叁肆伍陆柒捌玖拾佰仟百千万])(?<!\d\s)(?P<han>百万|千|万|亿)[美港欧]?元"
 )
 _SPAN_IN_WORDS = re.compile(rf"\b(?:{ENGLISH})[ -](?:years|months|days)", re.I)  # "Due in twelve months" is no unit.

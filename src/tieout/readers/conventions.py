@@ -26,12 +26,18 @@ _REPORTED_IN = re.compile(
 _YEN = re.compile(r"\b(?:[Yy]en|JPY|Japan|Tokyo|Osaka|K\.K)\b")
 _YUAN = re.compile(r"\b(?:[Yy]uan|[Rr]enminbi|RMB|CNY)\b|元")
 _COMMA_DECIMAL = re.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+)(?![.,]?\d)"
+    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+|\d+,\d{3}(?= M(?:io|rd)\. €))(?![.,]?\d)"
 )
 _POINT_DECIMAL = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|(?<=\t)\d+\.\d{1,2}|0\.\d+|\d+\.\d+%)(?![.,]?\d)"
 )
-_NUMERIC_DATE = re.compile(r"(?<![\d/-])([0-3]?\d)([/-])([0-3]?\d)\2(?:\d{4}|\d\d)(?![\d/-])")
+_GERMAN = re.compile(
+    r"\b(?:Tsd|Mrd|TEUR|Angaben|Betrag|Summe\b|Gesamt|Umsatz|Kosten|Ergebnis)|T€|[1-9]\d{0,2}\.\d{3} ?€(?![ /]?\w)"
+)
+_EITHER_MARK = re.compile(r"(?<![\d.,])[1-9]\d{0,2}[.,]\d{3}(?![.,]?\d)")
+_SHORT_DECIMAL = re.compile(r"(?<![\d.])\d+\.\d{1,2}(?![\d.])")
+_NUMERIC_DATE = re.compile(r"(?<![\d/-])([0-3]?\d)([/-]|\.(?=\d\d\.20\d\d))([0-3]?\d)\2(?:\d{4}|\d\d)(?![\d/-])")
+_ANY_ORDER = re.compile(r"(?<![^\t\n])[0-3]?\d-[0-3]?\d-[1-3]\d(?![^\t\n])")  # Its year may come first, too.
 
 
 def conventions_of(text: str) -> Conventions:
@@ -39,9 +45,17 @@ def conventions_of(text: str) -> Conventions:
     orders = {int(a) > 12 for a, _, b in _NUMERIC_DATE.findall(text) if (int(a) > 12) != (int(b) > 12)}
     return Conventions(
         currency=_currency(text),
-        decimal_comma=len(_COMMA_DECIMAL.findall(text)) > len(_POINT_DECIMAL.findall(text)),
+        decimal_comma=bool(_has_decimal_comma(text)),
         day_first=orders.pop() if len(orders) == 1 else None,
     )
+
+
+def _has_decimal_comma(text: str) -> bool | None:
+    """Where no number shows the decimal mark, German words show that 1.234 is thousands. Otherwise None."""
+    commas, points = len(_COMMA_DECIMAL.findall(text)), len(_POINT_DECIMAL.findall(text))
+    if commas or points or _SHORT_DECIMAL.search(text):
+        return commas > points
+    return True if {number[-4] for number in _EITHER_MARK.findall(text)} == {"."} and _GERMAN.search(text) else None
 
 
 def _abbreviates(match: re.Match[str]) -> bool:
@@ -72,4 +86,11 @@ def _currency(text: str) -> str | None:
 def ambiguous_dates(text: str, conventions: Conventions) -> list[str]:
     """Dates such as 01/02/2026, where nothing in the document shows which number is the month."""
     written = dict.fromkeys(match[0] for match in _NUMERIC_DATE.finditer(text))
-    return [day for day in written if any(m.ambiguous for m in dates_in(day, day_first=conventions.day_first))]
+    unclear = [day for day in written if any(m.ambiguous for m in dates_in(day, day_first=conventions.day_first))]
+    return unclear + _ANY_ORDER.findall(text)
+
+
+def ambiguous_number(text: str) -> str | None:
+    """A number such as 1.234 or 1,234, where nothing in the document shows which mark is the decimal one."""
+    unclear = _has_decimal_comma(text[:_SAMPLE_CHARACTERS]) is None and _EITHER_MARK.search(text)
+    return unclear[0] if unclear else None

@@ -5,6 +5,7 @@ from typing import Any
 
 import xlrd
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
+from xlrd.biffh import XLRDError
 
 from tieout.readers.cell_limit import check_cells
 from tieout.readers.pieces import Reading, Unreadable
@@ -30,7 +31,7 @@ def _opened(data: bytes) -> Any:
         return xlrd.open_workbook(
             file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
         )
-    except xlrd.XLRDError as error:
+    except XLRDError as error:
         raise Unreadable(_cause(data, str(error))) from error
 
 

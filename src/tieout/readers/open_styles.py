@@ -46,5 +46,5 @@ def _code(part: Any, kind: str) -> str:
     if part.tag != f"{_NUMBER}number" or places is None:
         return ""
     digits = "#,##0" if part.get(f"{_NUMBER}grouping") == "true" else "0"
-    thousands = part.get(f"{_NUMBER}display-factor", "1").count("000")
+    thousands = str(part.get(f"{_NUMBER}display-factor", "")).count("000")
     return f"{digits}.{'0' * min(int(places), _MOST_DECIMALS)}".rstrip(".") + "," * thousands

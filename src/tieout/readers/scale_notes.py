@@ -12,7 +12,7 @@ from tieout.readers.captions import LONGEST_CAPTION
 from tieout.readers.pieces import Piece
 
 _MAY_DECLARE = re.compile(
-    r"(?i:housand|illion|lakh|lacs|crore|\b(?:cr|mio|mln)\b)|000|[$€£¥₹₩A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元"
+    r"(?i:housand|illion|lakh|lacs|crore|\b(?:cr|mio|mln|mrd|tsd|tausend|milliarden)\b)|000|[$€£¥₹₩A-Z]\s?(?:[mMkK]|[mMb][mMn])\b|\b[kKTM][A-Z€]|元"
 )
 _DECLARES = re.compile(r"\b(?:amounts|figures|expressed|presented|stated|rounded)\b", re.I)
 _STANDING = re.compile(

@@ -11,7 +11,7 @@ from pptx.shapes.group import GroupShape
 from pptx.shapes.picture import Picture
 
 from tieout.evidence.figures import is_value
-from tieout.readers.pieces import Piece, Reading, Slot, clean, in_columns, whole
+from tieout.readers.pieces import Piece, Reading, Slot, clean, whole
 
 _LONGEST_CAPTION = 70  # Characters.
 
@@ -41,9 +41,15 @@ def _pieces(shapes: Iterable[Any], title: Any) -> Iterator[Piece]:
                 yield Piece(whole(paragraph.text), "heading" if shape == title else "text")
         elif getattr(shape, "has_table", False):
             for n, row in enumerate(shape.table.rows):
-                yield Piece(in_columns([cell.text for cell in row.cells]), "row", opens_table=n == 0)
+                yield Piece(tuple(_slots(row)), "row", opens_table=n == 0)
         elif getattr(shape, "has_chart", False):
             yield from _chart(shape.chart)
+
+
+def _slots(row: Any) -> Iterator[Slot]:
+    for column, cell in enumerate(row.cells):
+        if not cell.is_spanned and (text := clean(cell.text)):
+            yield Slot(text, column, column + cell.span_width)
 
 
 def _chart(chart: Any) -> Iterator[Piece]:

@@ -162,7 +162,8 @@ def _header_over(slot: Slot, headers: list[Sequence[Slot]], label_edge: float) -
             on_a_page = not float(slot.left).is_integer()
             if spanning and slot.left >= label_edge and (depth < len(headers) or on_a_page):
                 reach = spanning if on_a_page else [head for head in spanning if head.left <= slot.left] or spanning
-                best, overlaps = min(reach, key=lambda head: abs((head.left + head.right) / 2 - middle)), True
+                best = min(reach, key=lambda head: abs((head.left + head.right) / 2 - middle))
+                overlaps = not (best.ref and best.right - best.left > 1)  # A merged cell says how far it reaches.
         if overlaps:
             parts.append(best.text)
     return " ".join(parts)

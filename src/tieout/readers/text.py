@@ -115,6 +115,7 @@ def _column_headers(above: list[str], count: int) -> list[str]:
     if len(years) != count:
         return []
     days = [_YEAR.sub("", text[m.start : m.end]).strip(", ") for m in dates_in(text) if m.days == 1]
+    days = [day for day in days if not re.fullmatch(r"[\d./-]+", day)]  # In digits, it is no day without its year.
     parts = [part for part in (_SPAN.findall(text), days, years) if part and count % len(part) == 0]
     return [" ".join(part[column * len(part) // count] for part in parts) for column in range(count)]
 

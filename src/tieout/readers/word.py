@@ -1,7 +1,8 @@
 """DOCX: body, tables, text boxes, headers, footers and notes. Text deleted under tracked changes is left out."""
 
 import io
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import Any
 
 import docx
@@ -17,6 +18,9 @@ _LEFT_OUT = (
     qn("w:pPr"),
     "{http://schemas.openxmlformats.org/markup-compatibility/2006}Fallback",
 )
+_TABLE_PARTS = (qn("w:tr"), qn("w:tc"))
+_DELETED_PART = (f"{qn('w:trPr')}/{qn('w:del')}", f"{qn('w:tcPr')}/{qn('w:cellDel')}")
+_DELETED_END = tuple(f"{qn('w:pPr')}/{qn('w:rPr')}/{qn(change)}" for change in ("w:del", "w:moveFrom"))
 
 
 def read(data: bytes, *, as_draft: bool = False) -> Reading:
@@ -30,7 +34,9 @@ def read(data: bytes, *, as_draft: bool = False) -> Reading:
     for kind, part, root in parts:
         if as_draft:
             _spell_out(root, part.rels)
-        pieces += (Piece(p.slots, "margin") if kind in ("header", "footer") else p for p in _pieces(root))
+        pieces += (
+            Piece(p.slots, "margin", hidden=p.hidden) if kind in ("header", "footer") else p for p in _pieces(root)
+        )
     return Reading(pieces)
 
 
@@ -77,24 +83,55 @@ def _is_void(run: Any) -> bool:
 
 
 def _pieces(parent: Any) -> Iterator[Piece]:
+    joined: list[Any] = []  # A paragraph whose end is deleted runs on into the next.
     for element in parent:
         if element.tag == qn("w:p"):
-            yield from _paragraph(element)
-        elif element.tag == qn("w:tbl"):
-            for n, row in enumerate(element.iterchildren(qn("w:tr"))):
-                yield Piece(tuple(_slots(row)), "row", opens_table=n == 0)
-        elif element.tag not in _LEFT_OUT:  # Content controls and notes hold paragraphs of their own.
-            yield from _pieces(element)
+            joined.append(element)
+            if not _is_marked(element, _DELETED_END):
+                yield from _paragraph(joined)
+                joined = []
+        elif element.tag == qn("w:tbl") or (element.find(f".//{qn('w:p')}") is not None and not _is_left_out(element)):
+            yield from _paragraph(joined)
+            joined = []
+            # Content controls and notes hold paragraphs of their own.
+            yield from _table(element) if element.tag == qn("w:tbl") else _pieces(element)
+    yield from _paragraph(joined)
 
 
-def _paragraph(element: Any) -> Iterator[Piece]:
+def _is_marked(element: Any, marks: Iterable[str]) -> bool:
+    return any(element.find(mark) is not None for mark in marks)
+
+
+def _is_left_out(element: Any) -> bool:
+    return element.tag in _LEFT_OUT or (element.tag in _TABLE_PARTS and _is_marked(element, _DELETED_PART))
+
+
+def _table(table: Any) -> Iterator[Piece]:
+    """Its rows as they are seen, then whatever is hidden or struck through in them."""
+    rows = [row for row in _within(table, qn("w:tr")) if not _is_left_out(row)]
+    seen = filter(None, (tuple(_slots(row, hidden=False)) for row in rows))
+    yield from (Piece(slots, "row", opens_table=n == 0) for n, slots in enumerate(seen))
+    for slots in filter(None, (tuple(_slots(row, hidden=True)) for row in rows)):
+        yield Piece(whole(" ".join(slot.text for slot in slots)), hidden=True)
+
+
+def _within(parent: Any, tag: str) -> Iterator[Any]:
+    """A table's rows or a row's cells, which content controls may wrap."""
+    for child in parent:
+        if child.tag == tag:
+            yield child
+        elif child.tag not in _LEFT_OUT:
+            yield from _within(child, tag)
+
+
+def _paragraph(parts: list[Any]) -> Iterator[Piece]:
     stretches: list[tuple[bool, list[str]]] = []
-    for hidden, text in _texts(element):
+    for hidden, text in chain.from_iterable(map(_texts, parts)):
         if not stretches or stretches[-1][0] != hidden:
             stretches.append((hidden, []))
         stretches[-1][1].append(text)
     for hidden, texts in stretches:
-        yield Piece(whole("".join(texts)), "heading" if _is_heading(element) else "text", hidden=hidden)
+        yield Piece(whole("".join(texts)), "heading" if _is_heading(parts[-1]) else "text", hidden=hidden)
 
 
 def _texts(element: Any, hidden: bool = False) -> Iterator[tuple[bool, str]]:
@@ -105,7 +142,7 @@ def _texts(element: Any, hidden: bool = False) -> Iterator[tuple[bool, str]]:
             yield hidden, raised(child.text or "") if is_raised else child.text or ""
         elif child.tag == qn("w:noBreakHyphen"):
             yield hidden, "-"
-        elif child.tag not in _LEFT_OUT:
+        elif not _is_left_out(child):
             if child.tag in _SPACES:
                 yield hidden, " "
             yield from _texts(child, hidden or _is_void(child))
@@ -116,11 +153,13 @@ def _style(run: Any, name: str) -> str | None:
     return None if setting is None else str(setting.get(qn("w:val"), "1"))
 
 
-def _slots(row: Any) -> Iterator[Slot]:
-    column = 0
-    for cell in row.iterchildren(qn("w:tc"), qn("w:sdt")):
+def _slots(row: Any, *, hidden: bool) -> Iterator[Slot]:
+    skipped = row.find(f"{qn('w:trPr')}/{qn('w:gridBefore')}")
+    column = 0 if skipped is None else int(skipped.get(qn("w:val")))
+    for cell in _within(row, qn("w:tc")):
         span = cell.find(f"{qn('w:tcPr')}/{qn('w:gridSpan')}")
         width = 1 if span is None else int(span.get(qn("w:val")))
-        if text := clean("".join(f" {text} " if hidden else text for hidden, text in _texts(cell))):
+        text = clean("".join(text if is_hidden == hidden or text == " " else "" for is_hidden, text in _texts(cell)))
+        if text and not _is_left_out(cell):
             yield Slot(text, column, column + width)
         column += width
