@@ -3,6 +3,7 @@
 import ast
 import math
 import operator
+import re
 from collections.abc import Callable, Mapping
 
 MAX_FORMULA_CHARACTERS = 1_000
@@ -20,6 +21,8 @@ class FormulaError(ValueError):
 def evaluate(formula: str, values: Mapping[str, float]) -> float:
     if len(formula) > MAX_FORMULA_CHARACTERS:
         raise FormulaError(f"a formula may have at most {MAX_FORMULA_CHARACTERS} characters")
+    if re.search(r"\d,000", formula):  # In min() or max(), it would be two numbers.
+        raise FormulaError(f"{formula!r} groups thousands with commas; write its numbers without them")
     try:
         result = _value(ast.parse(formula.strip(), mode="eval").body, values)
     except FormulaError:
@@ -33,7 +36,7 @@ def evaluate(formula: str, values: Mapping[str, float]) -> float:
 
 def _value(node: ast.expr, values: Mapping[str, float]) -> float:
     match node:
-        case ast.Constant(value=int(number) | float(number)):
+        case ast.Constant(value=int(number) | float(number)) if not isinstance(number, bool):
             return float(number)
         case ast.Name(id=name) if name in values:
             return values[name]

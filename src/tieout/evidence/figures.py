@@ -32,9 +32,9 @@ _POINTER = re.compile(r"\(?\d{1,3}(?:\.\d{1,2})*\.?\)?|\d{1,2}(?:, ?\d{1,2})+|[-
 _CLAUSE_NUMBER = re.compile(r"\d{1,2}(?:\.\d{1,2})?")
 _FOOTNOTE = re.compile(r"(?<=[\d)%—])\s?(?:(?:⁽\w{1,2}⁾|[⁰¹²³⁴-⁹⁽⁾],?)+|\([1-9a-z]\))$")
 _MARKS = re.compile(
-    r"\s?⁽[\w,]{1,8}⁾,?|[*†‡]+$"
+    r"\s?⁽[\w,]{1,8}⁾,?|(?<![*†‡])[*†‡]+$"
     r"|\s?(?<![\s(]m)(?<!ft)[⁰¹²³⁴-⁹]+(?:,[⁰¹²³⁴-⁹]+)*"  # Square metres and feet keep their power.
-    r"|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?)+(?=:?$)"
+    r"|(?<=[\w)]{2})(?:\s?\((?:\d(?:,\d)*|[a-h])\),?){1,8}(?=:?$)"
 )
 _YEAR = re.compile(r"(?:19[5-9]|20[0-6])\d(?:\s?(?:[(⁽]\w[)⁾]|[*¹²³⁴-⁹]),?)*")
 _NO_VALUE = re.compile(r"#[A-Z/0]{2,8}[!?]?|nan|-?inf|null|[*#†%$]+|n\.?[/.]?[am]\.?\s?%?|[⁰¹²³⁴-⁹⁽⁾]+|\([a-z]\)", re.I)
@@ -47,6 +47,7 @@ _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")
 _CHINESE_NAME = re.compile(r"[A-Za-z]{0,4}[一-鿿]{2,10}[A-Za-z]{0,4}|PUE")
+_MOST_LABEL_CELLS = 20
 _PER = re.compile(r"\s?(?:per\b|/|an?\s(?:hour|share)|for each)")
 
 
@@ -98,7 +99,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
                 for figure in _label_figures(text, conventions)
             )
             if not _NO_VALUE.fullmatch(text):
-                label = [text] if follows_value and not _is_unit(text) and not block.page else [*label, text]
+                starts_anew = follows_value and not _is_unit(text) and not block.page
+                label = [text] if starts_anew else [*label[:_MOST_LABEL_CELLS], text]
     return figures
 
 

@@ -3,6 +3,7 @@
 import re
 
 _FULL_WIDTH = str.maketrans("０１２３４５６７８９．％＄￥￡（）／－−\u00a0\u202f\u2009", "0123456789.%$¥£()/--   ")
+_LOOKALIKES = str.maketrans("İıſ\u212a", "IisK")
 
 _UNDER_TWENTY = (
     "zero one two three four five six seven eight nine ten "
@@ -26,7 +27,7 @@ _FRACTION = rf"\sand\s(?:(?P<parts>a|(?:{_WORD})(?:-(?:{_WORD}))?)[\s-](?P<part>
 SHARE = rf"(?P<count>{_WORD})-(?P<size>{_PART})s?(?=\sof\b)"
 ENGLISH = (
     rf"(?:{_WORD})\b(?:(?:[\s-]|(?<=hundred)\sand\s|(?<=thousand),\s|(?<=illion),\s)"
-    rf"(?:{_WORD}|hundred|{'|'.join(_LARGE)})\b)*(?:{_FRACTION}|\spoint(?:\s(?:{_WORD})\b)+)?"
+    rf"(?:{_WORD}|hundred|{'|'.join(_LARGE)})\b){{0,40}}(?:{_FRACTION}|\spoint(?:\s(?:{_WORD})\b)+)?"
 )
 
 _HAN_DIGITS = {
@@ -43,12 +44,17 @@ DIGITS = (
 )
 
 
+def plain_letters(text: str) -> str:
+    """Letters such as the Turkish İ match ASCII ones in a pattern that ignores case, but not once lower-cased."""
+    return text if text.isascii() else text.translate(_LOOKALIKES)
+
+
 def narrow(text: str) -> str:
     """Full-width digits and signs as ASCII. The length is unchanged, so spans still hold."""
     if text.isascii():
         return text
     # A full-width comma groups thousands only between full-width digits; elsewhere it ends a clause.
-    text = re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", text).translate(_FULL_WIDTH)
+    text = re.sub(r"(?<=[０-９])，(?=[０-９]{3}(?![０-９]))", ",", plain_letters(text)).translate(_FULL_WIDTH)
     return re.sub(r"(?<=\d)·(?=\d)", ".", text)  # Some journals raise the decimal point.
 
 
@@ -82,7 +88,8 @@ def from_english(written: str) -> float:
         if word == "hundred":
             group *= 100
         elif word in _LARGE:
-            total, group = total + group * _LARGE[word], 0
+            size = _LARGE[word]  # In "two thousand million", it multiplies all before it.
+            total, group = (total + group) * size if total < size else total + group * size, 0
         else:
             group += _SMALL.get(word, 0)
     return total + group + fraction
@@ -103,6 +110,8 @@ def from_chinese(written: str) -> float:
         scale = {"万": 1e4, "亿": 1e8}.get(decimals[-1], 1)
         digits = "".join(str(_HAN_DIGITS[han]) for han in decimals if han in _HAN_DIGITS)
         return (from_chinese(whole) + float(f"0.{digits}")) * scale
+    if spoken := re.search("([百千万亿])[一二三四五六七八九]$", whole):  # 一万五 leaves out its last unit.
+        whole += {"百": "十", "千": "百", "万": "千", "亿": "千万"}[spoken[1]]
     for mark, size in (("亿", 1e8), ("万", 1e4)):
         if mark in whole:
             high, _, low = whole.rpartition(mark)

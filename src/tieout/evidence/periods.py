@@ -9,12 +9,14 @@ from functools import lru_cache
 
 from tieout.evidence.numerals import CHINESE, ORDINAL, from_chinese, from_english, from_ordinal, narrow
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTHS = {
+    "jan": 1, "feb": 2, "mar": 3, "apr": 4, "may": 5, "jun": 6, "jul": 7, "aug": 8, "sep": 9, "oct": 10, "nov": 11,
+    "dec": 12, "mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12,
+}  # fmt: skip
 _MONTH = (
     r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|(?-i:May|MAY)|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
     r"|oct(?:ober)?|nov(?:ember)?|dec(?:ember)?|(?-i:Januar|Februar|März?|Mrz|Mai|Ju[nl]i|Okt(?:ober)?|Dez(?:ember)?))\b\.?"
 )
-_GERMAN_MONTHS = {"mär": 3, "mrz": 3, "mai": 5, "okt": 10, "dez": 12}
 _YEAR = r"(?:19|20)\d\d(?!\d|[.,]\d)"
 _DAY = r"[0-3]?\d(?:st|nd|rd|th)?"
 _HAN = rf"(?:\d{{1,4}}|{CHINESE})"
@@ -141,9 +143,7 @@ def _integer(written: str) -> int:
     if digits := re.search(r"\d+", word):
         return int(digits[0])
     if word[:3] in _MONTHS:
-        return _MONTHS.index(word[:3]) + 1
-    if word[:3] in _GERMAN_MONTHS:
-        return _GERMAN_MONTHS[word[:3]]
+        return _MONTHS[word[:3]]
     return from_ordinal(word) if word.isascii() else int(from_chinese(word))
 
 
@@ -228,6 +228,6 @@ def _months_in(text: str) -> int | None:
     span = _SPAN.search(text)
     if span and span.start() <= first + 12:
         written = span[1] or span[3]
-        count = int(written) if written.isdigit() else int(from_english(written))
+        count = int(written) if written.isdigit() else int(from_english(narrow(written)))
         return round(count * 12 / 52) if (span[2] or "").lower() == "week" else count
     return min((other for start, other in named if start <= first + 12), default=None)

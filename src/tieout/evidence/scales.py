@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from tieout.evidence import units
 from tieout.evidence.numbers import Figure
+from tieout.evidence.numerals import plain_letters
 from tieout.evidence.periods import period_in
 
 Measure = tuple[units.Kind, str]
@@ -183,6 +184,6 @@ def _counts_shares(label: str, column: str, section: str) -> bool:
 
 @lru_cache(maxsize=1024)
 def _share_scale(note: str) -> float | None:
-    if named := _SHARE_SCALE.search(note):
+    if named := _SHARE_SCALE.search(plain_letters(note)):
         return units.SCALES[named[1].lower()]
     return None if _EXCEPTS_SHARES.search(note) else units.scale_in(note)

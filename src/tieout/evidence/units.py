@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import Literal
 
-from tieout.evidence.numerals import ENGLISH
+from tieout.evidence.numerals import ENGLISH, plain_letters
 
 Kind = Literal["money", "percent", "duration", "power", "multiple", "date", "number"]
 
@@ -137,13 +137,14 @@ def currency_in(text: str) -> str | None:
 
 def currencies_in(text: str) -> list[str]:
     """Each that `text` names, in order."""
-    return [CURRENCY_SIGNS.get(m["sign"]) or CURRENCY_NAMES[m["name"].lower()] for m in _CURRENCY.finditer(text)]
+    matches = _CURRENCY.finditer(plain_letters(text))
+    return [CURRENCY_SIGNS.get(m["sign"]) or CURRENCY_NAMES[m["name"].lower()] for m in matches]
 
 
 @lru_cache(maxsize=4096)
 def scale_in(note: str) -> float | None:
     """The multiplier that a note such as "in thousands", "£'000" or "单位：万元" declares."""
-    match = _SCALE_NOTE.search(note)
+    match = _SCALE_NOTE.search(plain_letters(note))
     if not match:
         return None
     word = match[match.lastgroup or 0].lower()

@@ -26,7 +26,8 @@ _REPORTED_IN = re.compile(
 _YEN = re.compile(r"\b(?:[Yy]en|JPY|Japan|Tokyo|Osaka|K\.K)\b")
 _YUAN = re.compile(r"\b(?:[Yy]uan|[Rr]enminbi|RMB|CNY)\b|元")
 _COMMA_DECIMAL = re.compile(
-    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+|\d+,\d{3}(?= M(?:io|rd)\. €))(?![.,]?\d)"
+    r"(?<![\d.,])(?:\d{1,3}(?:\.\d{3})+,\d+|\d{1,3}(?:\.\d{3}){2,}|\d+,\d{1,2}|0,\d+"
+    r"|\d+,\d{3}(?= M(?:io|rd)\. €))(?![.,]?\d)"
 )
 _POINT_DECIMAL = re.compile(
     r"(?<![\d.,])(?:\d{1,3}(?:,\d{3})+\.\d+|\d{1,3}(?:,\d{3}){2,}|(?<=\t)\d+\.\d{1,2}|0\.\d+|\d+\.\d+%)(?![.,]?\d)"

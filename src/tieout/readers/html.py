@@ -99,14 +99,14 @@ class _Walk:
 
 def _table(table: HtmlElement, *, hidden: bool) -> list[Piece]:
     pieces = [Piece(whole(_text(caption)), hidden=hidden) for caption in table.iter("caption")]
-    taken_until: dict[int, int] = {}  # The last row that a cell from above covers, by column.
+    from_above: dict[int, tuple[int, int]] = {}  # A cell's last row and its width, by its first column.
     for number, row in enumerate(table.iter("tr")):
         slots, column = [], 0
         for cell in row.iterchildren("td", "th"):
-            while taken_until.get(column, -1) >= number:
-                column += 1
+            while column in from_above and from_above[column][0] >= number:
+                column += from_above[column][1]
             width = _span(cell, "colspan")
-            taken_until |= dict.fromkeys(range(column, column + width), number + _span(cell, "rowspan") - 1)
+            from_above[column] = number + _span(cell, "rowspan") - 1, width
             if text := _text(cell):
                 slots.append(Slot(text, column, column + width))
             column += width

@@ -2,6 +2,7 @@
 
 import email.policy
 import io
+import re
 from email.message import EmailMessage
 from email.parser import HeaderParser
 from email.utils import format_datetime, quote
@@ -12,11 +13,12 @@ from oxmsg.properties import Properties
 from oxmsg.storage import Storage
 
 from tieout.readers import mail
-from tieout.readers.pieces import Reading, clean, decode
+from tieout.readers.pieces import Reading, clean
 
 # The bytes before the properties of each kind of object.
 _FILE_HEADER, _ATTACHED_MAIL_HEADER, _PART_HEADER = 32, 24, 8
 _ATTACHED_MAIL = 5  # A way of attaching.
+_EXCHANGE_BANNER = re.compile(r"^Microsoft Mail Internet Headers.*\n")
 _RECIPIENTS = {"To": (1, tags.PID_DISPLAY_TO), "Cc": (2, tags.PID_DISPLAY_CC)}
 
 
@@ -34,10 +36,10 @@ def _message(storage: Storage, header_bytes: int, problems: list[str]) -> EmailM
     for name, value in _envelope(storage, properties).items():
         if value:
             message[name] = clean(value)
-    markup = properties.binary_prop_value(tags.PID_HTML)
+    markup = (properties.binary_prop_value(tags.PID_HTML) or b"").decode(properties.body_encoding, "replace")
     if text := _text(properties, tags.PID_BODY):
         message.set_content(text, cte="base64")
-    elif text := decode(markup) if markup else _text(properties, tags.PID_BODY_HTML):
+    elif text := markup or _text(properties, tags.PID_BODY_HTML):
         message.set_content(text, subtype="html", cte="base64")
     elif properties.binary_prop_value(tags.PID_RTF_COMPRESSED):
         problems.append(f"the body of “{message['Subject'] or ''}” is only in Outlook's rich text; save it as PDF")
@@ -50,9 +52,8 @@ def _message(storage: Storage, header_bytes: int, problems: list[str]) -> EmailM
 
 def _envelope(storage: Storage, properties: Properties) -> dict[str, str]:
     """The headers that it travelled with. A mail that never left its sender's server has none."""
-    travelled = HeaderParser(policy=email.policy.default).parsestr(
-        _text(properties, tags.PID_TRANSPORT_MESSAGE_HEADERS)
-    )
+    headers = _EXCHANGE_BANNER.sub("", _text(properties, tags.PID_TRANSPORT_MESSAGE_HEADERS))
+    travelled = HeaderParser(policy=email.policy.default).parsestr(headers)
     sent = properties.date_prop_value(tags.PID_CLIENT_SUBMIT_TIME)
     sender = _text(properties, tags.PID_SENDER_SMTP_ADDRESS, tags.PID_SENDER_EMAIL_ADDRESS)
     stored = {"From": _mailbox(_text(properties, tags.PID_SENDER_NAME), sender)}

@@ -19,6 +19,7 @@ _PROFIT = re.compile(
 _COSTS = re.compile(r"(?:expenses|costs?(?: of \w+)?):?$", re.I)
 _FILLER = frozenset({"total", "net", "and", "of", "the", "from", "for", "in", "by", "cash", "flows", "flow", "loss"})
 _INDENT = 1.5  # Points.
+_DEEPEST = 20
 
 
 @dataclass(slots=True)
@@ -61,6 +62,7 @@ def _enter_heading(open_: list[_Heading], new: _Heading) -> None:
         if open_[-1].left < new.left + _INDENT and open_[-1].rank > new.rank:
             break
         open_.pop()
+    open_[_DEEPEST:] = []  # A long list of single words is no hierarchy.
     open_.append(new)
 
 
