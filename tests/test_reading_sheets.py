@@ -12,6 +12,7 @@ import pytest
 import xlsxwriter
 import xlwt
 from files import read_one, row_figures, saved, workbook
+from outlook_files import compound_file
 
 from tieout.readers import cell_limit
 
@@ -195,6 +196,13 @@ def test_repeated_cells_each_have_their_address():
 def test_formatting_out_to_the_sheets_edge_does_not_count_as_cells():
     formats = {f"XFD{number}": "0.0" for number in (*range(1, 400), 1_048_576)}
     assert [block.text for block in read_one("a.xlsx", workbook([["Fee", 5]], formats)).blocks] == ["Fee\t5"]
+
+
+def test_an_xls_whose_sectors_run_in_a_circle_is_refused():
+    data = compound_file({"Workbook": bytes(100)})
+    circle = data.replace(b"\x01\0\0\0\xfe\xff\xff\xff\xff", b"\x01\0\0\0\0\0\0\0\xff")
+    assert circle != data
+    assert "corrupt" in read_one("a.xls", circle).source.reason
 
 
 @pytest.mark.parametrize(

@@ -4,6 +4,7 @@ import io
 from typing import Any
 
 import xlrd
+from olefile import OleFileIO
 from openpyxl.utils.datetime import MAC_EPOCH, WINDOWS_EPOCH, from_excel
 from xlrd.biffh import XLRDError
 
@@ -11,6 +12,7 @@ from tieout.readers.cell_limit import check_cells
 from tieout.readers.pieces import Reading, Unreadable
 from tieout.readers.sheets import Sheet, SheetCell, reading_of
 
+_CONTAINER = b"\xd0\xcf\x11\xe0"
 _NO_VALUE = (xlrd.XL_CELL_EMPTY, xlrd.XL_CELL_BLANK)
 
 
@@ -29,10 +31,21 @@ def read(data: bytes) -> Reading:
 def _opened(data: bytes) -> Any:
     try:
         return xlrd.open_workbook(
-            file_contents=data, formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
+            file_contents=_records(data), formatting_info=True, on_demand=True, ragged_rows=True, logfile=io.StringIO()
         )
     except XLRDError as error:
         raise Unreadable(_cause(data, str(error))) from error
+
+
+def _records(data: bytes) -> bytes:
+    """xlrd can open the container itself, but a damaged one sends it round a loop until memory runs out."""
+    if not data.startswith(_CONTAINER):
+        return data
+    with OleFileIO(io.BytesIO(data)) as container:
+        for name in filter(container.exists, ("Workbook", "Book")):
+            if records := container.openstream(name).read():
+                return records
+    raise Unreadable("it is locked with a password, corrupt, or not a workbook; save an unlocked copy as .xlsx")
 
 
 def _cause(data: bytes, complaint: str) -> str:
@@ -41,8 +54,8 @@ def _cause(data: bytes, complaint: str) -> str:
         return "it is locked with a password; save an unlocked copy"
     if data.startswith(b"PK"):
         return "it is a newer workbook under the ending .xls; rename it to .xlsx"
-    if data.startswith(b"\xd0\xcf\x11\xe0"):
-        return "it is locked with a password, corrupt, or not a workbook; save an unlocked copy as .xlsx"
+    if data.startswith(_CONTAINER):
+        return "it is corrupt; ask for a new copy"
     return "it is a web page or text under the ending .xls; open it in Excel and save it as .xlsx"
 
 
