@@ -22,6 +22,7 @@ def home(tmp_path, monkeypatch):
     """No test touches the user's own runs, models, workers or collector."""
     for name in [name for name in os.environ if name.startswith(("TIEOUT_", "OTEL_", "TEMPORAL_"))]:
         monkeypatch.delenv(name)
+    monkeypatch.setenv("TIEOUT_OCR", "off")  # As without the extra.
     monkeypatch.setenv("TIEOUT_HOME", str(tmp_path / "home"))
     return tmp_path / "home"
 

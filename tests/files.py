@@ -1,6 +1,7 @@
 """Small real files of each format."""
 
 import io
+import zipfile
 from email.message import EmailMessage
 
 import docx
@@ -13,6 +14,7 @@ from reportlab.platypus import Image as Picture
 from reportlab.platypus import PageBreak, Paragraph, SimpleDocTemplate, Table
 
 from tieout.evidence.figures import figures_of
+from tieout.library import helpers
 from tieout.readers import read_file
 
 NEW_PAGE, SCAN = object(), object()
@@ -89,6 +91,25 @@ def mail(body, *attachments):
     for name, data in attachments:
         message.add_attachment(data, maintype="application", subtype="octet-stream", filename=name)
     return message.as_bytes()
+
+
+def zipped(files):
+    with zipfile.ZipFile(buffer := io.BytesIO(), "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, data in files.items():
+            archive.writestr(name, data)
+    return buffer.getvalue()
+
+
+def files_parsed(monkeypatch):
+    """A list that gains the bytes of each file as it is handed to a parser."""
+    parsed, apart = [], helpers.apart
+
+    def noting(function, suffix, data, *rest, seconds):
+        parsed.append(data)
+        return apart(function, suffix, data, *rest, seconds=seconds)
+
+    monkeypatch.setattr(helpers, "apart", noting)
+    return parsed
 
 
 def read_one(name, data):

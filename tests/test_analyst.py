@@ -3,11 +3,11 @@
 import json
 
 import pytest
+from files import files_parsed
 from rooms import CLEAN, FREE_EXIT, build, evaluation, findings, underwrite
 from test_cli import tieout as run
 
 import tieout
-from tieout.library import library
 
 IN_EUROS = {
     name: text.replace("$", "€").replace("dollars", "euros").replace("US euros", "euros")
@@ -190,10 +190,9 @@ def test_only_new_files_are_read_and_diff_shows_what_they_changed(tmp_path, monk
     )
     written(room, amendment, "amendment.md")
     written(room, CLEAN["lien-search.md"], "lien-search.md")
-    read, parsed = library.read_file, []
-    monkeypatch.setattr(library, "read_file", lambda name, data: parsed.append(data.decode()) or read(name, data))
+    parsed = files_parsed(monkeypatch)
     after = tieout.underwrite(room, language="zh")
-    assert parsed == [amendment, CLEAN["lien-search.md"]]
+    assert sorted(parsed) == sorted([amendment.encode(), CLEAN["lien-search.md"].encode()])
     difference = tieout.diff(before.run_id, after.run_id[:8])
     assert difference.ruling == ("DEFER", "APPROVE")
     assert [(c.key, c.before) for c in difference.files] == [("amendment.md", None), ("lien-search.md", None)]

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from tieout.checking.mentions import mentions_in
+from tieout.checking.mentions import mentions_in_document
 from tieout.readers import read_file
 from tieout.underwriting.clauses import clause, passages_in
 from tieout.underwriting.extraction.coherence import made_coherent
@@ -50,7 +50,7 @@ def terms_in(kind, text):
     profile = Profile(
         file="paper.md", form=form, subject=subject, dated=WRITTEN, currency=document.conventions.currency
     )
-    mentions = [*mentions_in([document])["paper.md"], *yearless_days(document, WRITTEN)]
+    mentions = [*mentions_in_document(document), *yearless_days(document, WRITTEN)]
     found = [
         statement
         for spec in field_specs().values()

@@ -3,9 +3,9 @@ from dataclasses import replace
 import pytest
 from alembic.autogenerate import compare_metadata
 from alembic.migration import MigrationContext
+from files import files_parsed
 
 from tieout.errors import TieoutError
-from tieout.library import library
 from tieout.library.library import Library
 from tieout.runtime.plan import Plan
 from tieout.runtime.state import create, list_runs
@@ -43,9 +43,7 @@ def test_a_value_that_looks_like_a_reference_is_kept_as_it_is(store):
 
 
 def test_a_collection_outlives_its_files_and_content_is_parsed_once(store, tmp_path, monkeypatch):
-    parsed = []
-    read_file = library.read_file
-    monkeypatch.setattr(library, "read_file", lambda name, data: parsed.append(data) or read_file(name, data))
+    parsed = files_parsed(monkeypatch)
     room = tmp_path / "room"
     room.mkdir()
     for name in ("a.txt", "copy.txt"):

@@ -39,8 +39,9 @@ def underwrite(
     web: bool = False,
     out: str | PathLike[str] | None = None,
     model: str | ModelSettings | None = None,
+    passwords: str | Iterable[str] = (),
 ) -> Packet:
-    """Underwrite the data room in the folder `room`, write the memo to the folder `out`, and return the packet.
+    """Underwrite the data room in the folder or zip `room`, write the memo to the folder `out`, and return the packet.
 
     `settings` is the firm's policy file, and `overrides` the analyst's corrections and waivers.
     Raises `TieoutError` if the room or either file cannot be used, and `RunStopped` if the run cannot finish.
@@ -49,7 +50,7 @@ def underwrite(
     from tieout.service.workspace import open_workspace
 
     mandate = underwriting.mandate_of(Path(room), role, language, _path(settings), _path(overrides))
-    with open_workspace() as workspace:
+    with open_workspace(passwords=passwords) as workspace:
         return underwriting.underwrite(workspace, Path(room), mandate, _path(out), model, web=web)
 
 
@@ -74,6 +75,7 @@ def research(
     quick: bool = False,
     out: str | PathLike[str] | None = None,
     model: str | ModelSettings | None = None,
+    passwords: str | Iterable[str] = (),
 ) -> Research:
     """Answer `question` from files, folders and, with `web`, the web. Write the report to `out`, and return the result.
 
@@ -83,7 +85,7 @@ def research(
     from tieout.service.workspace import open_workspace
 
     request = researching.Request(question, _paths(paths), web, run, intent, _path(plan), plan_only, _path(out), quick)
-    with open_workspace() as workspace:
+    with open_workspace(passwords=passwords) as workspace:
         return researching.research(workspace, request, model)
 
 
@@ -94,6 +96,7 @@ def check(
     out: str | PathLike[str] | None = None,
     neural: bool = False,
     model: str | ModelSettings | None = None,
+    passwords: str | Iterable[str] = (),
 ) -> CheckedDraft:
     """Check each claim of `draft` against files or folders, write a marked copy to `out`, and return the verdicts.
 
@@ -102,7 +105,7 @@ def check(
     from tieout.service import checking
     from tieout.service.workspace import open_workspace
 
-    with open_workspace() as workspace:
+    with open_workspace(passwords=passwords) as workspace:
         return checking.check(workspace, Path(draft), _paths(against), _path(out), neural, model)
 
 

@@ -1,8 +1,9 @@
 """Each figure in a document, with the words that say what it is a figure of."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 
 from tieout.checking.language.cues import FIGURE, folded
 from tieout.evidence.chinese import has_chinese, is_chinese
@@ -68,18 +69,22 @@ class Mention:
         return cut(self.document, self.block, start, end, focus=self.figure.start)
 
 
-def mentions_in(documents: Sequence[Document]) -> dict[str, list[Mention]]:
-    return {
-        document.file: [
-            mention
-            for number, block in enumerate(document.blocks)
-            if not block.hidden and block.kind != "margin"
-            for mention in mentions_of(document, number, block)
-        ]
-        for document in documents
-    }
+def mentions_in(documents: Sequence[Document]) -> Callable[[str], list[Mention]]:
+    """Those of a file, found when they are first asked for."""
+    by_file = {document.file: document for document in documents}
+    return cache(lambda file: mentions_in_document(by_file[file]))
 
 
+def mentions_in_document(document: Document, is_wanted: Callable[[Block], object] | None = None) -> list[Mention]:
+    return [
+        mention
+        for number, block in enumerate(document.blocks)
+        if not block.hidden and block.kind != "margin" and (not is_wanted or is_wanted(block))
+        for mention in mentions_of(document, number, block)
+    ]
+
+
+@lru_cache(maxsize=8192)
 def plain_label(label: str) -> str:
     """A label without its numbering, punctuation, or bracketed units and asides."""
     words = re.sub(

@@ -10,7 +10,8 @@ import typer
 
 from tieout.cli import admin, approving, evaluating, insight, runs, serving
 from tieout.cli.check import CheckCommand, check
-from tieout.cli.options import Json
+from tieout.cli.doctor import doctor
+from tieout.cli.options import Json, Passwords
 from tieout.cli.research import research
 from tieout.cli.search import search
 from tieout.cli.underwrite import diff, settings, underwrite
@@ -38,6 +39,7 @@ app.command()(search)
 def read(
     paths: Annotated[list[Path], typer.Argument(help="Files or folders.")],
     figures: Annotated[bool, typer.Option("--figures", help="Show each block's figures under it.")] = False,
+    passwords: Passwords = None,
     json: Json = False,
 ) -> None:
     """Show what is read from some files, and what cannot be."""
@@ -45,7 +47,7 @@ def read(
     from tieout.service import reading
     from tieout.service.workspace import open_workspace
 
-    with open_workspace() as workspace:
+    with open_workspace(passwords=passwords) as workspace:
         result = reading.read(workspace, paths)
     present.show(result, lambda shown: present.reading(shown, figures=figures), json=json)
 
@@ -60,6 +62,7 @@ for command in (approving.approvals, approving.approve, approving.sample, servin
     app.command()(command)
 app.command("eval")(evaluating.evaluate)
 app.command()(evaluating.case)
+app.command()(doctor)
 app.add_typer(admin.app, name="admin")
 
 

@@ -9,7 +9,7 @@ import typer
 from typer.core import TyperCommand
 
 from tieout.cli.model_options import MODELS, DryRun, Options, model_settings, taking
-from tieout.cli.options import Json, Neural, Strict
+from tieout.cli.options import Json, Neural, Passwords, Strict
 from tieout.errors import TieoutError
 
 if TYPE_CHECKING:
@@ -47,6 +47,7 @@ def check(
         Path | None, typer.Option(help="The folder to write the marked copy in. [default: TIEOUT_HOME/checks]")
     ] = None,
     neural: Neural = False,
+    passwords: Passwords = None,
     json: Json = False,
     dry_run: DryRun = False,
     *,
@@ -64,7 +65,7 @@ def check(
     from tieout.service.workspace import open_workspace
 
     model = model_settings(settings)
-    with open_workspace() as workspace, watching(partial(show_check, json=json)) as watcher:
+    with open_workspace(passwords=passwords) as workspace, watching(partial(show_check, json=json)) as watcher:
         if dry_run:
             plan = (
                 checking.plan_for_draft(workspace, draft, against or (), out, neural, model)

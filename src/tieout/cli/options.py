@@ -12,6 +12,12 @@ Strict = Annotated[
     bool, typer.Option("--strict", help="Also exit 1 if a claim is unverified, or part of the draft is unread.")
 ]
 Web = Annotated[bool, typer.Option("--web", help="Search the web too. No text from your files is sent.")]
+Passwords = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--password", help="Opens locked PDFs. Give it once for each. [also: TIEOUT_PASSWORDS, one to a line]"
+    ),
+]
 RunId = Annotated[str, typer.Argument(help="A run's id, or its first few characters.")]
 Neural = Annotated[
     bool,

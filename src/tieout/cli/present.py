@@ -63,7 +63,9 @@ def reading(result: Reading, *, figures: bool) -> Iterator[Line]:
 def _place(block: ReadBlock) -> str:
     if block.sheet:
         return f"[{block.sheet}!{block.cell}] "
-    return f"[page {block.page}] " if block.page else f"[slide {block.slide}] " if block.slide else ""
+    return (
+        f"[page {block.page}{', OCR' * block.ocr}] " if block.page else f"[slide {block.slide}] " if block.slide else ""
+    )
 
 
 def dollars(cost: float | None) -> str:

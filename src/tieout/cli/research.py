@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from tieout.cli.model_options import MODELS, DryRun, Options, model_settings, taking
-from tieout.cli.options import Json, Web
+from tieout.cli.options import Json, Passwords, Web
 
 if TYPE_CHECKING:
     from tieout.cli.present import Line
@@ -43,6 +43,7 @@ def research(
         ),
     ] = None,
     out: Annotated[Path | None, typer.Option(help="The folder to write in. [default: TIEOUT_HOME/reports]")] = None,
+    passwords: Passwords = None,
     json: Json = False,
     dry_run: DryRun = False,
     *,
@@ -63,7 +64,7 @@ def research(
         question, paths or (), web, run, intent, plan, plan_only, out, quick, _is_at_a_terminal()
     )
     model, show = model_settings(settings), partial(present.show, lines=lines, json=json)
-    with open_workspace() as workspace, watching(show) as watcher:
+    with open_workspace(passwords=passwords) as workspace, watching(show) as watcher:
         if not dry_run:
             show(researching.research(workspace, request, model, watcher))
         else:

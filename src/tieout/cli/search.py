@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from tieout.cli.options import Json, Neural
+from tieout.cli.options import Json, Neural, Passwords
 from tieout.errors import TieoutError
 
 if TYPE_CHECKING:
@@ -30,6 +30,7 @@ def search(
         bool, typer.Option("--all-files", help="Search every file, whatever company, period or form is named.")
     ] = False,
     neural: Neural = False,
+    passwords: Passwords = None,
     json: Json = False,
 ) -> None:
     """Find the pages and passages that answer a query."""
@@ -41,7 +42,7 @@ def search(
     if not paths:
         raise TieoutError('Give a query and then where to look, as in: tieout search "total debt" filings/')
     options = service.Options(top=top, narrow=not all_files, neural=neural)
-    with open_workspace() as workspace:
+    with open_workspace(passwords=passwords) as workspace:
         if queries:
             present.show(service.search_each(workspace, queries, paths, options), _results, json=json)
         else:
@@ -79,7 +80,7 @@ def _answer(answer: "Answer", sources: Sequence["Source"]) -> Iterator["Line"]:
 def _place(hit: "Hit") -> str | None:
     if hit.sheet:
         return f"{hit.sheet}!{hit.cell}"
-    return f"page {hit.page}" if hit.page else f"slide {hit.slide}" if hit.slide else None
+    return f"page {hit.page}{' (OCR)' * hit.ocr}" if hit.page else f"slide {hit.slide}" if hit.slide else None
 
 
 def _unread(sources: Sequence["Source"], answers: Sequence["Answer"]) -> Iterator["Line"]:

@@ -8,7 +8,7 @@ from typing import Annotated
 import typer
 
 from tieout.cli.model_options import MODELS, DryRun, Options, model_settings, taking
-from tieout.cli.options import Json, Web
+from tieout.cli.options import Json, Passwords, Web
 
 SettingsFile = Annotated[
     Path | None,
@@ -32,7 +32,7 @@ class MemoLanguage(StrEnum):
 
 @taking(MODELS)
 def underwrite(
-    room: Annotated[Path, typer.Argument(help="The folder of the borrower's documents.")],
+    room: Annotated[Path, typer.Argument(help="The borrower's documents: a folder or a zip.")],
     role: Annotated[
         MemoKind, typer.Option("--as", case_sensitive=False, help="Whose memo to write.")
     ] = MemoKind.DEBT_SENIOR,
@@ -47,6 +47,7 @@ def underwrite(
         Path | None, typer.Option(help="The folder to write the memo in. [default: TIEOUT_HOME/memos]")
     ] = None,
     web: Web = False,
+    passwords: Passwords = None,
     json: Json = False,
     dry_run: DryRun = False,
     *,
@@ -61,7 +62,7 @@ def underwrite(
 
     mandate = underwriting.mandate_of(room, role.value, lang and lang.value, policy, overrides)
     model, show = model_settings(settings), partial(present.show, lines=present_packet.packet, json=json)
-    with open_workspace() as workspace, watching(show) as watcher:
+    with open_workspace(passwords=passwords) as workspace, watching(show) as watcher:
         if dry_run:
             plan = underwriting.plan_for(workspace, room, mandate, out, model, web=False)
             present.show(estimate(workspace, plan), present.estimate, json=json)

@@ -35,6 +35,7 @@ class Block:
     section: str = ""  # The heading that the block stands under.
     scale_note: str = ""  # Such as "in thousands of dollars", where one governs the block.
     hidden: bool = False
+    ocr: bool = False  # Read from a picture, so a character may be wrong.
 
     def cell_range(self, start: int = 0, end: int | None = None) -> str | None:
         """The workbook cells that a stretch of the text comes from."""

@@ -46,7 +46,9 @@ _SPACED = (
     rf"(?:(?<=[€£])|(?<=€ )|(?<=(?:{any_of(units.ISO_CODES)}) )){_GROUPS}"
     rf"|{_GROUPS}(?= ?(?:[kM]W|€|{any_of(units.ISO_CODES)}|[KkM]€|euro|GPU|NVIDIA|AMD|accelerators))"
 )
+_OPENERS = re.escape("".join(sorted({sign[0] for sign in units.CURRENCY_SIGNS})))
 _NUMBER = re.compile(
+    rf"(?=[-–\d{_OPENERS}{numerals.FIRST_HAN}百万千]|(?<![A-Za-z])(?i:{numerals.FIRST_WORD}))"
     r"(?P<minus>(?<![\w%)–-])[-–](?=[$€£¥\d]))?"
     rf"(?:(?<![A-Za-z])(?P<sign>{any_of(units.CURRENCY_SIGNS)})\s?\$?\s?(?P<inner>[(-]\s?)?|(?P<share>百分之|万分之|千分之))?"
     rf"(?:(?P<digits>(?(sign)|(?<![A-Za-z\d.]))(?:{_SPACED}|{numerals.DIGITS}))"

@@ -36,6 +36,10 @@ _HAN_TENS = {"十": 10, "拾": 10, "百": 100, "佰": 100, "千": 1000, "仟": 1
 _HAN = "".join(_HAN_DIGITS)
 CHINESE = rf"[{_HAN}十拾](?:(?!千[瓦伏])[{_HAN}十拾百佰千仟万亿])*(?:点[{_HAN}]+[万亿]?)?"
 
+FIRST_WORD = "|".join(sorted({word[:3] for word in (*_SMALL, *ORDINALS)}))
+FIRST_HAN = f"{_HAN}十拾"
+"""How a numeral in words opens. Trying these first spares a pattern most places in a text."""
+
 DIGITS = (
     r"\d{1,3}(?:,\d\d){1,5},\d{3}(?:\.\d+)?(?!,?\d)"  # In lakhs and crores.
     r"|\d(?:\.\d+)?E[-+]\d\d|\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d{1,3}(?:\.\d{3}){2,}(?:,\d+)?(?!\d)|\d{1,3}\.\d{3},\d+"

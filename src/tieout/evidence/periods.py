@@ -7,7 +7,16 @@ from dataclasses import dataclass
 from datetime import date, timedelta
 from functools import lru_cache
 
-from tieout.evidence.numerals import CHINESE, ORDINAL, from_chinese, from_english, from_ordinal, narrow
+from tieout.evidence.numerals import (
+    CHINESE,
+    FIRST_HAN,
+    FIRST_WORD,
+    ORDINAL,
+    from_chinese,
+    from_english,
+    from_ordinal,
+    narrow,
+)
 
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _MONTH = (
@@ -36,7 +45,7 @@ _SPELLINGS = (
     rf"(?P<d>{_DAY})\s(?P<m>{_MONTH})",
 )
 _DATE = re.compile(
-    r"(?<![A-Za-z\d])(?:"
+    rf"(?<![A-Za-z\d])(?=[\d{FIRST_HAN}]|q\d|{'|'.join(_MONTHS)}|{FIRST_WORD})(?:"
     + "|".join(re.sub(r"\(\?P([<=])(\w+)", rf"(?P\1\2_{n}", spelling) for n, spelling in enumerate(_SPELLINGS))
     + ")",
     re.I,

@@ -26,6 +26,7 @@ class Evidence(BaseModel, frozen=True):
     classification: Classification = "internal"
     section: str | None = Field(default=None, description="The heading that the quote stands under.")
     context: str | None = Field(default=None, description="What gives a table figure its meaning.")
+    ocr: bool = Field(default=False, description="Read from a picture of the page, so a character may be wrong.")
     version: str = Field(description="SHA-256 of the file that was read.")
     block: int
     start: int
@@ -34,7 +35,7 @@ class Evidence(BaseModel, frozen=True):
     @property
     def place(self) -> str:
         if self.page or self.slide:
-            return f"page {self.page}" if self.page else f"slide {self.slide}"
+            return f"page {self.page}{' (OCR)' * self.ocr}" if self.page else f"slide {self.slide}"
         if self.sheet:
             return f"sheet {self.sheet}, {self.cell}"
         return f"under “{self.section}”" if self.section else f"paragraph {self.block + 1}"
@@ -63,6 +64,7 @@ def cut(
         classification="external" if document.url else "internal",
         section=block.section or None,
         context=context or None,
+        ocr=block.ocr,
         version=document.version,
         block=index,
         start=start,

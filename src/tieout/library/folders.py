@@ -7,8 +7,7 @@ from itertools import filterfalse
 from pathlib import Path
 
 from tieout.errors import TieoutError
-from tieout.readers import MAX_FILE_BYTES
-from tieout.readers.archives import is_litter
+from tieout.readers.archives import MAX_FILE_BYTES, is_litter
 
 MAX_FILES = 20_000
 

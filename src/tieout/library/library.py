@@ -1,26 +1,30 @@
 """Stored files, their cached parses, and collections of them."""
 
 import threading
-from collections.abc import Callable, Iterable, Sequence, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import takewhile
 from pathlib import Path, PurePosixPath
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from pydantic import BaseModel, TypeAdapter
-from sqlalchemy import bindparam, select
+from sqlalchemy import select
 
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
+from tieout.library import helpers
+from tieout.library.digests import DIGEST, PARSE_OF, Digests
+from tieout.library.parsing import DOCUMENTS, parse_of
 from tieout.library.uploads import Uploaded, files_in, upload
-from tieout.readers import READER_VERSION, read_file
+from tieout.readers import READER_VERSION, ocr
+from tieout.retrieval.index import Index
+from tieout.retrieval.postings import postings_of
 from tieout.store.database import Store, hash_of
 from tieout.store.tables import parses
 
 View = TypeVar("View")
-_DOCUMENTS = TypeAdapter(list[Document])
-# Built once: for a small file, building the statement takes longer than running it.
-_PARSE_OF = select(parses.c.parse).filter_by(**{name: bindparam(name) for name in ("principal", "content", "reader")})
+PARSING_SECONDS, _SECONDS_PER_MB, _SLOWER_WITH_OCR = 120, 30, 10
 
 
 class _Entry(BaseModel, frozen=True):
@@ -29,6 +33,12 @@ class _Entry(BaseModel, frozen=True):
     refusal: str | None = None
     left_out: tuple[str, ...] = ()  # The file itself, or some of its attachments.
     is_from_the_web: bool = False
+
+
+class _Original(NamedTuple):
+    content: str
+    suffix: str
+    document: str | None
 
 
 _MANIFEST = TypeAdapter(list[_Entry])
@@ -40,27 +50,39 @@ class Collection:
 
     id: str
     documents: tuple[Document, ...]
+    digests: Digests
     _views: dict[object, Any] = field(default_factory=dict)
-    _lock: threading.RLock = field(default_factory=threading.RLock)
+    _locks: "dict[object, threading.Lock]" = field(default_factory=dict)
 
     def view(self, build: Callable[[Sequence[Document]], View]) -> View:
-        """Something derived from the documents, such as an index: built once, however many tools ask at once."""
-        with self._lock:
-            if build not in self._views:
-                self._views[build] = build(self.documents)
-            built: View = self._views[build]
+        return self.once(build, partial(build, self.documents))
+
+    def once(self, key: Hashable, build: Callable[[], View]) -> View:
+        """Something derived from the documents: built once, however many tools ask at once."""
+        with self._locks.setdefault(key, threading.Lock()):
+            if key not in self._views:
+                self._views[key] = build()
+            built: View = self._views[key]
             return built
+
+    @property
+    def index(self) -> Index:
+        def postings(documents: Sequence[Document]) -> list[bytes]:
+            return self.digests.of(postings_of, [(document, "") for document in documents])
+
+        return self.once(Index, partial(Index, self.documents, postings))
 
 
 def parses_of(store: Store, content: str) -> list[str]:
     """Each that some version of the readers has made of these bytes, the latest first."""
     rows = store.rows(select(*parses.c["reader", "parse"]).filter_by(principal=store.principal, content=content))
+    rows = [row for row in rows if not row.reader.startswith(DIGEST)]
     latest_first = sorted(rows, key=lambda row: -int("".join(takewhile(str.isdigit, row.reader))))
     return list(dict.fromkeys(row.parse for row in latest_first))
 
 
 def stored_parse(store: Store, parse: str) -> list[Document]:
-    return _DOCUMENTS.validate_json(store.get(parse))
+    return DOCUMENTS.validate_json(store.get(parse))
 
 
 class Library:
@@ -69,8 +91,8 @@ class Library:
         self._parsed: dict[str, list[Document]] = {}
         self._collections: dict[str, Collection] = {}
 
-    def ingest(self, paths: Sequence[Path]) -> Collection:
-        return self.read(upload(self._store, paths))
+    def ingest(self, paths: Sequence[Path], passwords: Sequence[str] = ()) -> Collection:
+        return self.read(upload(self._store, paths, passwords))
 
     def read(self, upload_id: str, beside: str | None = None) -> Collection:
         """`beside` is a collection to add the files to. A file takes the place of any there that has its name."""
@@ -78,7 +100,7 @@ class Library:
 
     def of_files(self, files: Iterable[Uploaded], beside: str | None = None) -> Collection:
         known = _MANIFEST.validate_json(self._store.get(beside)) if beside else []
-        entries = {entry.name: entry for entry in (*known, *map(self._entry, files))}
+        entries = {entry.name: entry for entry in (*known, *self._entries(list(files)))}
         return self._collected(entries.values())
 
     def pages(self, snapshots: Iterable[tuple[str, str, str]]) -> Collection:
@@ -86,7 +108,8 @@ class Library:
         entries = []
         for url, content, suffix in snapshots:
             self._store.hold(content)  # It may have been fetched by another run.
-            entries.append(_Entry(name=url, parse=self._parse(content, suffix), is_from_the_web=True))
+            parsed = self._parse(_Original(content, suffix, None), with_ocr=False)
+            entries.append(parsed.model_copy(update={"name": url, "is_from_the_web": True}))
         return self._collected(entries)
 
     def pages_cited(self, evidence: Iterable[Evidence]) -> list[Document]:
@@ -109,30 +132,48 @@ class Library:
         """Raises `KeyError` for an id that this principal has not stored."""
         if collection_id not in self._collections:
             entries = _MANIFEST.validate_json(self._store.get(collection_id))
-            documents = tuple(d for entry in entries for d in self._documents(entry) if d.file not in entry.left_out)
-            self._collections.setdefault(collection_id, Collection(collection_id, documents))
+            held = [(d, entry) for entry in entries for d in self._documents(entry) if d.file not in entry.left_out]
+            digests = Digests(self._store, {document.file: entry.parse or "" for document, entry in held})
+            self._collections.setdefault(collection_id, Collection(collection_id, tuple(d for d, _ in held), digests))
         return self._collections[collection_id]
 
     def _collected(self, entries: Iterable[_Entry]) -> Collection:
         return self.collection(self._store.put(_MANIFEST.dump_json(list(entries))))
 
-    def _entry(self, file: Uploaded) -> _Entry:
-        suffix = PurePosixPath(file.name).suffix.lower()[:20]
-        parse = file.content and self._parse(file.content, suffix, file.document)
-        return _Entry(name=file.name, parse=parse, refusal=file.refusal)
+    def _entries(self, files: Sequence[Uploaded]) -> Iterator[_Entry]:
+        originals = {
+            file: _Original(file.content, PurePosixPath(file.name).suffix.lower()[:20], file.document)
+            for file in files
+            if file.content
+        }
+        distinct = dict.fromkeys(originals.values())
+        parsed = dict(
+            zip(distinct, helpers.side_by_side(partial(self._parse, with_ocr=ocr.is_on()), distinct), strict=True)
+        )
+        for file in files:
+            entry = parsed[originals[file]] if file.content else _Entry(name="", refusal=file.refusal)
+            yield entry.model_copy(update={"name": file.name})
 
-    def _parse(self, content: str, suffix: str, document: str | None = None) -> str:
+    def _parse(self, original: _Original, *, with_ocr: bool) -> _Entry:
+        """With no name yet."""
+        content, suffix, document = original
         # A kept document is parsed for itself, or a quick answer would show that someone else has the same file.
         scope = document or (self._store.cache_scope and hash_of(self._store.cache_scope)[:32])
-        key = {"content": content, "reader": f"{READER_VERSION}{suffix} {scope}".rstrip()}
-        parse: str | None = self._store.scalar(_PARSE_OF, principal=self._store.principal, **key)
-        if parse is None:
-            # Under no name of its own, so that copies share it.
-            documents = read_file(f"file{suffix}", self._store.get(content))
-            parse = replace(self._store, holder=content).put(_DOCUMENTS.dump_json(documents))
-            self._parsed[parse] = documents
-            self._store.add_once(parses, parse=parse, **key)
-        return parse
+        key = {"content": content, "reader": f"{READER_VERSION}{suffix}{'+ocr' * with_ocr} {scope}".rstrip()}
+        if parse := self._store.scalar(PARSE_OF, principal=self._store.principal, **key):
+            return _Entry(name="", parse=parse)
+        data = self._store.get(content)
+        seconds = PARSING_SECONDS + _SECONDS_PER_MB * len(data) / 2**20
+        seconds *= _SLOWER_WITH_OCR if with_ocr else 1
+        try:
+            parsed = helpers.apart(parse_of, suffix, data, with_ocr, seconds=seconds)
+        except helpers.Lost as lost:  # It is not remembered, since the machine may have been at fault.
+            cause = f"reading it took over {seconds:.0f} seconds" if lost.is_overdue else "it crashed its reader"
+            return _Entry(name="", refusal=f"{cause}; save it anew, or split it")
+        parse = replace(self._store, holder=content).put(parsed)
+        self._parsed[parse] = DOCUMENTS.validate_json(parsed)
+        self._store.add_once(parses, parse=parse, **key)
+        return _Entry(name="", parse=parse)
 
     def _documents(self, entry: _Entry) -> list[Document]:
         if entry.parse is None:

@@ -49,6 +49,16 @@ def connect(choice: ModelChoice, store: Store, keeper: Keeper | None = None) -> 
     return Door(choice, models, Cache(store, servers) if choice.cache else None, keeper)
 
 
+async def first_word(choice: ModelChoice) -> None:
+    """Ask each model for one. Raises `TieoutError` if it does not answer."""
+    request = ModelRequest(role="judge", instructions="Answer in one word.", prompt="Say OK.")
+    for name in choice.context_tokens:
+        try:
+            await _model(name, _client_of(name), choice)(request)
+        except ModelFault as fault:
+            raise TieoutError(f"{name} did not answer: {fault.message}") from None
+
+
 def _model(name: str, client: Client, choice: ModelChoice) -> Model:
     settings = ModelSettings(timeout=choice.timeout_seconds)
     if (context := choice.context_tokens[name]) <= _SMALL_CONTEXT_TOKENS:

@@ -4,19 +4,19 @@ import hashlib
 import importlib
 import io
 import zipfile
-from collections import Counter
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
 from tieout.evidence.document import Document
+from tieout.readers.archives import files_within, is_archive, numbered
 from tieout.readers.assembly import assemble
 from tieout.readers.conventions import ambiguous_dates, conventions_of
 from tieout.readers.pieces import Reading, Unreadable
 
-READER_VERSION = 8
+READER_VERSION = 9
 """Part of the parse cache's key. Raise it when a change alters the blocks that a file gives."""
 
-MAX_FILE_BYTES = 500 * 2**20
 MAX_UNZIPPED_BYTES = 2**30
 MAX_ATTACHMENT_DEPTH = 5
 
@@ -37,14 +37,14 @@ _SAVE_AS = {
     ".ppt": ".pptx",
     ".msg": ".eml",
 }
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".tif", ".tiff", ".heic", ".bmp")
+_IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 
 
-def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
+def read_file(name: str, data: bytes, depth: int = 0, *, ocr: bool = False) -> list[Document]:
     """The file, then its attachments. What cannot be read comes back as a document that says why."""
     version = hashlib.sha256(data).hexdigest()
     try:
-        reading = read_pieces(PurePosixPath(name).suffix.lower(), data, depth)
+        reading = read_pieces(PurePosixPath(name).suffix.lower(), data, depth, ocr=ocr)
     except Unreadable as reason:
         return [Document(name, version, problems=(str(reason),))]
     blocks, tables = assemble(reading.pieces)
@@ -58,13 +58,18 @@ def read_file(name: str, data: bytes, depth: int = 0) -> list[Document]:
     if not blocks and not problems:
         problems.append("it holds no text")
     documents = [Document(name, version, blocks, tables, conventions, tuple(problems))]
-    seen: Counter[str] = Counter()
-    for inner, content in reading.attachments:
-        seen[inner] += 1
-        path = PurePosixPath(inner)
-        unique = inner if seen[inner] == 1 else f"{path.stem} ({seen[inner]}){path.suffix}"
-        documents += read_file(f"{name}/{unique}", content, depth + 1)
+    for inner, content in _attached(reading):
+        if isinstance(content, Unreadable):
+            documents.append(Document(f"{name}/{inner}", "", problems=(str(content),)))
+        else:
+            documents += read_file(f"{name}/{inner}", content, depth + 1, ocr=ocr)
     return documents
+
+
+def _attached(reading: Reading) -> Iterator[tuple[str, bytes | Unreadable]]:
+    names = numbered([name for name, _ in reading.attachments])
+    for name, (_, data) in zip(names, reading.attachments, strict=True):
+        yield from files_within(name, data) if is_archive(name) else [(name, data)]
 
 
 def attachment_in(name: str, data: bytes, version: str) -> bytes:
@@ -75,26 +80,31 @@ def attachment_in(name: str, data: bytes, version: str) -> bytes:
             return data
         if _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
             with suppress(Unreadable):
-                waiting += ((*inner, depth + 1) for inner in read_pieces(suffix, data, depth).attachments)
+                attached = _attached(read_pieces(suffix, data, depth))
+                waiting += ((inner, held, depth + 1) for inner, held in attached if isinstance(held, bytes))
     raise KeyError(version)
 
 
-def read_pieces(suffix: str, data: bytes, depth: int = 0, *, as_draft: bool = False) -> Reading:
+def read_pieces(suffix: str, data: bytes, depth: int = 0, *, as_draft: bool = False, ocr: bool = False) -> Reading:
     """A file's text and rows, not yet assembled. Raises `Unreadable`."""
-    if suffix not in _MODULES:
+    reader = "scans" if ocr and suffix in _IMAGES else _MODULES.get(suffix)
+    if not reader:
         raise Unreadable(_unsupported(suffix))
     if not data:
         raise Unreadable("the file is empty")
     if depth > MAX_ATTACHMENT_DEPTH:
         raise Unreadable(f"it is attached more than {MAX_ATTACHMENT_DEPTH} levels deep; save it as a file of its own")
     # Each format's library is slow to import, so only those in use are loaded.
-    module = importlib.import_module(f"tieout.readers.{_MODULES[suffix]}")
+    module = importlib.import_module(f"tieout.readers.{reader}")
+    options = {"as_draft": True} if as_draft and suffix in _DRAFTED else {"ocr": ocr} if reader == "pdf" else {}
     try:
-        if _MODULES[suffix] in _ZIPPED:
+        if reader in _ZIPPED:
             _check_package(data)
-        reading: Reading = module.read(data, as_draft=True) if as_draft and suffix in _DRAFTED else module.read(data)
+        reading: Reading = module.read(data, **options)
     except Unreadable:
         raise
+    except MemoryError:
+        raise Unreadable("it needs more memory than one file may have; split it") from None
     except Exception as error:  # Parsers raise anything on a damaged file, and one file must not end the run.
         raise Unreadable(
             f"it is corrupt, or not a {suffix} file ({type(error).__name__}); ask for a new copy"
@@ -111,8 +121,8 @@ def _check_package(data: bytes) -> None:
 
 def _unsupported(suffix: str) -> str:
     if suffix in _IMAGES:
-        return "it is an image, and text in images is not read; ask for a text copy"
-    if suffix == ".zip":
-        return "archives are not opened; unpack it into the folder"
+        return "it is an image; ask for a text copy, or install the extra `ocr`"
+    if suffix in (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"):
+        return "it is an archive; unpack it into the folder"
     advice = f"save it as {_SAVE_AS[suffix]}" if suffix in _SAVE_AS else "save it as PDF or text"
     return f"{suffix or 'extensionless'} files are not read; {advice}"

@@ -105,7 +105,19 @@ class _Assembly:
         text = CELL_SEPARATOR.join(slot.text for slot in piece.slots)
         section = "" if kind in ("heading", "margin") else self.section
         self.blocks.append(
-            Block(text, kind, piece.page, piece.slide, piece.sheet, tuple(cells), table, section, note, piece.hidden)
+            Block(
+                text,
+                kind,
+                piece.page,
+                piece.slide,
+                piece.sheet,
+                tuple(cells),
+                table,
+                section,
+                note,
+                piece.hidden,
+                piece.ocr,
+            )
         )
 
 

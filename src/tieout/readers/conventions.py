@@ -11,6 +11,7 @@ _SAMPLE_CHARACTERS = 200_000
 _SIGNED_AMOUNT = re.compile(rf"(?<![A-Za-z])({units.any_of(units.CURRENCY_SIGNS)})\s?[(\d'’]|[\d万亿千](元)")
 _EURO_AFTER = re.compile(r"\d\s?€(?!\s?[(\d])")
 _DECLARED = re.compile(
+    r"(?:^|(?=[(aifsperctm]))"  # Far quicker to rule out than each opening.
     r"(?:\b(?:are|is|amounts|figures|sums|prices|stated|expressed|presented|payable"
     r"|all) in|\bmeans?|references? to|are to"
     r"|(?:thousands|millions) of|currency(?::|\t| is)|^|\((?:in)?)\s?(?:the\s)?"

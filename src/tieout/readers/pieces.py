@@ -1,6 +1,7 @@
 """What a format's reader returns: text and rows in reading order, before tables and scales are worked out."""
 
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -35,6 +36,7 @@ class Piece:
     sheet: str | None = None
     opens_table: bool = False
     hidden: bool = False
+    ocr: bool = False
 
     @property
     def text(self) -> str:
@@ -46,6 +48,21 @@ class Reading:
     pieces: list[Piece] = field(default_factory=list)
     problems: list[str] = field(default_factory=list)
     attachments: list[tuple[str, bytes]] = field(default_factory=list)
+
+
+def faults_by_page(faults: Mapping[int, str | None]) -> list[str]:
+    """Each fault once, with the pages that have it."""
+    spans: dict[str, list[list[int]]] = {}
+    for number, fault in faults.items():
+        if fault and (known := spans.setdefault(fault, [])) and known[-1][-1] == number - 1:
+            known[-1][1:] = [number]
+        elif fault:
+            spans[fault].append([number])
+    listed = {fault: ", ".join("-".join(map(str, span)) for span in known) for fault, known in spans.items()}
+    return [
+        f"page {pages} is {fault}" if pages.isdigit() else f"pages {pages} are {fault}"
+        for fault, pages in listed.items()
+    ]
 
 
 _SUPERSCRIPTS = str.maketrans("0123456789()", "⁰¹²³⁴⁵⁶⁷⁸⁹⁽⁾")

@@ -13,7 +13,9 @@ from tieout.readers.words import COLUMN_GAP, NUMBER_GAP, NUMERIC, Word, rise_of
 
 _PROSE_WORDS = 3
 # Some files leave out the space before a tagged date or sum, as in "endedDecember 31".
-_UNSPACED = re.compile(rf"(?<=[a-z])(?=(?:{'|'.join(calendar.month_name[1:])})\s\d|\$\s?\d)")
+_UNSPACED = re.compile(
+    "|".join([*(rf"{month}(?<=[a-z]{month})(?=\s\d)" for month in calendar.month_name[1:]), r"\$(?<=[a-z]\$)(?=\s?\d)"])
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -48,7 +50,7 @@ def runs_of(lines: Iterable[list[Word]]) -> list[Run]:
 
 def run_of(words: Sequence[Word], order: int) -> Run:
     tallest = max(words[0], words[-1], key=lambda word: word.height)
-    text = _UNSPACED.sub(" ", clean(" ".join([word.text for word in words])))
+    text = _UNSPACED.sub(r" \g<0>", clean(" ".join([word.text for word in words])))
     return Run(text, words[0].left, words[-1].right, tallest.top, tallest.bottom, order, words)
 
 

@@ -42,7 +42,7 @@ def scale_note(text: str) -> str:
         return text if scale_in(text) else ""
     parts = re.findall(r"\([^()]*\)|[^.;()]+", text)
     return next(
-        (p.strip() for p in parts if scale_in(p) and (p.startswith("(") or _DECLARES.search(p) or len(p) < 60)), ""
+        (p.strip() for p in parts if (p.startswith("(") or len(p) < 60 or _DECLARES.search(p)) and scale_in(p)), ""
     )
 
 

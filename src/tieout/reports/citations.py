@@ -57,7 +57,7 @@ def number(value: float, name: str) -> str:
 
 def place_of(quote: Evidence, words: Mapping[str, str]) -> str:
     key = next((key for key in ("page", "slide", "sheet", "section") if getattr(quote, key)), "paragraph")
-    return words[key].format(**dict(quote), paragraph=quote.block + 1)
+    return words[key].format(**dict(quote), paragraph=quote.block + 1) + " (OCR)" * quote.ocr
 
 
 def source_of(quote: Evidence, report: Report) -> str:

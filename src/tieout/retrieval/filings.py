@@ -52,12 +52,19 @@ def forms_in(text: str) -> list[tuple[Form, Span]]:
     return sorted(found, key=lambda named: named[1])
 
 
+def form_of(document: Document) -> Form | None:
+    return _form(_name_of(document), opening_of(document, 2 * _COVER_CHARACTERS)[:_COVER_CHARACTERS])
+
+
+def _name_of(document: Document) -> str:
+    return PurePosixPath(document.file).stem.replace("_", " ")
+
+
 def filing_of(document: Document) -> Filing | None:
     """None for a document that is not a company's report, such as a contract."""
-    name = PurePosixPath(document.file).stem.replace("_", " ")
-    cover = opening_of(document, 2 * _COVER_CHARACTERS)
-    if not (form := _form(name, cover[:_COVER_CHARACTERS])):
+    if not (form := form_of(document)):
         return None
+    name, cover = _name_of(document), opening_of(document, 2 * _COVER_CHARACTERS)
     calendar, named_quarter = calendar_of(document), _quarter(whens_in(name))
     if form == "current report" and not named_quarter:
         event = _EVENT.search(cover)

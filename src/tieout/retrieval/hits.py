@@ -22,6 +22,7 @@ class Hit(BaseModel, frozen=True):
     sheet: str | None = None
     cell: str | None = None
     section: str | None = None
+    ocr: bool = Field(default=False, description="Read from a picture of the page.")
     score: float = Field(description="For comparing the hits of one query only.")
 
 
@@ -68,6 +69,7 @@ def _hit(matches: list[Match], weights: Mapping[str, float]) -> Hit:
         sheet=best.sheet,
         cell=best.cell_range(),
         section=best.section or None,
+        ocr=best.ocr,
         score=round(matches[0].score, 4),
     )
 

@@ -5,10 +5,10 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, lru_cache
-from itertools import pairwise
+from itertools import chain, pairwise
 
 from tieout.evidence.document import Block, Document
-from tieout.retrieval.terms import METRIC, Token, tokens, with_metrics
+from tieout.retrieval.terms import Token, metrics_named, stems_and_gaps
 from tieout.retrieval.vocabulary import vocabulary
 
 _PAGE_CHARACTERS = 3_000  # Where a format has no pages, this much text stands in for one.
@@ -32,19 +32,25 @@ class Page:
 
     document: Document
     blocks: range
-    terms: list[str]
-    block_terms: list[list[str]]  # Each with those of its heading and column headers.
+    length: int  # In terms.
     statements: dict[str, float]  # The financial statements that it shows, and how surely.
     is_boilerplate: bool  # Of risk factors, disclaimers or a contract's clauses.
 
 
 def terms_of(found: list[Token]) -> list[str]:
     """The words, each pair of neighbours, and the line items named. In Chinese a pair stands in for a word."""
-    stop_words = vocabulary().stop_words
-    words = [token.term for token in found]
-    paired = [word if word.isalpha() and (word not in stop_words or is_chinese(word)) else "" for word in words]
-    pairs = [f"{one} {two}" for one, two in pairwise(paired) if one and two]
-    return words + pairs + [token.term for token in with_metrics(found) if token.term[0] == METRIC]
+    gaps = [0, *(later.start - earlier.end for earlier, later in pairwise(found))]
+    return _with_phrases([token.term for token in found], gaps)
+
+
+def _with_phrases(words: list[str], gaps: Sequence[int]) -> list[str]:
+    pairs = [f"{one} {two}" for one, two in pairwise(map(_in_a_pair, words)) if one and two]
+    return words + pairs + metrics_named(words, gaps)
+
+
+@lru_cache(maxsize=200_000)
+def _in_a_pair(word: str) -> str:
+    return word if word.isalpha() and (word not in vocabulary().stop_words or is_chinese(word)) else ""
 
 
 def is_chinese(term: str) -> bool:
@@ -57,14 +63,23 @@ def plain(text: str) -> str:
 
 
 def terms_in(text: str) -> list[str]:
-    return terms_of(tokens(plain(text)))
+    return _with_phrases(*stems_and_gaps(plain(text)))
 
 
 _label_terms = lru_cache(maxsize=4096)(terms_in)  # A heading or a header recurs in every block under it.
 
 
-def pages_of(document: Document) -> list[Page]:
-    pages = [_page(document, numbers) for numbers in _stretches(document.blocks)]
+def context_terms(block: Block) -> list[str]:
+    """Those of its heading and column headers."""
+    return _label_terms(block.section) + _label_terms(" ".join(dict.fromkeys(cell.header for cell in block.cells)))
+
+
+def pages_of(document: Document, own: Sequence[list[str]], around: Sequence[list[str]]) -> list[Page]:
+    """Given each block's own terms, and its `context_terms`."""
+    pages = [
+        _page(document, numbers, own[numbers.start : numbers.stop], around[numbers.start])
+        for numbers in _stretches(document.blocks)
+    ]
     for at in _extracts(pages):
         pages[at] = replace(pages[at], statements=dict.fromkeys(pages[at].statements, _EXTRACT))
     return pages
@@ -81,18 +96,12 @@ def _extracts(pages: Sequence[Page]) -> list[int]:
     return [at for run, count in zip(runs, kinds, strict=True) if count < max(kinds) for at in run]
 
 
-def _page(document: Document, numbers: range) -> Page:
+def _page(document: Document, numbers: range, own: Sequence[list[str]], above_terms: list[str]) -> Page:
     blocks = document.blocks[numbers.start : numbers.stop]
-    own = [terms_in(block.text) for block in blocks]
-    in_context = [
-        terms + _label_terms(block.section) + _label_terms(" ".join(dict.fromkeys(c.header for c in block.cells)))
-        for block, terms in zip(blocks, own, strict=True)
-    ]
-    # A table that runs on from the page before brings its heading and headers with it.
-    terms = [term for terms in (in_context[0], *own[1:]) for term in terms]
+    terms = list(chain(above_terms, *own))
     hedges = sum(map(vocabulary().hedging_words.__contains__, terms))
     above = document.blocks[max(0, numbers.start - _FOOT_OF_PAGE) : numbers.start]
-    return Page(document, numbers, terms, in_context, _statements(above, blocks, own), hedges > _HEDGED * len(terms))
+    return Page(document, numbers, len(terms), _statements(above, blocks, own), hedges > _HEDGED * len(terms))
 
 
 def _stretches(blocks: Sequence[Block]) -> Iterator[range]:

@@ -8,7 +8,7 @@ from functools import cached_property
 from tieout.evidence.document import Document
 from tieout.evidence.fiscal import When, month_of, whens_in
 from tieout.evidence.sentences import Span
-from tieout.retrieval.filings import Filing, filing_of, fiscal_quarter, forms_in
+from tieout.retrieval.filings import Filing, filing_of, fiscal_quarter, form_of, forms_in
 from tieout.retrieval.identity import Identity, identity_of
 from tieout.retrieval.names import core_words
 from tieout.retrieval.terms import METRIC, tokens, with_metrics
@@ -48,7 +48,7 @@ class Catalogue:
     @cached_property
     def reports(self) -> frozenset[int]:
         """The documents that are a company's filings or releases."""
-        return frozenset(number for number, filing in enumerate(self._filings) if filing)
+        return frozenset(number for number, document in enumerate(self._documents) if form_of(document))
 
     def scope(self, query: str) -> Scope:
         """Never empty while there are documents: a name or period that no file answers to narrows nothing."""

@@ -3,9 +3,10 @@
 import re
 import threading
 import tomllib
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import pairwise
 from typing import NamedTuple
 
 import Stemmer
@@ -15,6 +16,8 @@ METRIC = "@"  # Opens the term of a line item, as in "@revenue".
 _TOKEN = re.compile(
     r"[一-鿿]|(?:[^\W\d_一-鿿]\.){2,}|[^\W_一-鿿]+(?:(?:&|['’](?=[^\W\d_]{2}|t\b)|(?<=\d)[.,](?=\d))[^\W_一-鿿]+)*"
 )
+_SPLITTING = re.compile(f"({_TOKEN.pattern})")
+_WIDEST_GAP = 3  # Characters between two words of a phrase.
 _STEMMER, _STEMMING = Stemmer.Stemmer("english"), threading.Lock()  # A stemmer is not thread-safe.
 # The stemmer would make these one with "sale", "receive", "secure", "operating", "invest" and "earn".
 _OWN_STEMS = {
@@ -47,6 +50,12 @@ def stems(text: str) -> list[str]:
     return list(map(stem, _TOKEN.findall(text)))
 
 
+def stems_and_gaps(text: str) -> tuple[list[str], list[int]]:
+    """The `stems`, and how many characters stand before each."""
+    parts = _SPLITTING.split(text)
+    return list(map(stem, parts[1::2])), list(map(len, parts[::2]))
+
+
 class Phrasebook:
     """Phrases, each with the term that stands for it."""
 
@@ -56,6 +65,7 @@ class Phrasebook:
             first, *rest = (token.term for token in tokens(phrase))
             self._terms.setdefault((first, *(word for word in rest if word not in _SKIPPED_IN_A_PHRASE)), term)
         self._openings = {key[:length] for key in self._terms for length in range(1, len(key) + 1)}
+        self._first_words = {key[0] for key in self._terms}
 
     def held_by(self, terms: list[str]) -> list[str]:
         """The terms of the phrases that stand among some stems, overlapping ones too."""
@@ -69,22 +79,30 @@ class Phrasebook:
         return found
 
     def merge(self, found: list[Token]) -> list[Token]:
-        """The tokens, with each phrase as one. The longest wins: "cost of sales" is not "sales"."""
-        merged, at = [], 0
-        while at < len(found):
-            best, end = found[at], at + 1
-            key: tuple[str, ...] = (best.term,)
+        """The tokens, with each phrase as one."""
+        merged: list[Token] = []
+        gaps, at = [0, *(later.start - earlier.end for earlier, later in pairwise(found))], 0
+        for term, start, end in self.phrases_in([token.term for token in found], gaps):
+            merged += [*found[at:start], Token(term, found[start].start, found[end - 1].end)]
             at = end
-            while key in self._openings:
-                if key in self._terms:
-                    best, at = Token(self._terms[key], best.start, found[end - 1].end), end
-                while end < len(found) and found[end].term in _SKIPPED_IN_A_PHRASE:
+        return merged + found[at:]
+
+    def phrases_in(self, words: Sequence[str], gaps: Sequence[int]) -> Iterator[tuple[str, int, int]]:
+        """Each one's term, and which words it takes. The longest wins: "cost of sales" is not "sales"."""
+        taken = 0
+        for start in [n for n, word in enumerate(words) if word in self._first_words]:
+            key: tuple[str, ...] = (words[start],)
+            best, end = None, start + 1
+            while start >= taken and key in self._openings:
+                best = (self._terms[key], start, end) if key in self._terms else best
+                while end < len(words) and words[end] in _SKIPPED_IN_A_PHRASE:
                     end += 1
-                if end == len(found) or found[end].start - found[end - 1].end > 3:
+                if end == len(words) or gaps[end] > _WIDEST_GAP:
                     break
-                key, end = (*key, found[end].term), end + 1
-            merged.append(best)
-        return merged
+                key, end = (*key, words[end]), end + 1
+            if best:
+                taken = best[2]
+                yield best
 
 
 def metric_names() -> list[tuple[str, str]]:
@@ -95,6 +113,10 @@ def metric_names() -> list[tuple[str, str]]:
 
 def with_metrics(found: list[Token]) -> list[Token]:
     return _metrics().merge(found)
+
+
+def metrics_named(words: Sequence[str], gaps: Sequence[int]) -> list[str]:
+    return [term for term, _, _ in _metrics().phrases_in(words, gaps)]
 
 
 def metrics_among(terms: list[str]) -> list[str]:

@@ -76,7 +76,7 @@ def _send(
     ended: datetime,
     attributes: _Attributes,
 ) -> None:
-    if not (endpoint := next(filter(None, map(os.environ.get, _ENDPOINTS)), None)):
+    if not (endpoint := collector()):
         return
     from tieout.runtime.otlp import exporter_for
 
@@ -89,3 +89,7 @@ def _send(
 
 def _nanoseconds(at: datetime) -> int:
     return round((at if at.tzinfo else at.replace(tzinfo=UTC)).timestamp() * 1e6) * 1_000
+
+
+def collector() -> str | None:
+    return next(filter(None, map(os.environ.get, _ENDPOINTS)), None)

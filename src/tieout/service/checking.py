@@ -64,7 +64,7 @@ def plan_for_draft(
             f"{workspace.home} is among the sources, so Tieout would read its own output as evidence. "
             "Name the documents' own folder, or set TIEOUT_HOME."
         )
-    sources = copied(workspace.store, against)
+    sources = copied(workspace, against)
     brief = Brief(name=name, file=own.upload, against=sources.upload, neural=neural)
     return completed(workspace, draft_plan(brief), choice_of(model), out, own, sources)
 
@@ -116,4 +116,4 @@ def _copy_of(workspace: Workspace, path: Path, most_bytes: int) -> Origin:
         raise TieoutError(f"{path} does not exist, or is not a file. Check the path.")
     if path.stat().st_size > most_bytes:
         raise TieoutError(f"{path.name} cannot be checked: it is over {most_bytes >> 20} MB; check it in parts.")
-    return copied(workspace.store, [path])
+    return copied(workspace, [path])

@@ -19,7 +19,7 @@ from tieout.policy.paging import Page, page_of
 from tieout.policy.people import EVERYONE, list_users
 from tieout.policy.resources import AccessList, Kind, Reached, Resource
 from tieout.policy.tenants import Classification, strictest
-from tieout.readers import MAX_FILE_BYTES
+from tieout.readers.archives import MAX_FILE_BYTES
 from tieout.service.workspace import Workspace
 from tieout.store.database import add_once, hash_of
 from tieout.store.tables import Moment

@@ -12,15 +12,20 @@ from tieout.runtime.control import Revision, revised
 from tieout.runtime.journal import Journal
 from tieout.runtime.plan import Origin, Plan
 from tieout.service.files import resolved
+from tieout.service.workspace import Workspace
 from tieout.store.database import Store
 
 STALE_DATA = "stale_data"
 _MOST_NAMED = 3
 
 
-def copied(store: Store, paths: Sequence[Path]) -> Origin:
+def copied(workspace: Workspace, paths: Sequence[Path]) -> Origin:
     whole = [resolved(path) for path in paths]
-    return Origin(upload=upload(store, whole), host=socket.gethostname(), paths=tuple(map(str, whole)))
+    return Origin(
+        upload=upload(workspace.store, whole, workspace.passwords),
+        host=socket.gethostname(),
+        paths=tuple(map(str, whole)),
+    )
 
 
 def staleness(store: Store, plan: Plan) -> str | None:
@@ -65,7 +70,8 @@ def _changes(store: Store, origin: Origin) -> list[str]:
 
 def _renewed(store: Store, origin: Origin) -> Origin:
     if origin.host:
-        return copied(store, [Path(path) for path in origin.paths])
+        again = upload(store, [Path(path) for path in origin.paths], earlier=files_in(store, origin.upload))
+        return origin.model_copy(update={"upload": again, "host": socket.gethostname()})
     return Origin(upload=upload_of(store, _latest(store, files_in(store, origin.upload))))
 
 

@@ -35,6 +35,7 @@ class ReadBlock(BaseModel, frozen=True):
     table: int | None
     scale_note: str | None
     hidden: bool
+    ocr: bool
     figures: tuple[ReadFigure, ...]
 
 
@@ -47,7 +48,7 @@ class Reading(BaseModel, frozen=True):
 
 
 def read(workspace: Workspace, paths: Sequence[Path]) -> Reading:
-    documents = Library(workspace.store).ingest(paths).documents
+    documents = Library(workspace.store).ingest(paths, workspace.passwords).documents
     return Reading(
         sources=tuple(ReadSource(**dict(d.source), blocks=tuple(_block(d, b) for b in d.blocks)) for d in documents)
     )
@@ -64,6 +65,7 @@ def _block(document: Document, block: Block) -> ReadBlock:
         table=block.table,
         scale_note=block.scale_note or None,
         hidden=block.hidden,
+        ocr=block.ocr,
         figures=tuple(_figure(block, figure) for figure in figures_of(document, block)),
     )
 

@@ -57,7 +57,7 @@ def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
     """Every mistake of the caller's is found here, so that none leaves a failed run behind."""
     find_files(request.paths)
     refuse_own_output(request.paths, request.out, workspace.home, _REPORT)
-    origin = copied(workspace.store, () if request.plan_only else request.paths)
+    origin = copied(workspace, () if request.plan_only else request.paths)
     return plan_of(workspace, request, origin, [resolved(path).name for path in request.paths], choice_of(model))
 
 

@@ -9,8 +9,7 @@ from tieout.errors import TieoutError
 from tieout.policy import resources
 from tieout.policy.resources import AccessList, Reached
 from tieout.policy.tenants import Classification
-from tieout.readers import MAX_FILE_BYTES
-from tieout.readers.archives import Member, is_litter, members_of
+from tieout.readers.archives import MAX_FILE_BYTES, Member, is_litter, members_of
 from tieout.readers.pieces import Unreadable
 from tieout.service import documents
 from tieout.service.documents import Filing, Incoming

@@ -11,7 +11,7 @@ from tieout.evidence.document import Source
 from tieout.library.library import Collection, Library
 from tieout.models import neural
 from tieout.retrieval.hits import Hit, hits_of
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS
 from tieout.retrieval.reranking import CANDIDATES, Judge, reranked
 from tieout.service.workspace import Workspace
 
@@ -55,14 +55,14 @@ class Options(BaseModel, frozen=True, extra="forbid"):
 def search(workspace: Workspace, query: str, paths: Sequence[Path], options: Options) -> Found:
     must_be_a_query(query)
     judges = _judges() if options.neural else ()
-    collection = Library(workspace.store).ingest(paths)
+    collection = Library(workspace.store).ingest(paths, workspace.passwords)
     return Found(**dict(answer(collection, query, options, judges)), sources=_sources(collection))
 
 
 def search_each(workspace: Workspace, queries: Path, paths: Sequence[Path], options: Options) -> Results:
     asked = _read_queries(queries)
     judges = _judges() if options.neural else ()
-    collection = Library(workspace.store).ingest(paths)
+    collection = Library(workspace.store).ingest(paths, workspace.passwords)
     results = tuple(Result(id=line.id, **dict(answer(collection, line.query, options, judges))) for line in asked)
     return Results(results=results, sources=_sources(collection))
 
@@ -77,7 +77,7 @@ def _judges() -> tuple[Judge, ...]:
 
 
 def answer(collection: Collection, query: str, options: Options, judges: Sequence[Judge] = ()) -> Answer:
-    ranking = collection.view(Index).search(query, narrow=options.narrow)
+    ranking = collection.index.search(query, narrow=options.narrow)
     narrowed = Narrowing(by=ranking.narrowed_by, files=ranking.files) if ranking.narrowed_by else None
     if judges:
         hits = reranked(query, hits_of(ranking, max(options.top, CANDIDATES)), judges)[: options.top]

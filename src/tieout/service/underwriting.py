@@ -73,7 +73,7 @@ def plan_for(
         WebSettings()
     find_files([room])  # A wrong path is the caller's mistake, and should leave no failed run behind.
     refuse_own_output([room], out, workspace.home, _MEMO)
-    return plan_of(workspace, name, copied(workspace.store, [room]), mandate, choice_of(model), out, web=web)
+    return plan_of(workspace, name, copied(workspace, [room]), mandate, choice_of(model), out, web=web)
 
 
 def plan_of(

@@ -1,9 +1,9 @@
 """Where state lives, and who is using it."""
 
 import getpass
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -39,6 +39,7 @@ class Settings(BaseSettings):
     database_url: str | None = None
     user: str = Field(default_factory=_login_name)
     token: SecretStr | None = None
+    passwords: SecretStr | None = None  # One to a line.
     temporal_address: str | None = None
     task_queue: str = "tieout"
 
@@ -52,6 +53,7 @@ class Workspace:
     actor: Actor
     settings: Settings
     web: WebOf | None = None  # In place of the real one.
+    passwords: Sequence[str] = field(default=(), repr=False)  # For locked PDFs. They are never stored.
 
     @property
     def user(self) -> str:
@@ -87,7 +89,9 @@ def actor_in(store: Store, settings: Settings) -> Actor:
 
 
 @contextmanager
-def open_workspace(tenant: str | None = None, settings: Settings | None = None) -> Iterator[Workspace]:
+def open_workspace(
+    tenant: str | None = None, settings: Settings | None = None, *, passwords: str | Iterable[str] | None = None
+) -> Iterator[Workspace]:
     """As the operator of `tenant`, if one is named. Else as the user of `TIEOUT_TOKEN`, or the local owner."""
     settings = settings or Settings()
     home = settings.home.expanduser().resolve()
@@ -100,4 +104,6 @@ def open_workspace(tenant: str | None = None, settings: Settings | None = None) 
     url = settings.database_url or URL.create("sqlite", database=str(home / DATABASE_FILE))
     with open_store(url, tenant or LOCAL_OWNER) as store:
         actor = actor_in(store, settings.model_copy(update={"token": None}) if tenant else settings)
-        yield Workspace(home, replace(store, principal=actor.tenant), actor, settings)
+        given = (passwords,) if isinstance(passwords, str) else tuple(passwords or ())
+        known = (*given, *(settings.passwords.get_secret_value().splitlines() if settings.passwords else ()))
+        yield Workspace(home, replace(store, principal=actor.tenant), actor, settings, passwords=known)

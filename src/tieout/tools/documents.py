@@ -6,7 +6,7 @@ from tieout.evidence.document import Source
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Collection, Library
 from tieout.retrieval.hits import quote
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS
 from tieout.runtime.actions import Failure
 
 UNKNOWN_COLLECTION = {"not_found": "No collection has that id."}
@@ -48,6 +48,6 @@ def read_documents(library: Library, request: Upload) -> Ingested:
 
 def search_documents(library: Library, request: Search) -> Hits:
     """Find the passages of a collection that best match some words, best first."""
-    index = open_collection(library, request.collection).view(Index)
-    ranking = index.search(request.query, narrow=request.narrow)
-    return Hits(hits=tuple(quote(match, ranking.weights) for match in ranking.matches[: request.top]))
+    index = open_collection(library, request.collection).index
+    ranking = index.search(request.query, narrow=request.narrow, top=request.top)
+    return Hits(hits=tuple(quote(match, ranking.weights) for match in ranking.matches))

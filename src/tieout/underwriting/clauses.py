@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cache
 from typing import Literal
 
 from pydantic import BaseModel, Field
@@ -128,6 +129,7 @@ class Passage:
         return None
 
 
+@cache
 def clause(name: str) -> Clause:
     return Clause.model_validate(data_file("clauses")["clauses"][name])
 

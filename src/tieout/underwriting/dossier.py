@@ -2,21 +2,23 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import pairwise
 
+from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.evidence.units import ISO_CODES
 from tieout.library.library import Collection
-from tieout.underwriting.clauses import Clause, Passage, Stance, clause, folded_blocks, passages_in
+from tieout.underwriting.clause_search import blocks_to_read
+from tieout.underwriting.clauses import Clause, Passage, Stance, clause, passages_in
 from tieout.underwriting.exchange import StatedRate, stated_rates
 from tieout.underwriting.extraction.ledger import Ledger
+from tieout.underwriting.extraction.profiles import Profile
 from tieout.underwriting.packet import Fact, Role, Severity
 from tieout.underwriting.settings import Dated, Gpu, Settings
 from tieout.underwriting.terms import NoExchangeRate, Term
 from tieout.underwriting.wording import Words
 
-_LONG_DOCUMENT_BLOCKS = 300
 _FILES_CITED = 4
 _EXCHANGE_RATE = clause("exchange_rate")
 
@@ -192,18 +194,20 @@ class Dossier:
         return Term.quoted(name, abs(figure.value), figure.unit, (self.cite(passage).id,)) if figure else None
 
     def _passages(self, clause: Clause) -> Iterable[Passage]:
-        anchors = clause.anchors.replace("|", " ").split()
-        texts = self.collection.view(folded_blocks)
+        at_home = blocks_to_read(self.collection, self.ledger.profiles, clause)
         leads = {(lead.file, lead.block) for lead in self.leads if not clause.only_home}
         for document in (document for document in self.collection.documents if document.blocks):
             profile = self.ledger.profiles[document.file]
-            numbers: Iterable[int] = range(len(document.blocks))
-            if not clause.belongs_in(profile):
+            if document.file in at_home:
+                read = partial(_passages_of, clause, document, profile, at_home[document.file])
+                yield from self.collection.once((clause, profile), read)
+            elif not profile.is_contract:
                 # A contract that names an event, as a default or a warranty, does not say that it has happened.
-                numbers = sorted(n for file, n in leads if file == document.file and not profile.is_contract)
-            elif len(document.blocks) > _LONG_DOCUMENT_BLOCKS:
-                numbers = [n for n, text in enumerate(texts[document.file]) if any(map(text.__contains__, anchors))]
-            yield from (passage for number in numbers for passage in passages_in(clause, document, profile, number))
+                yield from _passages_of(clause, document, profile, sorted(n for f, n in leads if f == document.file))
+
+
+def _passages_of(clause: Clause, document: Document, profile: Profile, numbers: Iterable[int]) -> list[Passage]:
+    return [passage for number in numbers for passage in passages_in(clause, document, profile, number)]
 
 
 def _per(one: str, other: str) -> str:

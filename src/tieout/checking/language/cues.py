@@ -30,6 +30,7 @@ FIGURE = "\ue000"  # Stands in a phrase where its figure was.
 _EDGE = r"(?:(?<![a-z0-9])|(?![a-z0-9]))"
 _BETWEEN = "[^a-z0-9;]*"
 _GAP = f"(?:s|e?d|ing)?{_EDGE}{_BETWEEN}(?:[a-z0-9]++{_BETWEEN}){{0,7}}?"
+_GROUP = re.compile(r"\\.|\[\^?\]?(?:\\.|[^\]\\])*\]|\((?!\?)")  # Or an escape or a class, whose bracket opens none.
 _IN_CHINESE = str.maketrans(
     {" ": r"\s?", "#": rf"(?:\s?{FIGURE}\s?)", "~": "[^，。；;]{0,12}?", "…": "[^。；;]{0,60}?"}
     | {"（": "[（(]", "）": "[）)]", "：": "[：:]", "／": "[/／]"}
@@ -81,7 +82,10 @@ class Cues:
 
 
 def _compiled(cues: tuple[str, ...]) -> re.Pattern[str]:
-    return re.compile(f"{_EDGE}(?:{'|'.join(map(_pattern, cues)) or '(?!)'})s?{_EDGE}")
+    # Groups that capture nothing, and no attempt from a space between words, more than halve the time of a search.
+    either = _GROUP.sub(lambda part: "(?:" if part[0] == "(" else part[0], "|".join(map(_pattern, cues)))
+    start = "" if any(isinstance(cue, ChineseCue) for cue in cues) else "(?!(?<=.) )"
+    return re.compile(f"{start}{_EDGE}(?:{either or '(?!)'})s?{_EDGE}")
 
 
 @lru_cache(maxsize=None, typed=True)

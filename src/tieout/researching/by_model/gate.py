@@ -9,7 +9,7 @@ from tieout.evidence.claims import Claim
 from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Library
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS
 from tieout.tools.documents import open_collection
 from tieout.tools.gate.figures import fault_in
 from tieout.tools.gate.passages import Lines, Passages, Place, tokens_of
@@ -82,7 +82,7 @@ def _with_its_list(document: Document, number: int) -> list[int]:
 def _likeliest_first(library: Library, request: Wanted) -> Iterator[Place]:
     rankings = []
     for key in filter(None, (request.files, request.pages)):
-        index = open_collection(library, key).view(Index)
+        index = open_collection(library, key).index
         for query in request.queries:
             matches = index.search(query[:MAX_QUERY_CHARACTERS], narrow=key == request.files).matches
             usable = [m for m in matches if m.page.document.file in request.only][:_HITS]

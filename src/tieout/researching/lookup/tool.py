@@ -20,7 +20,6 @@ from tieout.researching.patterns import pattern
 from tieout.researching.phrasing import keywords_of
 from tieout.researching.quoting import quoting, speaker
 from tieout.researching.wording import Wording
-from tieout.retrieval.index import Index
 from tieout.retrieval.scope import Catalogue
 from tieout.tools.documents import open_collection
 
@@ -80,7 +79,7 @@ def _finders(library: Library, looking: Looking) -> Iterator[Finder]:
         if d.blocks and looking.wants(d.file)
     ]
     if len(ranked) > _MOST_FILES:
-        matches = files.view(Index).search(looking.question).matches
+        matches = files.index.search(looking.question).matches
         ranked = list({d.file: d for match in matches if looking.wants((d := match.page.document).file)}.values())
     yield from map(files.view(_Finders).of, ranked[:_MOST_FILES])
     if looking.pages:

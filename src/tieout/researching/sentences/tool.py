@@ -17,7 +17,7 @@ from tieout.researching.sentences.question import Question, Weights
 from tieout.researching.sentences.sides import beside, on_the_question
 from tieout.researching.wording import Wording
 from tieout.retrieval.filings import filing_of
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index, Match
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Match
 from tieout.tools.documents import open_collection
 
 _BLOCKS_READ, _MOST_CARDS, _MOST_RELATED, _MOST_CONSULTED = 40, 10, 4, 20
@@ -36,7 +36,7 @@ def find_sentences(library: Library, seeking: Seeking) -> Found:
     opposite = question.opposite(Wording(seeking.language))
     best: dict[tuple[str, int], tuple[Match, float, Weights]] = {}
     for collection in filter(None, (seeking.files, seeking.pages)):
-        index = open_collection(library, collection).view(Index)
+        index = open_collection(library, collection).index
         for query in (seeking.question, *seeking.also, opposite):
             ranking = index.search(query[:MAX_QUERY_CHARACTERS], narrow=collection == seeking.files)
             matches = list(islice((m for m in ranking.matches if seeking.wants(m.page.document.file)), _BLOCKS_READ))

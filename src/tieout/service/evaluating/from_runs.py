@@ -115,7 +115,7 @@ def _sources(
 
 
 def _as_markdown(blocks: Sequence[Block]) -> str:
-    parts = []
+    parts: list[str] = []
     for table, run in groupby(blocks, lambda block: block.table):
         group = list(run)
         if table is None:

@@ -14,7 +14,8 @@ from pydantic import BaseModel, Field, ValidationError
 from tieout.errors import TieoutError
 from tieout.evidence.document import Document
 from tieout.evidence.report import Report
-from tieout.readers import MAX_FILE_BYTES, read_file
+from tieout.readers import read_file
+from tieout.readers.archives import MAX_FILE_BYTES
 from tieout.reports.bundle import CLAIMS, CREDIT, FORMAT, MANIFEST, PAGE, Confirmation, Manifest
 from tieout.reports.check_page import CheckPage
 from tieout.reports.words import stamp_of, verdict_of

@@ -91,7 +91,7 @@ def _level_forecast(case: Case, credit: Appraisal) -> Evidence | None:
     mentions = case.collection.view(mentions_in)
     for fact in case.stated("forecast_revenue", "model")[:1]:
         row = case.ledger.evidence[fact.evidence[0]]
-        years = [m.figure.value for m in mentions[fact.file] if m.block == row.block and m.figure.alone]
+        years = [m.figure.value for m in mentions(fact.file) if m.block == row.block and m.figure.alone]
         has_merchant = float(fact.value) > _BEYOND_CONTRACTS * 12 * credit.management.base.months[0].contract_revenue
         if (
             has_merchant

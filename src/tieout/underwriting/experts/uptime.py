@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
+from functools import partial
 from statistics import median
 
 from tieout.checking.language.cues import folded
-from tieout.checking.mentions import mentions_in
+from tieout.checking.mentions import Mention, mentions_in, mentions_in_document
+from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.underwriting.clauses import clause
 from tieout.underwriting.cues import phrase
@@ -15,6 +17,7 @@ from tieout.underwriting.terms import Term
 
 _MEASURED, _PROMISED, _UPTIME = map(phrase, ("measured", "promised", "uptime_words"))
 _FELL = phrase("uptime_fell")
+_OF_A_FALL = ("availability", "uptime")  # Each of those cues has one, and a filing is long.
 _UNCAPPED = clause("uncapped_credits")
 _USUAL_UPTIME_PCT = 92
 _LOWEST_UPTIME_PCT = 25  # A smaller number under such a header is a count or a share of something else.
@@ -74,14 +77,9 @@ def site_promise(case: Case) -> Iterator[Result]:
 
 
 def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
-    mentions = case.collection.view(mentions_in)
     found = [
         (value, mention)
-        for file, profile in case.ledger.profiles.items()
-        for mention in mentions[file]
-        if profile.subject == "uptime"
-        or (profile.form == "record" and profile.subject != "site")
-        or (profile.subject == "filing" and _FELL.search(mention.phrase))
+        for profile, mention in _recorded(case)
         if (figure := mention.figure).kind in ("percent", "number")
         and _LOWEST_UPTIME_PCT
         <= (value := figure.value * 100 if figure.value <= 1 and figure.alone else figure.value)
@@ -104,6 +102,21 @@ def _uptime_record(case: Case) -> list[tuple[float, Evidence]]:
         for value, mention in found
         if median(columns[mention.document.file, mention.figure.column]) >= _USUAL_UPTIME_PCT
     ]
+
+
+def _recorded(case: Case) -> Iterator[tuple[Profile, Mention]]:
+    documents = {document.file: document for document in case.collection.documents}
+    for file, profile in case.ledger.profiles.items():
+        if profile.subject == "uptime" or (profile.form == "record" and profile.subject != "site"):
+            yield from ((profile, mention) for mention in case.collection.view(mentions_in)(file))
+        elif profile.subject == "filing":
+            falls = case.collection.once((_falls_in, file), partial(_falls_in, documents[file]))
+            yield from ((profile, mention) for mention in falls)
+
+
+def _falls_in(filing: Document) -> list[Mention]:
+    mentions = mentions_in_document(filing, lambda block: any(word in folded(block.text) for word in _OF_A_FALL))
+    return [mention for mention in mentions if _FELL.search(mention.phrase)]
 
 
 def _is_measured(words: str, profile: Profile) -> bool:

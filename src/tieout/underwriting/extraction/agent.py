@@ -5,7 +5,7 @@ With a model, that is followed by the model's reading. Once finished, it re-read
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
-from functools import partial
+from functools import cached_property, partial
 from typing import Literal
 
 from pydantic import BaseModel
@@ -63,7 +63,7 @@ class State:
     answer: Rereading | None = None
     public: PublicRecord = field(default_factory=PublicRecord)
 
-    @property
+    @cached_property
     def missing(self) -> list[str]:
         """The expected fields that have no adopted value: those found but implausible first, then by weight."""
         deal = self.stored.ledger.deal if self.stored else {}
@@ -71,11 +71,11 @@ class State:
         specs = [spec for spec in field_specs().values() if spec.is_expected(role) and spec.name not in deal]
         return [spec.name for spec in sorted(specs, key=lambda spec: (spec.name not in self.implausible, -spec.weight))]
 
-    @property
+    @cached_property
     def implausible(self) -> set[str]:
         return {s.fact.field for s in self.statements if s.fact.status == "implausible"}
 
-    @property
+    @cached_property
     def to_reread(self) -> tuple[str, ...]:
         untried = [name for name in self.missing if name not in self.reread and field_specs()[name].kind != "name"]
         return tuple(untried[:FIELDS_PER_REREAD])

@@ -1,7 +1,7 @@
 """The gate for the facts that a model proposes. It may point at a figure; the value is always the parser's."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -132,7 +132,7 @@ def _as_profiled(statement: Statement, now: Mapping[str, Profile], before: Mappi
 class _Gate:
     passages: Passages
     profiles: Mapping[str, Profile]
-    mentions: Mapping[str, list[Mention]]
+    mentions: Callable[[str], list[Mention]]
     known: Sequence[Statement]
 
     def read(self, proposal: ProposedFact) -> Novelty | str:
@@ -170,7 +170,7 @@ class _Gate:
         return next((o for o in own if o.quotes[0].block < quote.block and Term.of(o.fact).value in before[-1:]), None)
 
     def _mentions_in(self, quote: Evidence) -> list[Mention]:
-        in_block = (mention for mention in self.mentions[quote.file] if mention.block == quote.block)
+        in_block = (mention for mention in self.mentions(quote.file) if mention.block == quote.block)
         return [mention for mention in in_block if quote.start <= mention.figure.start < quote.end]
 
     def _name(self, spec: FieldSpec, name: str, quote: Evidence, score: float) -> Novelty | str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from tieout.checking.language.cues import FIGURE, ChineseCue, folded
 from tieout.checking.mentions import Mention, plain_label
@@ -30,6 +31,7 @@ _NEXT_CLAUSE = re.compile(f"{FIGURE}(?:,| and | but | with ).*")
 _IN_CENTS = Cues("# (cents?|pence|c|p) ?(per|/) ?kwh")
 _LOSS = re.compile(r"(?<!/)(?<!\()\b(?:loss|negative|deficit)\b(?!\s?[/)])|亏损(?![以总]?[“\"])")
 _GAIN = re.compile(r"\b(?:income|profit|earnings)\b|利润(?![为：:]?亏损)")
+_rank = lru_cache(maxsize=32_768)(Cues.rank)  # A row's label is that of each of its figures.
 _FORECAST = Cues(
     "expect*|forecast*|project(ed|ion)|guid(e|ed|ance)|outlook|will|target*|plan(ned)?|anticipat*|budget*",
     ChineseCue("{zh_forecast}"),
@@ -74,6 +76,8 @@ def _candidates(spec: FieldSpec, profile: Profile, mentions: Sequence[Mention], 
     found: list[Candidate] = []
     uncued: list[Candidate] = []
     for mention in (in_own_period(m, profile) for m in mentions) if spec.periodic else mentions:
+        if spec.periodic and mention.figure.alone and not spec.otherwise and not _labelled(spec, mention, at_home):
+            continue  # Most of a filing's figures, and nothing below would take them.
         factor = factor_for(spec, mention)
         if factor is None or not fits_period(spec, profile, mention):
             continue
@@ -131,7 +135,7 @@ def factor_for(spec: FieldSpec, mention: Mention) -> float | None:
     if spec.kind == "count":
         return 1 if figure.kind in ("number", "multiple") and figure.value.is_integer() else None
     if figure.kind == spec.kind == "money" or (spec.kind == "money" and _is_bare_sum(mention)):
-        if figure.kind == "number" and _IN_CENTS.search(mention.phrase):
+        if figure.kind == "number" and "kwh" in mention.phrase and _IN_CENTS.search(mention.phrase):
             return 0.01
         return 0.001 if spec.thousandths.cues and spec.thousandths.search(mention.phrase) else 1
     if figure.kind == spec.kind:
@@ -169,7 +173,7 @@ def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
         return (
             (spec.undated_claims or not profile.is_sales_paper)
             and (not mention.figure.column or bool(units.scale_in(mention.figure.column)))
-            and not _FORECAST.search(mention.phrase)
+            and not _looks_ahead(mention.phrase)
             and not YEAR_EARLIER.search(mention.phrase)
         )
     is_ahead = (
@@ -179,7 +183,12 @@ def fits_period(spec: FieldSpec, profile: Profile, mention: Mention) -> bool:
             period.end > profile.dated if period.end else period.year >= profile.dated.year + (profile.dated.month > 6)
         )
     )
-    return not period.forecast and not is_ahead and profile.form != "model" and not _FORECAST.search(mention.phrase)
+    return not period.forecast and not is_ahead and profile.form != "model" and not _looks_ahead(mention.phrase)
+
+
+@lru_cache(maxsize=32_768)  # Each field asks it of each figure.
+def _looks_ahead(phrase: str) -> bool:
+    return _FORECAST.search(phrase) is not None
 
 
 def _score(spec: FieldSpec, mention: Mention, *, at_home: bool, may_hint: bool) -> tuple[float, int]:
@@ -235,8 +244,8 @@ def _labelled(spec: FieldSpec, mention: Mention, at_home: bool) -> float:
     cells = mention.document.blocks[mention.block].cells
     aside = 0.02 * (len(cells) > 2 and not figure.alone and figure.end < cells[-1].start)  # A remark before the value.
     for place, label in enumerate(labels if spec.periodic and at_home else with_rewordings(labels)):
-        rank = spec.rows.rank(label)
-        if rank is None and at_home and (rank := spec.home_rows.rank(label)) is not None:
+        rank = _rank(spec.rows, label)
+        if rank is None and at_home and (rank := _rank(spec.home_rows, label)) is not None:
             chinese = len(spec.rows.chinese.cues)
             rank += chinese if has_chinese(label) else len(spec.rows.cues) - chinese
         if rank is not None:

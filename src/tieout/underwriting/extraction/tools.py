@@ -16,9 +16,7 @@ from tieout.underwriting.extraction.chinese_pitches import as_pitched
 from tieout.underwriting.extraction.coherence import made_coherent
 from tieout.underwriting.extraction.crosscheck import cross_checked
 from tieout.underwriting.extraction.fields import field_specs
-from tieout.underwriting.extraction.filings.filing import Filing
-from tieout.underwriting.extraction.filings.reading import filing_statements
-from tieout.underwriting.extraction.filings.standing import is_read_as_a_filing
+from tieout.underwriting.extraction.filings.digesting import filings_in
 from tieout.underwriting.extraction.frameworks import as_uncommitted, is_a_framework
 from tieout.underwriting.extraction.names import named_statements
 from tieout.underwriting.extraction.phases import financed_phase, with_phase_resolved
@@ -59,10 +57,10 @@ def extract_facts(library: Library, request: Reading) -> Statements:
     found: list[Statement] = []
     readable = [document for document in collection.documents if document.blocks]
     for document in sorted(readable, key=lambda document: profiles[document.file].form == "amendment"):
-        profile, own = profiles[document.file], mentions[document.file]
-        if is_read_as_a_filing(profile, profiles):
-            found += filing_statements(Filing(document, profile, own, currency), request.fields)
+        if filed := filings_in(collection).get(document.file):
+            found += (statement for statement in filed.statements if statement.fact.field in request.fields)
             continue
+        profile, own = profiles[document.file], mentions(document.file)
         profile = profile.model_copy(update={"currency": profile.currency or currency})
         own = _in_context(document, profile, own, phase)
         told = list(_order_statements(request, document, profile, own, currency))
@@ -122,7 +120,7 @@ def _paper_statements(
 def cross_check(library: Library, request: CrossCheck) -> Statements:
     """Test the operator, the GPU model and the total capex against the other documents."""
     collection = open_collection(library, request.collection)
-    checked = cross_checked(request.statements, collection.documents, collection.view(mentions_in), request.gpu_count)
+    checked = cross_checked(request.statements, collection, request.gpu_count)
     return Statements(collection=collection.id, statements=tuple(made_coherent(checked, collection.view(profile_all))))
 
 

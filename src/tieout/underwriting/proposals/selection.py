@@ -10,7 +10,7 @@ from tieout.evidence.document import Document
 from tieout.evidence.quotes import Evidence
 from tieout.library.library import Collection, Library
 from tieout.models import tokens_in
-from tieout.retrieval.index import MAX_QUERY_CHARACTERS, Index
+from tieout.retrieval.index import MAX_QUERY_CHARACTERS
 from tieout.store.database import Store
 from tieout.tools.documents import open_collection
 from tieout.tools.gate.passages import Lines, Passages, Place, tokens_of
@@ -50,7 +50,7 @@ def passages_with_facts(library: Library, store: Store, request: InLedger) -> Li
     places = (
         (file, number)
         for file, document in passages.documents.items()
-        for number in _could_hold_a_fact(document, mentions[file], sizes[file])
+        for number in _could_hold_a_fact(document, mentions(file), sizes[file])
     )
     return Lines(lines=tuple(passages.lines(places)))
 
@@ -72,11 +72,11 @@ def passages_about(library: Library, store: Store, request: Wanted) -> Lines:
 
 
 def _likeliest_first(collection: Collection, passages: Passages, request: Wanted) -> Iterator[Place]:
-    index = collection.view(Index)
+    index = collection.index
     rankings = [
         [
             (m.page.document.file, m.block)
-            for m in index.search(query[:MAX_QUERY_CHARACTERS], narrow=False).matches[:_HITS]
+            for m in index.search(query[:MAX_QUERY_CHARACTERS], narrow=False, top=_HITS).matches
         ]
         for query in request.queries
         if query.strip()

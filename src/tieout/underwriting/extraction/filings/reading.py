@@ -1,6 +1,6 @@
 """Everything that is read from a filing in ways of its own, and what that leaves for the ranker to add."""
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from datetime import date
 
 from tieout.underwriting.extraction.fields import FieldSpec, field_specs
@@ -37,21 +37,19 @@ _READ_WITH = {
 }
 
 
-def filing_statements(filing: Filing, fields: Collection[str]) -> list[Statement]:
-    told = [s for own, read in _READERS.items() if set(own) & set(fields) for s in read(filing) if s]
+def filing_statements(filing: Filing) -> list[Statement]:
+    told = [s for read in _READERS.values() for s in read(filing) if s]
     once: dict[object, Statement] = {}
     for statement in told:
         once.setdefault((statement.fact.field, statement.fact.scope, statement.fact.value, statement.period), statement)
-    others = [
-        spec for name, spec in field_specs().items() if name in fields and not any(name in own for own in _READERS)
-    ]
-    face = face_results(filing) if any(spec.periodic for spec in others) else []
+    others = [spec for name, spec in field_specs().items() if not any(name in own for own in _READERS)]
+    face = face_results(filing)
     found = [*once.values(), *face]
     for spec in (spec for spec in others if spec.kind != "name" and "filing" in (*spec.home, *spec.also)):
         ranked = candidates(spec, filing.profile, filing.mentions, wide=False)
         left = [candidate for candidate in ranked if not spec.periodic or _is_left_open(spec, candidate, face)]
         found += statements_in(spec, filing.document, filing.profile, left, filing.currency)
-    return [statement for statement in found if statement.fact.field in fields]
+    return found
 
 
 def _is_left_open(spec: FieldSpec, candidate: Candidate, face: Sequence[Statement]) -> bool:
