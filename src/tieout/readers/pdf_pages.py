@@ -82,14 +82,16 @@ def _aligned(block: str, page: str, before: str) -> dict[int, int]:
     def starts_of(part: str) -> list[int]:
         return [found.start() for found in re.finditer(re.escape(part), whole)]
 
-    if wanted and (starts := starts_of(wanted)):
-        first = starts[min(before.count(wanted), len(starts) - 1)]
-        return {at: on_page[first + n] for n, at in enumerate(in_block)}
-    # The cells of a row may be drawn in any order, and each in several lines.
     places, cells, offset = dict[int, int](), [], 0
     for cell in block.split("\t"):
         cells.append((offset, _key(cell)[0]))
         offset += len(cells[-1][1])
+    for drawn in (cells, cells[::-1]):  # On a page that is upside down, a row's last cell comes first.
+        if wanted and (starts := starts_of("".join(cell for _, cell in drawn))):
+            first = starts[min(before.count(wanted), len(starts) - 1)]
+            order = (in_block[offset + n] for offset, cell in drawn for n in range(len(cell)))
+            return {at: on_page[first + n] for n, at in enumerate(order)}
+    # The cells of a row may be drawn in any order, and each in several lines.
     anchor = None
     for offset, cell in sorted((cell for cell in cells if cell[1]), key=lambda cell: -len(cell[1])):
         expected = (len(before) if anchor is None else anchor) + offset
