@@ -3,7 +3,7 @@
 import re
 import threading
 import unicodedata
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 
@@ -50,6 +50,7 @@ class Filing:
     collection_id: str | None = None
     classification: Classification = "internal"
     paid_source: str | None = None
+    beside: str | None = None  # A collection that it is kept out of, and whose readers at any time are its readers.
 
 
 def add_collection(
@@ -80,12 +81,11 @@ def _filed(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed
         actor.settings.paid_sources if actor.is_operator else actor.grants
     ):
         raise denied("That is not a paid source which you have been granted.")
-    names = [_checked(file) for file in files]
+    names = [checked_name(file) for file in files]
     known = (
         {document.name: document for document in resources.inside(store, actor, collection.id)} if collection else {}
     )
-    if len(known.keys() | names) > MAX_FILES:
-        raise TieoutError(f"A collection may hold {MAX_FILES:,} documents. Begin another.")
+    must_fit(known.keys() | names)
     ids = []
     for position, (name, file) in enumerate(zip(names, files, strict=True)):
         earlier = known.get(name)
@@ -94,6 +94,7 @@ def _filed(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed
             id=f"doc_{hash_of(seed, position)[:16]}", kind="document", name=name, owner=actor.name, version=0,
             classification=filing.classification, parent=filing.collection_id or None,
             paid_sources=(filing.paid_source,) if filing.paid_source else (),
+            sources=(filing.beside,) if filing.beside else (), access={EVERYONE: "read"} if filing.beside else None,
         )  # fmt: skip
         if document:  # A new version can make a document more secret, and never less.
             _at_least(workspace, document, filing)
@@ -106,7 +107,7 @@ def _filed(workspace: Workspace, files: Sequence[Incoming], filing: Filing, seed
 def add_version(workspace: Workspace, document_id: str, file: Incoming, classification: Classification) -> Reached:
     document = resources.require(workspace.store, workspace.actor, document_id, "document", "write")
     switches.must_be_on(workspace.store)
-    _checked(Incoming(document.name, file.size, file.read))
+    checked_name(Incoming(document.name, file.size, file.read))
     _at_least(workspace, document, Filing(classification=classification))
     return resources.require(workspace.store, workspace.actor, _keep(workspace, document, file), "document")
 
@@ -211,7 +212,12 @@ def _keep(workspace: Workspace, document: Resource, file: Incoming) -> str:
     return document.id
 
 
-def _checked(file: Incoming) -> str:
+def must_fit(names: Collection[str]) -> None:
+    if len(names) > MAX_FILES:
+        raise TieoutError(f"A collection may hold {MAX_FILES:,} documents. Begin another.")
+
+
+def checked_name(file: Incoming) -> str:
     name = _label(file.name)
     if file.size > MAX_FILE_BYTES:
         raise TieoutError(f"{name} is over {MAX_FILE_BYTES >> 20} MB. Split it.", code="too_large")
