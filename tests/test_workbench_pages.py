@@ -65,6 +65,30 @@ def test_a_citation_opens_its_place_with_the_figure_marked(firm, name, data, med
     assert original.content == data or read_file("inner.docx", original.content)[0].blocks[0].text == SAID
 
 
+@pytest.mark.parametrize(
+    ("name", "data", "rows"),
+    [
+        (
+            "a.docx",
+            files.word([["USD", "Note", "2030", "2031"], ["Costs", "4", "1,000", ""], ["Revenue", "", "", "5,000"]]),
+            [["USD", "Note", "2030", "2031"], ["Costs", "4", "1,000", ""], ["Revenue", "", "", "5,000"]],
+        ),
+        (
+            "a.html",
+            "<table><tr><th><th colspan=2>Year ended<tr><th><th>2030<th>2031"
+            "<tr><td>Revenue<td><td>$5,000<tr><td>Costs<td>$1,000<td></table>",
+            [["", "Year ended 2030", "Year ended 2031"], ["Revenue", "", "$5,000"], ["Costs", "$1,000", ""]],
+        ),
+    ],
+    ids=["empty cells", "a spanning header"],
+)
+def test_each_cell_stands_under_its_own_header(firm, name, data, rows):
+    ana = Visitor(firm.ana)
+    run = ana.run("/questions", about=ana.send("/rooms", multipart({name: data}))[7:], question=QUESTION)
+    shown = ana.page(ana.claim(run, "5,000")).xpath("//div[@class='paper']//tr")
+    assert [[cell.text_content() for cell in row] for row in shown] == rows
+
+
 def test_a_web_page_is_shown_as_it_was_stored_also_in_a_follow_up(firm, monkeypatch):
     ana = Visitor(firm.ana)
     with loopback_web(monkeypatch) as site:
@@ -111,7 +135,121 @@ def test_a_folder_or_zip_is_the_room_and_dropping_it_again_gives_versions(firm):
     assert names_in(ana, room) == ["a/four.md", "a/one.md", "three.md", "two.MD"]
     for bad, cause in (({"x.zip": b"PK"}, "not a zip archive"), ({"~$a.docx": "x"}, "no documents")):
         assert cause in ana.post("/rooms", multipart(bad)).text
+    for bad, cause in (({"a" * 501: "x"}, "Rename it"), ({"a/b": "x", "a.zip": zipped({"b": "y"})}, "both be b")):
+        assert cause in ana.post("/rooms", multipart(bad), name="a").text
     assert len(firm.ana.ok("GET", "collections")["items"]) == 2
+
+
+def test_a_file_has_one_path_whatever_is_sent_with_it(firm):
+    ana = Visitor(firm.ana)
+    room = ana.send("/rooms", multipart({"2024/accounts.txt": "Old."}), name="Deal")
+    ana.send(f"{room}/files", multipart({"2025/accounts.txt": "New."}))
+    late = {"late.zip": zipped({"a.md": NOTE})}
+    for dropped in (late, late | {"b.md": NOTE}):
+        ana.send(f"{room}/files", multipart(dropped))
+    assert names_in(ana, room) == ["2024/accounts.txt", "2025/accounts.txt", "b.md", "late/a.md"]
+
+
+def confirm(visitor, approval):
+    [seen] = visitor.page(approval).xpath("//input[@name='preview_hash']/@value")
+    return visitor.send(f"{approval}/confirm", preview_hash=seen)
+
+
+def test_a_draft_is_open_to_whoever_the_room_is_open_to_at_the_time(firm):
+    ana, rex = Visitor(firm.ana), Visitor(firm.rex)
+    room = ana.send("/rooms", multipart({"note.md": NOTE}))
+    run = ana.run(f"{room}/check", multipart({"draft.md": SAID}, "draft"))
+    for level, status, seen in (("none", 404, 0), ("read", 200, 2), ("none", 404, 0)):
+        ana.send(f"{room}/access", who="rex", level=level)
+        rex.page(run, status)
+        assert len(firm.rex.ok("GET", "documents")["items"]) == seen
+
+
+def test_a_submitted_report_is_in_a_reviewers_inbox_and_takes_two_people_to_sign_off(firm):
+    ana, cal, rex, ria = map(Visitor, (firm.ana, firm.cal, firm.rex, firm.ria))
+    room = ana.send("/rooms", multipart({"note.md": NOTE}), readers="everyone")
+    run = ana.run("/questions", about=room[7:], question=QUESTION)
+    assert rex.post(f"{run}/sign-off").status_code == 403
+    confirm(ana, ana.send(f"/resources/{run[6:]}/submit"))
+    assert cal.post(f"{run}/sign-off").status_code == 403
+    assert "Nothing is waiting" in cal.text("/approvals")
+    assert "Approvals 1" in rex.text("/")
+    assert f"{run}/sign-off" in rex.page("/approvals").xpath("//form/@action")
+    confirm(rex, release := rex.send(f"{run}/sign-off"))
+    assert "Final" not in ana.text(f"{run}/send")
+    assert ria.send(f"{run}/sign-off") == release
+    confirm(ria, release)
+    assert "Final rex, ria" in ana.text(f"{run}/send")
+    assert "Nothing is waiting" in rex.text("/approvals")
+
+
+def test_a_new_file_in_the_room_marks_a_report_as_out_of_date(firm):
+    ana = Visitor(firm.ana)
+    room = ana.send("/rooms", multipart({"note.md": NOTE}))
+    run = ana.run("/questions", about=room[7:], question=QUESTION)
+    assert "out of date" not in ana.text(run)
+    ana.send(f"{room}/files", multipart({"late.md": "More."}))
+    for page in (run, ana.send(f"/resources/{run[6:]}/release")):
+        assert "out of date. The room has files that it did not read: late.md" in ana.text(page)
+
+
+def test_a_clarified_follow_up_keeps_its_sources_and_what_is_unanswered_cannot_be_sent(firm):
+    ana = Visitor(firm.ana)
+    run = ana.run("/questions", about=ana.send("/rooms", multipart({"note.md": NOTE}))[7:], question=QUESTION)
+    unclear = ana.run("/questions", about=run[6:], question="Is it good?")
+    assert f"{unclear}/send" not in ana.page(unclear).xpath("//@href")
+    assert "Which do you mean?" in ana.text(f"{unclear}/send")
+    form = dict(ana.page(unclear).xpath("//form[@action='/questions']")[-1].form_values())
+    assert "$5 million" in ana.text(ana.run("/questions", **form | {"question": QUESTION}))
+
+
+def revision_of(visitor, run):
+    return dict(visitor.page(f"{run}/revise").xpath("//form[@class='revise']")[0].form_values())
+
+
+def test_a_correction_stays_its_authors_and_its_pane_shows_what_was_read(firm):
+    ana, cal = Visitor(firm.ana), Visitor(firm.cal)
+    room = ana.send("/rooms", multipart({name: text.replace(*FREE_EXIT) for name, text in CLEAN.items()}))
+    ana.send(f"{room}/access", who="cal", level="write")
+    hers = {"value-total_capex": "$58m", "reason-total_capex": "Invoice", "waive-1": "Agreed"}
+    run = ana.run(f"{ana.run(f'{room}/underwrite')}/revise", **hers)
+    pane = ana.page(ana.claim(f"{run}/revise", "USD 58"))
+    assert pane.xpath("//p[@class='label']/text()") == ["An analyst's correction"]
+    assert ana.page(pane.xpath("//p[@class='correction']/a/@href")[0]).xpath("//mark")
+    run = cal.run(f"{run}/revise", **revision_of(cal, run) | {"value-pue": "1.3", "reason-pue": "Metered"})
+    memo = cal.text(cal.run(f"{run}/revise", **revision_of(cal, run)))
+    assert set(re.findall(r"(?:Invoice|Agreed|Metered)(?: \(\w+\))+", memo)) == {
+        "Invoice (ana)", "Agreed (ana)", "Metered (cal)"
+    }  # fmt: skip
+
+
+def test_an_approval_to_underwrite_shows_the_role_and_the_corrections(firm):
+    ana = Visitor(firm.ana)
+    run = ana.run(f"{ana.send('/rooms', multipart(CLEAN))}/underwrite", role="equity")
+    firm.set(stage="assisted")
+    shown = ana.text(ana.send(f"{run}/revise", **{"value-pue": "1.3", "reason-pue": "Metered"}))
+    assert all(part in shown for part in ("Equity investor", "PUE", "1.3", "Metered (ana)"))
+
+
+def test_summaries_and_refusals_are_in_chinese_on_a_chinese_page(firm):
+    ana, rex = (Visitor(person, **{"Accept-Language": "zh"}) for person in (firm.ana, firm.rex))
+    room = ana.send("/rooms", multipart(CLEAN), name="{甲}", readers="reviewers")
+    run = ana.run(f"{room}/underwrite")
+    asked = [ana.send(f"/resources/{run[6:]}/{intent}") for intent in ("submit", "release")]
+    asked += [ana.send(f"{run}/exports", format="bundle"), ana.send(f"/resources/{room[7:]}/delete")]
+    said = [ana.page(one).xpath("//p[@class='statement']/text()")[0] for one in asked]
+    assert all("{甲}" in summary for summary in said)
+    for visitor, path, form in (
+        (rex, f"/resources/{room[7:]}/delete", {}),
+        (ana, "/switches", {"tool": "*"}),
+        (ana, "/rooms/col_0123456789abcdef/underwrite", {}),
+        (ana, f"{run}/revise", {"value-total_capex": "1", "reason-total_capex": "发票"}),
+        (ana, f"{run}/revise", {"value-total_capex": "很多", "reason-total_capex": "发票"}),
+        (ana, f"{run}/revise", {"reason-total_capex": "发票"}),
+    ):
+        visitor.client.headers["X-Tieout-Script"] = "1"
+        said.append(visitor.post(path, **form).json()["error"])
+    assert [text for text in said if re.search("[a-z]", text)] == []
 
 
 def test_corrections_and_waivers_carry_over_and_can_be_taken_back(firm):
@@ -121,14 +259,15 @@ def test_corrections_and_waivers_carry_over_and_can_be_taken_back(firm):
     assert "first memo" in ana.text(f"{first}/changes")
     for form, cause in (
         ({"value-pue": "1.3"}, "PUE: give a reason"),
-        ({"value-pue": "9", "reason-pue": "Typo"}, "must be from"),
+        ({"value-pue": "9", "reason-pue": "Typo"}, "PUE: the value must be from"),
+        ({"reason-pue": "Typo"}, "PUE: give the right value"),
     ):
         assert cause in ana.post(f"{first}/revise", **form).text
     second = ana.run(
         f"{first}/revise", **{"value-total_capex": "$58m", "reason-total_capex": "Invoice", "waive-1": "Agreed"}
     )
     assert "The ruling has changed" in ana.text(f"{second}/changes")
-    form = dict(ana.page(f"{second}/revise").xpath("//form[@class='revise']")[0].form_values())
+    form = revision_of(ana, second)
     assert (form["value-total_capex"], form["waive-1"]) == ("58000000", "Agreed")
     assert "Nothing else changed" in ana.text(f"{ana.run(f'{second}/revise', **form)}/changes")
     undone = ana.run(f"{second}/revise")
@@ -192,9 +331,13 @@ def test_findings_are_previewed_and_can_be_taken_out(firm):
     second = ana.send(f"{first}/redact", kind="personal_data")
     assert "Rejected" in ana.text(first)
     assert ana.post(f"{second}/confirm", preview_hash="0").status_code == 409
-    ana.send(f"{second}/confirm", preview_hash=ana.page(second).xpath("//input[@name='preview_hash']/@value")[0])
+    confirm(ana, second)
     text = ana.client.get(ana.page(second).xpath("//a[starts-with(@href, '/exports/')]/@href")[0]).text
     assert ("$5 million" in text, "jo@example.com" in text) == (True, False)
+
+
+def parts_of(template):
+    return {name for _, name, *_ in Formatter().parse(template) if name}
 
 
 def test_every_word_of_the_pages_has_its_chinese():
@@ -207,10 +350,9 @@ def test_every_word_of_the_pages_has_its_chinese():
     source = "".join(path.read_text("utf-8") for path in package.parent.parent.rglob("*.py"))
     assert [text for text in catalogue["zh"].keys() - said if text not in source] == []
     for english, chinese in catalogue["zh"].items():
-        assert (
-            len({frozenset(name for _, name, *_ in Formatter().parse(text) if name) for text in (english, chinese)})
-            == 1
-        )
+        assert parts_of(chinese) == parts_of(english)
+    for english, chinese in catalogue["messages"].items():
+        assert parts_of(chinese) <= parts_of(english)
     kinds = (RunStatus, Ruling, Verdict, Format, Finding.model_fields["kind"].annotation)
     assert {code for kind in kinds for code in get_args(kind)} <= catalogue["names"].keys()
 

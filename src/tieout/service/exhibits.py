@@ -15,11 +15,13 @@ from tieout.evidence.quotes import Evidence
 from tieout.policy.errors import not_found
 from tieout.readers.pdf_pages import MarkedPage, Span, marked, picture
 from tieout.service.originals import Original
+from tieout.service.table_columns import columns_in, columns_of, texts_of
 
 Medium = Literal["pdf", "sheet", "slide", "mail", "web", "text"]
 Emphasis = Literal["none", "quote", "figure"]
 _BLOCKS_EACH_SIDE, _CHARACTERS_EACH_SIDE, _MOST_COLUMNS = 14, 2_500, 40
 _MAIL = (".eml", ".msg")
+_Marked = tuple[Block, Sequence[Span]]
 
 
 @dataclass(frozen=True)
@@ -40,6 +42,7 @@ class Row:
     kind: str
     fields: tuple[Field, ...]
     number: str = ""  # In a sheet.
+    is_across: bool = False  # Its cells' columns are not known, so it is one line across them all.
 
 
 @dataclass(frozen=True)
@@ -50,12 +53,17 @@ class Group:
     is_table: bool
     columns: tuple[str, ...] = ()  # A sheet's letters.
 
+    @property
+    def width(self) -> int:
+        return max(len(row.fields) for row in self.rows)
+
 
 @dataclass(frozen=True)
 class Exhibit:
     quote: Evidence
     medium: Medium
     is_hidden: bool
+    row_label: str  # A narrow screen shows a figure, or the start of its row, and not both.
     page: MarkedPage | None = None  # The quote's boxes come first, and then each figure's.
     groups: tuple[Group, ...] = ()
 
@@ -64,6 +72,7 @@ def exhibit(original: Original, quote: Evidence, claim: Claim, page: int | None 
     """`page` is another page of the same PDF."""
     document = original.document
     block, spans = document.blocks[quote.block], [(quote.start, quote.end), *_figures_used(document, quote, claim)]
+    label = texts_of(block)[0] if block.kind == "row" and len(block.cells) > 1 else ""
     if original.suffix == ".pdf" and quote.page:
         before = " ".join(other.text for other in document.blocks[: quote.block] if other.page == quote.page)
         number = page or quote.page
@@ -71,11 +80,11 @@ def exhibit(original: Original, quote: Evidence, claim: Claim, page: int | None 
             shown = marked(original.data(), number, block.text, spans * (number == quote.page), before)
         except IndexError:
             raise not_found("page") from None
-        return Exhibit(quote, "pdf", block.hidden, page=shown)
+        return Exhibit(quote, "pdf", block.hidden, label, page=shown)
     others: dict[Medium, object] = {"sheet": quote.sheet, "slide": quote.slide, "web": quote.url}
     medium = next((name for name, is_so in others.items() if is_so), "mail" if original.suffix in _MAIL else "text")
     around = [(one, spans * (n == quote.block)) for n in _around(document, quote.block) for one in [document.blocks[n]]]
-    return Exhibit(quote, medium, block.hidden, groups=(_grid(around),) if quote.sheet else _flow(around))
+    return Exhibit(quote, medium, block.hidden, label, groups=(_grid(around),) if quote.sheet else _flow(around))
 
 
 def picture_of(original: Original, page: int) -> bytes:
@@ -115,22 +124,42 @@ def _around(document: Document, index: int) -> list[int]:
     return [n for n in (*above[:8], *near) if (blocks[n].sheet, blocks[n].slide) == (own.sheet, own.slide)]
 
 
-def _flow(blocks: Sequence[tuple[Block, Sequence[Span]]]) -> tuple[Group, ...]:
+def _flow(blocks: Sequence[_Marked]) -> tuple[Group, ...]:
     groups = []
     for table, run in groupby(blocks, lambda pair: pair[0].table):
-        rows = [Row(block.kind, tuple(_fields(block, spans))) for block, spans in run]
-        width = max(len(row.fields) for row in rows)
-        groups.append(Group(tuple(_filled(row, width) for row in rows), is_table=table is not None))
+        if table is None:
+            groups.append(Group(tuple(Row(b.kind, tuple(_fields(b, spans))) for b, spans in run), is_table=False))
+        else:
+            groups += map(_table, _under_each_header(list(run)))
     return tuple(groups)
 
 
-def _filled(row: Row, width: int) -> Row:
-    """Empty cells are not kept. A header most often lacks its first, and any other row its last."""
-    blanks = (Field(),) * (width - len(row.fields))
-    return Row(row.kind, blanks + row.fields if row.kind == "header" else row.fields + blanks)
+def _under_each_header(rows: Sequence[_Marked]) -> list[Sequence[_Marked]]:
+    starts = [n for n in range(1, len(rows)) if rows[n][0].kind == "header" != rows[n - 1][0].kind]
+    return [rows[start:end] for start, end in pairwise([0, *starts, len(rows)])]
 
 
-def _grid(blocks: Sequence[tuple[Block, Sequence[Span]]]) -> Group:
+def _table(rows: Sequence[_Marked]) -> Group:
+    """Where a header stood is not kept, so each column is headed by all that was read over it."""
+    headers, body = [row for row in rows if row[0].kind == "header"], [row for row in rows if row[0].kind != "header"]
+    columns = columns_of([block for block, _ in body], [block for block, _ in headers])
+    if not any(column.header for column in columns):
+        width = max(len(block.cells) for block, _ in rows)
+        plain = (Row(b.kind, tuple(_fields(b, spans)), is_across=len(b.cells) < width) for b, spans in rows)
+        return Group(tuple(plain), is_table=True)
+    laid_out = [
+        Row(block.kind, tuple(_fields(block, spans)), is_across=True)
+        for block, spans in headers
+        if spans or not all(any(text in column.header for column in columns) for text in texts_of(block))
+    ]
+    laid_out.append(Row("header", tuple(Field(((column.header, "none"),)) for column in columns)))
+    for block, spans in body:
+        fields = dict(zip(columns_in(block), _fields(block, spans), strict=False))
+        laid_out.append(Row(block.kind, tuple(fields.get(column, Field()) for column in columns)))
+    return Group(tuple(laid_out), is_table=True)
+
+
+def _grid(blocks: Sequence[_Marked]) -> Group:
     rows, wanted = [], set[str]()
     for block, spans in blocks:
         refs = [re.split(r"(?=\d)", cell.ref or "A", maxsplit=1) for cell in block.cells]

@@ -8,7 +8,7 @@ from pydantic import BaseModel, JsonValue
 from tieout.errors import TieoutError
 from tieout.policy import audit, resources, switches
 from tieout.policy.errors import conflict, stale
-from tieout.policy.people import is_alone
+from tieout.policy.people import REVIEWERS, is_alone
 from tieout.policy.resources import Level, Reached, Resource, Standing
 from tieout.policy.risk import Subject, risk_of
 from tieout.runtime.contracts import Tool
@@ -18,7 +18,7 @@ from tieout.runtime.probes import Probe, leave
 from tieout.service import history
 from tieout.service.copies import Copy, copy_of
 from tieout.service.orders import Order, Prepared, Signatures
-from tieout.service.papers import Format, report_of
+from tieout.service.papers import Format, report_of, standing_of
 from tieout.service.workspace import Workspace
 from tieout.store import team_tables
 from tieout.store.database import Store, hash_of
@@ -89,7 +89,7 @@ def prepare_export(workspace: Workspace, order: Order) -> Prepared:
 
 
 def prepare_submission(workspace: Workspace, order: Order) -> Prepared:
-    run, journal, copy = _to_move_on(workspace, order, "submitted", "final")
+    run, journal, copy = _to_move_on(workspace, order, "write", "submitted", "final")
     version = journal.state.version
 
     def submit(_: str, signed: Signatures) -> None:
@@ -101,7 +101,10 @@ def prepare_submission(workspace: Workspace, order: Order) -> Prepared:
 
 
 def prepare_release(workspace: Workspace, order: Order) -> Prepared:
-    run, journal, copy = _to_move_on(workspace, order, "final")
+    """A reviewer may ask for that of a report which was submitted to them. It takes two people all the same."""
+    is_submitted = standing_of(_finished(workspace, order, "read")[1]).state == "submitted"
+    level: Level = "read" if is_submitted and workspace.actor.role in REVIEWERS else "write"
+    run, journal, copy = _to_move_on(workspace, order, level, "final")
     version = journal.state.version
 
     def release(_: str, signed: Signatures) -> None:
@@ -120,9 +123,9 @@ def _finished(workspace: Workspace, order: Order, level: Level) -> tuple[Reached
     return run, history.finished(workspace, run.id)
 
 
-def _to_move_on(workspace: Workspace, order: Order, *too_far: str) -> tuple[Reached, Journal, Copy]:
+def _to_move_on(workspace: Workspace, order: Order, level: Level, *too_far: str) -> tuple[Reached, Journal, Copy]:
     """The report itself moves on, so nothing is redacted."""
-    run, journal = _finished(workspace, order, "write")
+    run, journal = _finished(workspace, order, level)
     copy = copy_of(workspace, journal, run, Order(intent=order.intent))
     if copy.standing.state in too_far:
         raise conflict(f"The report is {copy.standing.state} already.")

@@ -50,10 +50,19 @@ def paper_of(workspace: Workspace, journal: Journal) -> Paper:
         from tieout.service import checking
 
         return checking.page_of(workspace, journal, plan)
-    output = journal.output("report")
-    if not (isinstance(output, dict) and output.get("report")):
+    if not (written := _written_by(journal)):
         raise TieoutError(f"Run {journal.run_id} wrote no report. See: tieout show {journal.run_id}", code="conflict")
-    return Report.model_validate(output["report"])
+    return Report.model_validate(written)
+
+
+def has_report(journal: Journal) -> bool:
+    """Of research, which writes none for a question that it refuses or asks about."""
+    return bool(_written_by(journal))
+
+
+def _written_by(journal: Journal) -> object:
+    output = journal.output("report")
+    return output.get("report") if isinstance(output, dict) else None
 
 
 def report_of(paper: Paper) -> Report:

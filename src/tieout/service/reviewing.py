@@ -26,6 +26,7 @@ from tieout.store.database import hash_of
 from tieout.store.tables import Moment, ratings
 from tieout.underwriting.packet import Fact, Packet, Question
 from tieout.underwriting.wording import Words
+from tieout.underwriting.workflow import extraction_of
 
 _REVIEWS = Memory["Review"](16)
 _QUOTES_PER_QUESTION = 4
@@ -89,6 +90,12 @@ class Review:
         named = (fact for fact in deal.values() if isinstance(fact.value, str) and fact.value in claim.text)
         return [fact for fact in deal.values() if fact.field in names] + [f for f in named if f.field not in names]
 
+    @cached_property
+    def as_read(self) -> dict[str, Fact | None]:
+        """What the documents gave for each fact that was corrected."""
+        is_corrected = self.packet and any(fact.correction for fact in self.packet.deal.values())
+        return dict(extraction_of(self.journal).ledger.as_read) if is_corrected else {}
+
     def as_claim(self, thing: Fact | Question) -> Claim:
         if isinstance(thing, Question):
             evidence = thing.evidence[:_QUOTES_PER_QUESTION]
@@ -118,7 +125,7 @@ class Review:
                 yield from (*expert.concerns, *expert.waived, *expert.strengths)
             yield from (position.claim for exchange in packet.debate for position in exchange.positions)
             rivals = (fact for conflict in packet.conflicts for fact in conflict.values)
-            yield from map(self.as_claim, (*packet.deal.values(), *rivals))
+            yield from map(self.as_claim, (*packet.deal.values(), *rivals, *filter(None, self.as_read.values())))
             yield from map(self.as_claim, packet.questions)
 
 

@@ -12,17 +12,22 @@ from tieout.policy.tenants import Name
 from tieout.server.calls import PathId, attachment
 from tieout.server.workbench.runs import run_page
 from tieout.server.workbench.visits import Submitted, Visitor
-from tieout.service import acting, exporting
+from tieout.service import acting, exporting, history, inbox, rooms, showing
 from tieout.service.orders import Order
-from tieout.service.papers import Format
+from tieout.service.papers import Format, has_report
+from tieout.underwriting.extraction.fields import field_specs
+from tieout.underwriting.mandate import Mandate
 
 router = APIRouter()
 _SETTLED_SHOWN = 30
+_PASS_ON = ("export", "submit", "release")
 
 
 @router.get("/runs/{run_id}/send")
 def show_sending(visit: Visitor, run_id: PathId) -> Response:
-    store, actor = visit.workspace.store, visit.workspace.actor
+    store, actor, run = visit.workspace.store, visit.workspace.actor, showing.show(visit.workspace, run_id)
+    if run.workflow == "research" and not has_report(history.journal_of(visit.workspace, run_id)):
+        return visit.go(f"/runs/{run_id}")
     return run_page(
         visit, run_id, "send", exports=exporting.exports_of(visit.workspace, run_id),
         pending=[one for one in approvals.listed(store, actor, "pending") if one.preview.resource_id == run_id],
@@ -42,6 +47,14 @@ def ask_for(visit: Submitted, resource_id: PathId, intent: Literal["submit", "re
     return visit.act(Order(intent=intent, resource_id=resource_id))
 
 
+@router.post("/runs/{run_id}/sign-off")
+def sign_off(visit: Submitted, run_id: PathId) -> Response:
+    """To the release that was asked for, or else to a new one."""
+    if release := inbox.of(visit.workspace).release_of(run_id):
+        return visit.go(f"/approvals/{release.id}")
+    return visit.act(Order(intent="release", resource_id=run_id))
+
+
 @router.get("/exports/{export_id}")
 def download(visit: Visitor, export_id: PathId) -> Response:
     return attachment(*exporting.download(visit.workspace, export_id))
@@ -51,8 +64,9 @@ def download(visit: Visitor, export_id: PathId) -> Response:
 def show_inbox(visit: Visitor) -> Response:
     store, actor = visit.workspace.store, visit.workspace.actor
     settled = (one for one in approvals.listed(store, actor, None) if one.status != "pending" or one.expired)
-    pending = list(approvals.listed(store, actor, "pending"))
-    return visit.page("inbox", pending=pending, settled=list(islice(settled, _SETTLED_SHOWN)))
+    waits = inbox.of(visit.workspace)
+    submitted = [(history.summary_of(visit.workspace, run.id), run.standing) for run in waits.submitted]
+    return visit.page("inbox", pending=waits.pending, submitted=submitted, settled=[*islice(settled, _SETTLED_SHOWN)])
 
 
 @router.get("/approvals/{approval_id}")
@@ -60,9 +74,11 @@ def show_approval(visit: Visitor, approval_id: PathId) -> Response:
     store, actor = visit.workspace.store, visit.workspace.actor
     approval = approvals.find(store, actor, approval_id)
     about = next(iter(resources.reachable(store, actor, [approval.preview.resource_id or ""])), None)
-    is_alone = people.is_alone(store)
+    is_alone, order = people.is_alone(store), Order.model_validate(approval.order)
     return visit.page(
-        "approval", approval=approval, order=Order.model_validate(approval.order), about=about, is_alone=is_alone,
+        "approval", approval=approval, order=order, about=about, is_alone=is_alone, fields=field_specs(),
+        mandate=Mandate.model_validate(order.mandate) if order.intent == "underwrite" else None,
+        unread=rooms.unread_by(visit.workspace, about) if about and order.intent in _PASS_ON else (),
         may_confirm=actor.name not in approval.confirmed_by or is_alone,
         reviewers=resources.readers_of(store, approval.subjects, *people.REVIEWERS),
     )  # fmt: skip

@@ -16,6 +16,7 @@ _FILES = {
     "source.css": (_STATIC / "source.css", "text/css"),
     "forms.js": (_STATIC / "forms.js", "text/javascript"),
     "reading.js": (_STATIC / "reading.js", "text/javascript"),
+    "revising.js": (_STATIC / "revising.js", "text/javascript"),
     "icon.svg": (_STATIC / "icon.svg", "image/svg+xml"),
 }
 

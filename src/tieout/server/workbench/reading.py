@@ -17,6 +17,7 @@ from tieout.server.workbench.runs import HAS_A_RESULT, run_page
 from tieout.server.workbench.visits import Submitted, Visit, Visitor
 from tieout.service import exhibits, history, showing
 from tieout.service.reviewing import Flag, Review, key_of, review_of
+from tieout.service.revising import asked_in
 from tieout.underwriting.credit.labels import case_label
 from tieout.underwriting.extraction.fields import field_specs
 
@@ -51,7 +52,9 @@ def show_report(visit: Visitor, run_id: PathId) -> Response:
     if run.workflow == "research":
         result = showing.result(visit.workspace, run_id).result
         if result["status"] not in ("answered", "insufficient_evidence"):
-            return run_page(visit, run_id, "unanswered", intake=result["intake"])
+            return run_page(
+                visit, run_id, "unanswered", intake=result["intake"], asked=asked_in(visit.workspace, run_id)
+            )
     else:
         audit.record(visit.workspace.store, visit.workspace.user, "read_result", run.run_id)
     review = review_of(visit.workspace, run_id)

@@ -20,7 +20,7 @@ def page_for(request: Request, error: Exception) -> Response:
     visit, answer = Visit(request), answer_to(not_found("page") if is_no_page else error)
     fault = json.loads(bytes(answer.body))["error"]
     message = str(error.detail) if isinstance(error, HTTPException) and not is_no_page else fault["message"]
-    message = visit.say(without_commands(message))
+    message = visit.say.message(without_commands(message))
     if visit.is_by_script:
         return JSONResponse({"error": message}, answer.status_code)
     if fault["code"] == "unauthenticated" and request.url.path != SIGN_IN:

@@ -71,7 +71,7 @@ def show_changes(visit: Visitor, run_id: PathId, since: Annotated[Id | None, Que
 def _correction(visit: Visit, name: str) -> dict[str, object] | None:
     value, reason, is_removed = (visit.text(f"{part}-{name}") for part in ("value", "reason", "remove"))
     given: dict[str, object] = {"field": name, "value": value or None, "remove": bool(is_removed), "reason": reason}
-    return given if value or is_removed else None
+    return given if value or reason or is_removed else None
 
 
 def _concerns(packet: Packet) -> list[Concern]:

@@ -79,7 +79,8 @@ def underwrite(visit: Submitted, room_id: PathId) -> Response:
 def ask(visit: Submitted) -> Response:
     """Of a room, of the sources of a run that it follows up, or of the web alone."""
     question: str = visit.value("question", Annotated[str, Field(max_length=MAX_QUESTION_CHARACTERS)], "")
-    return _start(visit, intent="research", resource_id=visit.value("about", Id | None), question=question)
+    about: str | None = visit.value("about", Id | None)
+    return _start(visit, intent="research", resource_id=about, document_ids=visit.texts("document"), question=question)
 
 
 @router.post("/rooms/{room_id}/check")

@@ -9,8 +9,9 @@ from tieout.runtime.probes import FIRED
 from tieout.runtime.state import UNDER_WAY
 from tieout.server.calls import Cursor, PathId
 from tieout.server.workbench.visits import Submitted, Visit, Visitor
-from tieout.service import controlling, history, resuming, showing
+from tieout.service import controlling, history, resuming, rooms, showing
 from tieout.service.origins import staleness
+from tieout.service.papers import has_report
 
 router = APIRouter()
 _RUNS_A_PAGE = 50
@@ -50,10 +51,12 @@ def run_page(visit: Visit, run_id: str, template: str, /, **context: object) -> 
     """Any page with a run's heading and tabs."""
     workspace = visit.workspace
     run, (_, resource) = showing.show(workspace, run_id), history.found(workspace, run_id)
-    rooms = resources.reachable(workspace.store, workspace.actor, [resource.parent] if resource.parent else [])
-    is_live = run.status in UNDER_WAY
-    changed = None if is_live else staleness(workspace.store, history.journal_of(workspace, run_id).state.plan)
+    room = resources.reachable(workspace.store, workspace.actor, [resource.parent] if resource.parent else [])
+    is_live, has_a_result = run.status in UNDER_WAY, run.status in HAS_A_RESULT
+    journal = history.journal_of(workspace, run_id)
+    changed = None if is_live else staleness(workspace.store, journal.state.plan)
     return visit.page(
-        template, run=run, resource=resource, room=next(iter(rooms), None), is_live=is_live, changed=changed,
-        has_a_result=run.status in HAS_A_RESULT, tab=template, **context,
+        template, run=run, resource=resource, room=next(iter(room), None), is_live=is_live, changed=changed,
+        has_a_result=has_a_result, has_a_report=has_a_result and (run.workflow != "research" or has_report(journal)),
+        unread=rooms.unread_by(workspace, resource) if has_a_result else (), tab=template, **context,
     )  # fmt: skip

@@ -18,14 +18,14 @@ from tieout.errors import TieoutError
 from tieout.library.folders import MAX_FILES
 from tieout.models.choice import ModelChoice
 from tieout.models.replies import storable
-from tieout.policy import approvals, sessions, switches
+from tieout.policy import sessions, switches
 from tieout.policy.errors import denied
 from tieout.reports.render import environment_for
 from tieout.server.workbench import filters
 from tieout.server.workbench.assets import address_of
 from tieout.server.workbench.browsers import session_in
 from tieout.server.workbench.wording import Wording
-from tieout.service import acting
+from tieout.service import acting, inbox
 from tieout.service.documents import Incoming
 from tieout.service.orders import Order, Outcome
 from tieout.service.workspace import Workspace
@@ -77,6 +77,9 @@ class Visit:
         value = self.form.get(name)
         return storable(value).strip() if isinstance(value, str) else ""
 
+    def texts(self, name: str) -> list[str]:
+        return [storable(value) for value in self.form.getlist(name) if isinstance(value, str)]
+
     def value(self, name: str, shape: type[Value] | Any, default: object = None) -> Value:
         try:
             checked: Value = TypeAdapter(shape).validate_python(self.text(name) or default)
@@ -108,7 +111,7 @@ class Visit:
             "switched_off": (),
         }
         if workspace and status < HTTPStatus.INTERNAL_SERVER_ERROR and not self.is_by_script:  # For the frame.
-            common["waiting"] = sum(1 for _ in approvals.listed(workspace.store, workspace.actor, "pending"))
+            common["waiting"] = len(inbox.of(workspace))
             common["switched_off"] = switches.in_force(workspace.store)
         html = _templates().get_template(f"{template}.html.j2").render(common | context)
         return HTMLResponse(html.encode(errors="replace"), status, _HEADERS)

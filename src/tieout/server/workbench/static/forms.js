@@ -27,7 +27,10 @@ function send(form, data) {
     form.ariaBusy = "false";
     if (progress) progress.hidden = true;
     if (!go) showFault(form, error ?? document.body.dataset.offline);
-    else if (form.dispatchEvent(new CustomEvent("done", { bubbles: true, cancelable: true }))) leaveFor(go);
+    else {
+      if (zone) clear(zone);
+      if (form.dispatchEvent(new CustomEvent("done", { bubbles: true, cancelable: true }))) leaveFor(go);
+    }
   };
   request.open("POST", form.getAttribute("action"));
   request.responseType = "json";
@@ -57,6 +60,16 @@ function choose(zone, files) {
   const listed = names.slice(0, 3).join(", ") + (names.length > 3 ? ", …" : "");
   zone.querySelector(".drop-says").textContent = `${zone.dataset.chosen.replace("{count}", chosen.size)} · ${listed}`;
   zone.classList.add("has-files");
+  zone.querySelector("[data-clear]").hidden = false;
+}
+
+// Of a drop zone, or of a field for one file.
+function clear(holder) {
+  chosenIn.delete(holder);
+  holder.classList.remove("has-files");
+  holder.querySelector("[data-clear]").hidden = true;
+  for (const input of holder.querySelectorAll("[type=file]")) input.value = "";
+  for (const line of holder.querySelectorAll(".drop-says")) line.textContent = line.dataset.empty;
 }
 
 async function filesUnder(entry) {
@@ -71,17 +84,30 @@ async function filesUnder(entry) {
 
 document.addEventListener("change", ({ target }) => {
   const zone = target.closest(".drop");
-  if (zone) choose(zone, [...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  if (zone && target.files.length) choose(zone, [...target.files].map((file) => [file.webkitRelativePath || file.name, file]));
+  const button = target.closest(".one-file")?.querySelector("[data-clear]");
+  if (button) button.hidden = !target.files.length;
 });
 
-// A file that is dropped anywhere on the page goes to its zone. The browser would otherwise leave the page to show it.
+function chooseOne(input, [file]) {
+  const only = new DataTransfer();
+  only.items.add(file);
+  input.files = only.files;
+  input.dispatchEvent(new Event("change", { bubbles: true }));
+}
+
+// A file goes to the form that it is dropped on, or else to the page's zone. The browser would leave the page to show it.
 for (const kind of ["dragover", "dragleave", "drop"]) {
   document.addEventListener(kind, async (event) => {
     const zone = document.querySelector(".drop");
-    if (!zone || !event.dataTransfer.types.includes("Files") || event.target.matches("input[name=draft]")) return;
+    const own = event.target.closest("form")?.querySelector(".one-file");
+    if (!event.dataTransfer.types.includes("Files")) return;
     event.preventDefault();
-    zone.classList.toggle("is-target", kind === "dragover");
-    if (kind !== "drop") return;
+    for (const holder of document.querySelectorAll(".drop, .one-file")) {
+      holder.classList.toggle("is-target", kind === "dragover" && holder === (own ?? zone));
+    }
+    if (kind !== "drop" || !(own ?? zone)) return;
+    if (own) return chooseOne(own.querySelector("input"), event.dataTransfer.files);
     const items = [...event.dataTransfer.items].filter((item) => item.kind === "file");
     const dropped = items.map((item) => [item.webkitGetAsEntry(), item.getAsFile()]);
     for (const [entry, file] of dropped) choose(zone, entry ? await filesUnder(entry) : [[file.name, file]]);
@@ -89,6 +115,11 @@ for (const kind of ["dragover", "dragleave", "drop"]) {
 }
 
 document.addEventListener("click", async ({ target }) => {
+  if (target.matches("[data-clear]")) {
+    const holder = target.closest(".drop, .one-file");
+    clear(holder);
+    holder.querySelector("input").focus();
+  }
   if (!target.dataset?.copy) return;
   await navigator.clipboard.writeText(document.querySelector(target.dataset.copy).value);
   target.textContent = `✓ ${target.dataset.done}`;

@@ -1,6 +1,7 @@
 // Opening a claim beside its source, by click or by key.
 
 const BY_SCRIPT = { "X-Tieout-Script": "1" };
+const FIELDS = "input, textarea, select";
 const pane = document.getElementById("pane");
 const hint = pane?.firstElementChild;
 const claims = [...document.querySelectorAll("[data-claim]")];
@@ -23,6 +24,7 @@ async function open(address) {
   for (const claim of claims) if (claim.dataset.claim === own) claim.classList.toggle("flagged", Boolean(flagged));
   if (selected) history.replaceState(null, "", `#claim-${claims.indexOf(selected) + 1}`);
   centre();
+  if (!document.activeElement.matches(FIELDS)) pane.firstElementChild.focus({ preventScroll: true });
 }
 
 function fail(message) {
@@ -38,7 +40,7 @@ function centre() {
   if (!mark) return;
   const [around, own] = [source, mark].map((element) => element.getBoundingClientRect());
   source.scrollTop += own.top - around.top - around.height * 0.35;
-  if (own.right > around.right || own.left < around.left) source.scrollLeft += own.right - around.right + around.width / 4;
+  if (own.right > around.right || own.left < around.left) source.scrollLeft += own.right - around.right + around.width / 8;
   pane.querySelector(".sum [aria-current]")?.scrollIntoView({ block: "nearest" });
 }
 
@@ -53,6 +55,10 @@ function close() {
   if (!claims.length) return history.back();
   latest++;
   selected?.classList.remove("selected");
+  if (selected && pane.contains(document.activeElement)) {
+    selected.tabIndex = -1;
+    selected.focus({ preventScroll: true });
+  }
   pane.classList.remove("is-open");
   pane.replaceChildren(hint);
   history.replaceState(null, "", location.pathname + location.search);
@@ -83,6 +89,11 @@ function beginFlag() {
   flagging.querySelector("[name=comment]").focus();
 }
 
+function endFlag(flagging) {
+  flagging.open = false;
+  flagging.querySelector("summary").focus();
+}
+
 const KEYS = {
   j: () => step(1),
   k: () => step(-1),
@@ -107,7 +118,8 @@ if (pane) {
   });
   document.addEventListener("keydown", (event) => {
     const act = KEYS[event.key?.toLowerCase()];
-    const isTyping = event.target.matches("input, textarea, select");
+    const [isTyping, flagging] = [event.target.matches(FIELDS), event.target.closest(".flagging[open]")];
+    if (flagging && act === close && !event.isComposing) return endFlag(flagging);
     if (!act || isTyping || event.ctrlKey || event.metaKey || event.altKey) return;
     event.preventDefault();
     act();
