@@ -15,6 +15,7 @@ from test_check_with_a_model import HONEST, MINUTES, PARAPHRASE
 from test_cli import EXAMPLE, printed
 
 MARKUP = "<img src=x onerror=alert(1)>"
+A_DROP = "text => { const d = new DataTransfer(); d.items.add(new File([text], 'minutes.md')); return d }"
 expect.set_options(timeout=60_000)
 
 
@@ -50,16 +51,22 @@ def test_from_upload_to_a_memo_that_two_people_have_signed(tmp_path, browser):
         expect(ana.locator("rect.figure")).to_be_in_viewport()
         expect(ana.locator(".leaf img")).to_have_js_property("naturalWidth", 1500)
         expect(ana.locator(".pane .sum")).to_contain_text("= contracted_power_mw * 1000")
+        expect(ana.locator(".pane-head")).to_be_focused()
         ana.keyboard.press("h")
         expect(ana.locator(".source-head")).to_contain_text("hardware-quote.pdf")
         ana.keyboard.press("k")
         expect(ana.locator(".statement")).to_contain_text("EBITDA covers its interest")
+        ana.keyboard.press("f")
+        ana.keyboard.press("Escape")
+        expect(ana.locator("[name=comment]")).to_be_hidden()
         ana.keyboard.press("f")
         ana.keyboard.type(f"Look again {MARKUP}\n")
         expect(ana.locator(".flag")).to_contain_text(f"Look again {MARKUP}")
         expect(ana.locator(".claim.selected.flagged")).to_be_visible()
         ana.reload()  # Its address names the claim.
         expect(ana.locator(".flag")).to_be_visible()
+        ana.keyboard.press("Escape")
+        expect(ana.locator(".claim.flagged").first).to_be_focused()
 
         ana.get_by_role("link", name="Conflicts").click()
         ana.locator(".side", has_text=MARKUP).locator(".claim").click()
@@ -76,8 +83,13 @@ def test_from_upload_to_a_memo_that_two_people_have_signed(tmp_path, browser):
         ana.locator("td .claim", has_text="USD 3.45").first.click()
         ana.get_by_role("link", name="Correct: price per GPU-hour").click()
         expect(ana.locator("[name=value-price_per_gpu_hour]")).to_be_focused()
-        ana.keyboard.type("$3.10\tSide letter")
+        ana.keyboard.type("$3.10")
+        ana.keyboard.press("Tab")
+        ana.keyboard.type("Side letter\n")  # Enter starts no run.
         ana.fill("[name=waive-1]", "The landlord has confirmed more.")
+        ana.get_by_role("link", name="Conflicts").click()
+        ana.get_by_role("link", name="Revise").click()
+        expect(ana.locator("[name=reason-price_per_gpu_hour]")).to_have_value("Side letter")
         late = {"name": "late.pdf", "mimeType": "application/pdf", "buffer": files.pdf("A note that came late.")}
         ana.set_input_files("[name=files][multiple]", late)
         ana.get_by_role("button", name="Run again").click()
@@ -94,7 +106,7 @@ def test_from_upload_to_a_memo_that_two_people_have_signed(tmp_path, browser):
             browser, server["url"], token, complaints, viewport={"width": 390, "height": 844}, locale="zh-CN"
         )
         rex.get_by_role("link", name="审批 1").click()
-        rex.get_by_role("link", name="Release as final").click()
+        rex.get_by_role("link", name="发布为定稿").click()
         rex.get_by_role("button", name="确认").click()
         rex.get_by_role("link", name="返回“发送”").click()
         rex.get_by_role("button", name="预览导出").click()
@@ -106,6 +118,9 @@ def test_from_upload_to_a_memo_that_two_people_have_signed(tmp_path, browser):
         assert f"Side letter ({server['user']})" in first_page
 
         rex.get_by_role("link", name="阅读报告").click()
+        expect(rex.locator(".run-name a")).to_be_in_viewport()
+        rex.locator(".claim", has_text="EBITDA covers its interest").first.locator(".mark").first.click()
+        expect(rex.get_by_text("所在行：EBITDA")).to_be_in_viewport()
         for address in [link.get_attribute("href") for link in rex.locator(".tabs a, .top nav a").all()]:
             rex.goto(address)
             assert rex.evaluate("document.documentElement.scrollWidth") <= 390, address
@@ -124,14 +139,19 @@ def test_a_run_is_watched_paused_and_resumed_and_a_refused_form_keeps_what_was_t
         model.use(monkeypatch)
         with served(tmp_path / "log", "--model", MODEL) as (_, server, _):
             page = signed_in(browser, server["url"], server["token"], complaints)
-            dropped = page.evaluate_handle(
-                "text => { const d = new DataTransfer(); d.items.add(new File([text], 'minutes.md')); return d }",
-                MINUTES,
-            )
+            dropped = page.evaluate_handle(A_DROP, MINUTES)
             page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
             expect(page.locator(".drop")).to_contain_text("Files chosen: 1")
+            page.get_by_role("button", name="Clear").click()
+            expect(page.locator(".drop")).to_contain_text("Drop a folder")
+            page.dispatch_event(".drop", "drop", {"dataTransfer": dropped})
             page.get_by_role("button", name="Upload").click()
             form = page.locator("form", has_text="Check a draft")
+            expect(form).to_be_visible()
+            form.locator("h2").dispatch_event("drop", {"dataTransfer": page.evaluate_handle(A_DROP, PARAPHRASE)})
+            expect(form.get_by_label("Its file")).to_have_value(re.compile("minutes.md"))
+            expect(page.locator(".drop")).to_contain_text("Drop a folder")
+            form.get_by_role("button", name="Clear").click()
             form.get_by_label("Use the language model").check()
             form.get_by_role("button", name="Check").click()
             expect(form.get_by_role("alert")).to_contain_text("paste its text")

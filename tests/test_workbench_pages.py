@@ -217,6 +217,7 @@ def test_a_correction_stays_its_authors_and_its_pane_shows_what_was_read(firm):
     assert pane.xpath("//p[@class='label']/text()") == ["An analyst's correction"]
     assert ana.page(pane.xpath("//p[@class='correction']/a/@href")[0]).xpath("//mark")
     run = cal.run(f"{run}/revise", **revision_of(cal, run) | {"value-pue": "1.3", "reason-pue": "Metered"})
+    assert "Invoice" not in cal.text(f"{run}/changes")
     memo = cal.text(cal.run(f"{run}/revise", **revision_of(cal, run)))
     assert set(re.findall(r"(?:Invoice|Agreed|Metered)(?: \(\w+\))+", memo)) == {
         "Invoice (ana)", "Agreed (ana)", "Metered (cal)"
