@@ -13,6 +13,8 @@ from test_cli import printed
 from test_cli import tieout as command
 
 import tieout
+from tieout.evidence.report import Grid, Item, Items, Report, Section
+from tieout.policy.resources import DRAFT
 from tieout.reports import pdf
 
 MARKUP = '#read("/x") *b* $x$ <w:p/> & @r \\ ]'
@@ -44,6 +46,29 @@ def test_the_docx_has_words_own_footnotes_charts_and_page_numbers(tmp_path):
     assert f"Page 2 of {len(pages)}" in pages[1]
     assert "“Borrower · Heron Fleet LLC”" in pages[0]
     assert "Minimum, 1.30x" in " ".join(pages)
+
+
+def test_a_long_loans_figures_stay_whole_and_its_years_are_labelled(tmp_path):
+    run_id = underwrite(tmp_path, ("42 months", "144 months")).run_id
+    data = exported(run_id, "docx")
+    tables = [table for table in docx.Document(io.BytesIO(data)).tables if table.cell(0, 1).text.startswith("Year")]
+    assert [cell.text for table in tables for cell in table.rows[0].cells[1:]] == [f"Year {n}" for n in range(1, 13)]
+    rows = [" ".join(cell.text for cell in row.cells[1:]) for table in tables for row in table.rows]
+    for pages in (pages_of(*by_libreoffice(tmp_path, {"memo.docx": data}, "pdf")), pages_of(exported(run_id, "pdf"))):
+        assert [row for row in rows if row not in " ".join(pages)] == []
+    assert "1 3 5 7 9 11 Year" in " ".join(pages)
+    assert b'tickLblPos val="low"' in zipfile.ZipFile(io.BytesIO(data)).read("word/charts/chart1.xml")
+
+
+def test_the_pdf_keeps_a_heading_and_its_line_of_units_with_their_table():
+    table = Grid(columns=("", "Year 1"), rows=(("Payments", "1"),) * 10)
+    cash = Section(title="Cash flow", parts=(Items(items=(Item(body="In thousands."),), style="paragraphs"), table))
+    for lines in range(30, 50, 3):
+        above = Section(title="Above", parts=(Items(items=(Item(body="A line."),) * lines),))
+        report = Report(
+            title="T", subtitle="S", verdict="APPROVE", lead=(), basis="B", sections=(above, cash), evidence=()
+        )
+        assert all(("Cash flow" in page) == ("Year 1" in page) for page in pages_of(pdf.as_pdf(report, DRAFT)))
 
 
 def test_chinese_renders_or_the_font_is_named_before_anything_is_confirmed(tmp_path, monkeypatch):

@@ -56,7 +56,7 @@ def drawn(chart: Chart) -> Drawing:
         name, level = chart.threshold
         points = [(Drawing.left, up(level)), (Drawing.right, up(level))]
         lines.append(Line(name, "threshold", points, [], Drawing.top + _KEY_SPACING * len(lines) + 6))
-    every = next(step for step in (1, 6, 12, 24, len(chart.x)) if len(chart.x) <= step * _X_TICKS + 1)
+    every = next(step for step in (1, 2, 3, 6, 12, 24, len(chart.x)) if len(chart.x) <= step * _X_TICKS + 1)
     return Drawing([(across(x), str(x)) for x in chart.x[::every]], [(up(y), f"{y:,.6g}") for y in ticks], lines)
 
 

@@ -27,6 +27,8 @@ _TONES: dict[str, Tone] = {
 _FOOTNOTE_WIDTH = 130  # In Latin letters. A longer quote is cut there, and given whole at the end.
 _UNPRINTABLE = re.compile("[\x00-\x1f\x7f\ud800-\udfff\ufffe\uffff]")
 _NARROWEST_COLUMN, _WIDEST_COLUMN = 9, 60
+_LINE_WIDTH, _CELL_MARGINS = 100, 2.3  # In digits of a table's type.
+_FEWEST_ABREAST = 5
 
 
 class Run(BaseModel, frozen=True):
@@ -115,7 +117,7 @@ class _Setter:
             for part in section.parts:
                 if not isinstance(part, Prose) and part.title:
                     yield Heading(level=2, text=_printable(part.title))
-                yield self._part(part)
+                yield from map(self._part, _narrowed(part) if isinstance(part, Grid) else [part])
 
     def workings(self) -> Iterator[Block]:
         if self.citations.workings:
@@ -163,16 +165,11 @@ class _Setter:
 
     def _table(self, grid: Grid) -> Table:
         rows = tuple(tuple(map(self._entry, row)) for row in grid.rows)
-        widths = [
-            max(_NARROWEST_COLUMN, _width(head) * 0.6, *(_width("".join(run.text for run in row[n])) for row in rows))
-            for n, head in enumerate(grid.columns)
-        ]
-        capped = [min(width, _WIDEST_COLUMN) + 4 for width in widths]
         return Table(
             columns=tuple(map(_printable, grid.columns)),
             rows=rows,
-            shares=tuple(width / sum(capped) for width in capped),
-            to_the_right=tuple(grid.is_numeric and n > 0 for n in range(len(widths))),
+            shares=_shares(grid.columns, [["".join(run.text for run in line) for line in row] for row in rows]),
+            to_the_right=tuple(grid.is_numeric and n > 0 for n in range(len(grid.columns))),
         )
 
     def _item(self, item: Item) -> Paragraph:
@@ -206,6 +203,38 @@ class _Setter:
             styles.setdefault(self.noted.setdefault(key, (len(self.noted) + 1, quote))[0], style)
         runs = [(Run(text=",", style="raised"), Run(text=str(n), style=style)) for n, style in sorted(styles.items())]
         return tuple(run for pair in runs for run in pair)[1:]
+
+
+def _narrowed(grid: Grid) -> list[Grid]:
+    """A table of figures that is too wide for the page goes on below, so that no number is broken."""
+    count = len(grid.columns) - 1
+    if not grid.is_numeric or count <= _FEWEST_ABREAST or _fits(grid):
+        return [grid]
+    for pieces in range(2, count):
+        abreast = -(-count // pieces)
+        grids = [_columns_of(grid, slice(start, start + abreast)) for start in range(1, count + 1, abreast)]
+        if abreast <= _FEWEST_ABREAST or all(map(_fits, grids)):
+            break
+    return grids
+
+
+def _columns_of(grid: Grid, kept: slice) -> Grid:
+    rows = tuple((row[0], *row[kept]) for row in grid.rows)
+    return grid.model_copy(update={"columns": (grid.columns[0], *grid.columns[kept]), "rows": rows})
+
+
+def _fits(grid: Grid) -> bool:
+    rows = [[entry if isinstance(entry, str) else entry.text for entry in row] for row in grid.rows]
+    room = [share * _LINE_WIDTH - _CELL_MARGINS for share in _shares(grid.columns, rows)]
+    return all(_width(word) <= room[n] for row in rows for n, cell in enumerate(row) if n for word in cell.split())
+
+
+def _shares(columns: Sequence[str], rows: Sequence[Sequence[str]]) -> tuple[float, ...]:
+    widths = (
+        max(_NARROWEST_COLUMN, _width(head) * 0.6, *(_width(row[n]) for row in rows)) for n, head in enumerate(columns)
+    )
+    capped = [min(width, _WIDEST_COLUMN) + 4 for width in widths]
+    return tuple(width / sum(capped) for width in capped)
 
 
 def _printable(text: str) -> str:

@@ -52,8 +52,8 @@
 }
 #let set-line(runs) = runs.map(set-run).join()
 
-#let set-paragraph(item) = {
-  block(sticky: item.notes != (), below: if item.notes == () { 0.8em } else { 0.55em }, set-line(item.line))
+#let set-paragraph(item, leads-in: false) = {
+  block(sticky: leads-in or item.notes != (), below: if item.notes == () { 0.8em } else { 0.55em }, set-line(item.line))
   if item.notes != () {
     set text(9.3pt)
     let cells = item.notes.map(((name, runs)) => (text(fill: colour("soft"), name), set-line(runs)))
@@ -117,11 +117,14 @@
   set-line(report.lead)
 })
 
-#for it in report.blocks {
+#for (n, it) in report.blocks.enumerate() {
+  let is-above-a-table = report.blocks.at(n + 1, default: (type: none)).type == "table"
   if it.type == "heading" { heading(level: it.level, it.text) }
   else if it.type == "table" { set-table(it) }
   else if it.type == "chart" { set-chart(it) }
   else if it.style == "numbers" { enum(spacing: 0.62em, ..it.items.map(set-paragraph)) }
   else if it.style == "bullets" { list(spacing: 0.62em, ..it.items.map(set-paragraph)) }
-  else { it.items.map(set-paragraph).join() }
+  else {
+    for (k, item) in it.items.enumerate(start: 1) { set-paragraph(item, leads-in: is-above-a-table and k == it.items.len()) }
+  }
 }

@@ -10,7 +10,7 @@ from docx.oxml.ns import nsdecls
 from pptx.chart import chart as pptx_chart
 from pptx.chart.data import CategoryChartData
 from pptx.dml.color import RGBColor
-from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_MARK
+from pptx.enum.chart import XL_CHART_TYPE, XL_LEGEND_POSITION, XL_TICK_LABEL_POSITION, XL_TICK_MARK
 from pptx.enum.dml import MSO_LINE
 from pptx.oxml import parse_xml as parse_chart
 from pptx.util import Pt
@@ -49,6 +49,7 @@ def _drawn(chart: Chart) -> Any:
     drawn.font.size, drawn.font.color.rgb, drawn.has_title = Pt(8), _colour("soft"), False
     drawn.legend.position, drawn.legend.include_in_layout = XL_LEGEND_POSITION.RIGHT, False
     across, up = drawn.category_axis, drawn.value_axis
+    across.tick_label_position = XL_TICK_LABEL_POSITION.LOW  # Below any negative value.
     across.axis_title.text_frame.text = chart.x_label
     font = across.axis_title.text_frame.paragraphs[0].runs[0].font
     font.size, font.bold = Pt(8), False
