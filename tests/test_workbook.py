@@ -98,6 +98,16 @@ def test_a_changed_input_gives_what_the_same_correction_gives_the_memo(tmp_path)
         assert_it_matches(values_of(again), corrected)
 
 
+def test_the_front_sheet_follows_a_longer_tenor_and_names_its_limit(tmp_path):
+    book = exported(underwrite(tmp_path).run_id, "xlsx")
+    [longer] = by_libreoffice(tmp_path, {"longer.xlsx": with_inputs(book, tenor_months=84)}, "xlsx")
+    for data, years in ((book, 5), (longer, 7)):
+        rows = values_of(data)["Credit model"]
+        heads, cover = next(row for row in rows if row[1] == "Year 1"), next(row for row in rows if row[0] == "DSCR")
+        assert (list(filter(None, heads))[-1], len(list(filter(None, cover[1:])))) == (f"Year {years}", years)
+        assert "The sheets hold 120 months" in str(rows)
+
+
 def test_it_lists_what_was_found_with_its_sources(tmp_path):
     packet = underwrite(tmp_path, add={"=1+1 deck.md": "# Deck\n\nRevenue was $36M in FY2025."})
     data = exported(packet.run_id, "xlsx")

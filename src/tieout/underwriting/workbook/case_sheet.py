@@ -105,6 +105,11 @@ class CaseSheet:
         self._add_results()
         self._add_months()
 
+    @property
+    def years(self) -> range:
+        """All that it has rows for."""
+        return range(1, self._months // 12 + 1)
+
     def outside(self, name: str) -> str:
         return self._sheet.cell(self._rows[name], 1) if name in self._rows else "0"
 
@@ -159,7 +164,7 @@ class CaseSheet:
         yield "multiple", words("Multiple"), multiple, case.multiple, TIMES
 
     def _cover(self) -> Iterator[tuple[str, str, str, float | None, str]]:
-        words, case, years = self._words, self.case, self._months // 12
+        words, case, years = self._words, self.case, len(self.years)
         for year, dscr in enumerate([*case.dscr_by_year, *[None] * years][:years], 1):
             cash = f'SUMIFS({{all_cfads}},{{all_year}},{year},{{all_month}},"<="&{{loan_months}})'
             paid = f"SUMIF({{all_year}},{year},{{all_payment}})"

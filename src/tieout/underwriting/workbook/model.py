@@ -1,6 +1,7 @@
 """The credit model's front sheets: its results, and the inputs that they follow from."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from tieout.evidence.report import Report
 from tieout.reports.citations import origin
@@ -38,7 +39,7 @@ class CreditModel:
 
     def __init__(self, book: Book, report: Report, credit: Credit) -> None:
         self.book, self.report, self.credit, self.words = book, report, credit, Words(report.language)
-        self.results = book.sheet(self.words("Credit model"), (40, *[16] * 12))
+        self.results = book.sheet(self.words("Credit model"), (40, *[16] * max(12, len(by_year(credit.months)))))
         self.inputs = book.sheet(self.words("Inputs"), (44, 18, 9, 72, 36))
 
     def add_cases(self) -> None:
@@ -96,17 +97,19 @@ class CreditModel:
 
     def _results(self, sheets: Mapping[str, CaseSheet]) -> None:
         words, sheet, base = self.words, self.results, sheets["base"]
-        years = range(1, len(by_year(base.case.months)) + 1)
         sheet.add(Text(words("Cash flow"), "title"))
         text = "The base case, in {unit}. It leaves out tax, inflation, ramp-up and working capital."
         sheet.add(Text(words(text, unit=self.credit.currency), "note"))
-        sheet.add(Text("", "head"), *(Text(words("Year {year}", year=year), "head_right") for year in years))
+        text = "The sheets hold {months} months. A longer tenor or horizon gives #N/A: correct it in a new run."
+        sheet.add(Text(words(text, months=12 * len(base.years)), "note"))
+        titles = (words("Year {year}", year=year) for year in base.years)
+        self._yearly(base, Text("", "head"), [Formula(f'"{title}"', title, style="head_right") for title in titles])
         for name, sign in _FLOWS.items():
             self._flow(base, COLUMNS[name].head, {name: sign}, is_total=name == "cfads")
         self._flow(base, "Reserve, balloon and final sale", {"equity_flow": 1, "cfads": -1, "payment": 1})
         self._flow(base, "To the owners", {"equity_flow": 1}, is_total=True)
         if base.case.drivers.loan:
-            sheet.add(Text("DSCR", "strong"), *(base.result(f"dscr_{year}", "total") for year in years))
+            self._yearly(base, Text("DSCR", "strong"), [base.result(f"dscr_{year}", "total") for year in base.years])
         sheet.add()
         sheet.add(Text(words("Stresses"), "title"))
         sheet.add(Text(words("A case's name gives the size that its stress had in the memo."), "note"))
@@ -130,9 +133,21 @@ class CreditModel:
                 MONEY,
                 "total" if is_total else "number",
             )
-            for year, months in enumerate(by_year(base.case.months), 1)
+            for year, months in ((year, base.case.months[12 * (year - 1) : 12 * year]) for year in base.years)
         ]
-        self.results.add(Text(self.words(label), "strong" if is_total else "text"), *cells)
+        self._yearly(base, Text(self.words(label), "strong" if is_total else "text"), cells)
+
+    def _yearly(self, base: CaseSheet, label: Text, cells: Sequence[Formula]) -> None:
+        """A year past the last month is blank, until a longer tenor reaches it."""
+        shown = (
+            replace(
+                cell,
+                text=f'IF({base.outside("end")}>{12 * past},{cell.text},"")',
+                value=cell.value if len(base.case.months) > 12 * past else "",
+            )
+            for past, cell in enumerate(cells)
+        )
+        self.results.add(label, *shown)
 
     def _head(self, *heads: str) -> None:
         self.inputs.add(
