@@ -34,6 +34,7 @@ def previewed_and_exported(person, run, **options):
         ("Desk (415) 555-0132, mornings", "(415) 555-0132"),
         ("写信给a.b+c@example.co.uk。", "a.b+c@example.co.uk"),
         ("His number is 078-05-1120.", "078-05-1120"),
+        ("His SSN is 987-65-4320.", "987-65-4320"),
         ("Card 4111 1111 1111 1111 expires", "4111 1111 1111 1111"),
         ("Pay GB82 WEST 1234 5698 7654 32 today", "GB82 WEST 1234 5698 7654 32"),
         ("Reached on 07700 900418 today", "07700 900418"),

@@ -3,9 +3,11 @@
 Both work on the report as JSON, so that no string in any kind of report can be overlooked.
 """
 
+import re
 from collections import Counter
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass
+from functools import reduce
 from typing import Any, Literal
 
 from pydantic import BaseModel, Field
@@ -18,7 +20,9 @@ Redactable = Literal["unverified_claim", "personal_data", "classified_source", "
 LONGEST_QUOTE, MOST_OF_ONE_WORK = 500, 2_000  # Characters. The second applies to web pages and paid sources.
 REDACTED = "[redacted]"
 _Tree = dict[str, Any]
+_FINDERS = {"personal_data": personal_data_in, "promise": promises_in}
 _SHORTENED_TO, _SHOWN = 200, 120
+_EMPHASIS = re.compile(r"[*`~\\]|(?<![A-Za-z0-9])_+|_+(?![A-Za-z0-9])|</?[a-z]+>")
 _NOT_TEXT = frozenset(["id", "version", "evidence", "run_id", "kind", "type", "html"])
 
 
@@ -43,7 +47,7 @@ class Sources:
 
 def findings_in(report: _Tree, sources: Sources) -> list[Finding]:
     found: list[tuple[Redactable, str, bool]] = []
-    found += (("unverified_claim", _shown(claim["text"]), "verdict" not in claim) for claim in _unverified(report))
+    found += (("unverified_claim", _shown(_wording(claim)), "verdict" not in claim) for claim in _unverified(report))
     for text in _texts(report):
         found += (
             ("personal_data", f"{s.what} ending {text[s.start : s.end][-4:]}", True) for s in personal_data_in(text)
@@ -64,6 +68,27 @@ def redacted(report: _Tree, sources: Sources, kinds: Collection[Redactable]) -> 
     if "long_quotation" in kinds:
         swaps |= {quote: short for cuts, _ in _too_long(report, sources) for quote, short in cuts.items()}
 
+    finders = [finder for kind, finder in _FINDERS.items() if kind in kinds]
+    private = set[str]()
+    if "personal_data" in kinds:
+        private = {quote["id"] for quote in quotes if any(personal_data_in(quote["quote"]))}
+        # A cell may show as personal only in its statement, which has its column's heading.
+        statements = (tree["statement"] for tree in objects_in(report) if "statement" in tree)
+        swaps |= {said[span.start : span.end]: REDACTED for said in statements for span in personal_data_in(said)}
+
+    def is_hit(words: str) -> bool:
+        return any(any(finder(form)) for finder in finders for form in (words, _EMPHASIS.sub("", words)))
+
+    def of_a_draft(tree: _Tree) -> _Tree:
+        """A finding repeats words in pieces, and markup parts them, so that no pattern would find them there."""
+        if "statement" in tree and (is_hit(tree["statement"]) or is_hit(tree["text"])):
+            return tree | {"text": tree["statement"], "reason": REDACTED, "source_says": None}
+        if "statement" in tree and not private.isdisjoint(tree["evidence"]):
+            return tree | {"reason": REDACTED, "source_says": None}
+        if tree.keys() == {"text", "reason", "place"} and is_hit(tree["text"]):  # It was left out of the check.
+            return tree | {"text": REDACTED}
+        return tree
+
     def entry(tree: _Tree) -> _Tree:
         if "quote" in tree and tree.get("id") in hidden:
             return tree | {"quote": REDACTED, "file": REDACTED} | dict.fromkeys(("section", "context", "sheet", "cell"))
@@ -81,10 +106,9 @@ def redacted(report: _Tree, sources: Sources, kinds: Collection[Redactable]) -> 
     def text(words: str) -> str:
         for old in sorted(swaps, key=len, reverse=True):
             words = words.replace(old, swaps[old])
-        words = without_personal_data(words) if "personal_data" in kinds else words
-        return _blanked(words, promises_in) if "promise" in kinds else words
+        return reduce(_blanked, finders, words)
 
-    rewritten: _Tree = _rewritten(report, entry, text)
+    rewritten: _Tree = _rewritten(report, lambda tree: entry(of_a_draft(tree)), text)
     return rewritten
 
 
@@ -99,6 +123,12 @@ def _unverified(report: _Tree) -> Iterator[_Tree]:
         is_bare = claim.get("kind") == "fact" and known.isdisjoint(claim["evidence"]) and not claim["operands"]
         if is_bare or claim.get("verdict", "supported") != "supported":
             yield claim
+
+
+def _wording(claim: _Tree) -> str:
+    """A draft's own, unless its markup or its want of a heading could hide personal data from the patterns."""
+    statement: str = claim.get("statement", "")
+    return statement if any(personal_data_in(statement)) else claim["text"]
 
 
 def _too_long(report: _Tree, sources: Sources) -> Iterator[tuple[dict[str, str], str]]:

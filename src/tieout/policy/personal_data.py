@@ -82,7 +82,11 @@ _KINDS: tuple[tuple[str, str, Callable[[str], bool]], ...] = (
     ("Hong Kong ID number", rf"{_START}[A-Z]{{1,2}}\d{{6}}(?: ?\([\dA]\)|A{_END})", _is_a_hong_kong_id),
     ("Hong Kong ID number", rf"(?i:HKID|identity card|身份证){_LINK}(?P<it>[A-Z]{{1,2}}\d{{6}} ?\(?[\dA]\)?)", bool),
     ("US Social Security number", rf"{_START}(?<!-)(?!000|666|9)\d{{3}}-(?!00)\d\d-(?!0000)\d{{4}}{_END}(?!-)", bool),
-    ("US Social Security number", rf"(?i:\bSSN|social security){_LINK}(?P<it>\d{{3}} ?\d\d ?\d{{4}}){_END}", bool),
+    (
+        "US Social Security number",
+        rf"(?i:\bSSN|social security){_LINK}(?P<it>\d{{3}}[ -]?\d\d[ -]?\d{{4}}){_END}",
+        bool,
+    ),
     ("passport number", rf"(?i:passport|护照){_LINK}(?P<it>(?=[A-Z]*\d)[A-Z\d]{{6,11}}){_END}", bool),
     ("bank account", rf"{_START}[A-Z]{{2}}\d\d(?: ?[A-Z\d]{{4}}){{2,7}}(?: ?[A-Z\d]{{1,3}})?{_END}", _is_an_iban),
     (
