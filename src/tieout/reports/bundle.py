@@ -5,7 +5,9 @@ import io
 import re
 import zipfile
 from collections.abc import Mapping
+from functools import cache
 from importlib.resources import files
+from pathlib import Path
 
 from pydantic import BaseModel, Field
 
@@ -46,7 +48,17 @@ class Manifest(BaseModel, frozen=True):
     approvals: tuple[Confirmation, ...]
     exported_by: tuple[str, ...] = ()
     sources: tuple[Enclosure, ...]
+    page_maker: str = Field(default="", description="A hash of the templates and code that wrote the page.")
     hashes: dict[str, str] = Field(default={}, description="The SHA-256 of every other file in the bundle.")
+
+
+@cache
+def page_maker() -> str:
+    """Two installations with the same one write the same page from the same claims."""
+    root = Path(__file__).parent
+    makers = [*root.glob("*.py"), *root.glob("*.toml"), *root.glob("templates/*.css"), *root.glob("templates/*.j2")]
+    makers += (root.parent / "evidence" / name for name in ("claims.py", "quotes.py", "report.py"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in sorted(makers))).hexdigest()
 
 
 def path_for(number: int, file: str, suffix: str) -> str:

@@ -40,9 +40,12 @@ class Passage(BaseModel, frozen=True):
     page: str | None = Field(default=None, description="Such as “slide 4”.")
 
     @property
+    def all_stretches(self) -> list[Stretch]:
+        return [*self.stretches, *(s for row in self.rows for cell in row for s in cell.stretches)]
+
+    @property
     def claims(self) -> list[int]:
-        stretches = [*self.stretches, *(s for row in self.rows for cell in row for s in cell.stretches)]
-        return [stretch.claim for stretch in stretches if stretch.claim is not None]
+        return [stretch.claim for stretch in self.all_stretches if stretch.claim is not None]
 
 
 class Position(BaseModel, frozen=True):

@@ -10,8 +10,9 @@ from tieout.policy import approvals, people, resources
 from tieout.policy.findings import REDACTED, Finding, Sources
 from tieout.policy.people import Actor
 from tieout.policy.personal_data import personal_data_in
+from tieout.policy.promises import promises_in
 from tieout.policy.resources import Reached
-from tieout.reports.bundle import CLAIMS, CREDIT, PAGE, Confirmation, Enclosure, Manifest, packed, path_for
+from tieout.reports.bundle import CLAIMS, CREDIT, PAGE, Confirmation, Enclosure, Manifest, packed, page_maker, path_for
 from tieout.service.copies import Copy
 from tieout.service.orders import Order, Signatures
 from tieout.service.originals import Original, Originals
@@ -58,6 +59,7 @@ class Bundle:
         manifest = Manifest(
             tieout=version("tieout"), run_id=run.id, kind=report.kind, standing=standing, is_stale=standing.is_stale,
             redacted=order.redact, approvals=_approvals(workspace, run), sources=tuple(listed),
+            page_maker=page_maker(),
         )  # fmt: skip
         return cls(manifest, copy.paper, copy.annex.credit if copy.annex else None, enclosed, tuple(findings))
 
@@ -84,16 +86,21 @@ class _Screen:
         if reason := self._refusal(quote, original):
             return reason, []
         is_outermost = original.document is original.parse[0]
-        texts = (b.text for one in (original.parse if is_outermost else [original.document]) for b in one.blocks)
+        texts = [b.text for one in (original.parse if is_outermost else [original.document]) for b in one.blocks]
         personal = Counter(span.what for text in texts for span in personal_data_in(text))
         if personal and "personal_data" in self.order.redact:
             return "it holds personal data", []
+        promises = sum(1 for text in texts for _ in promises_in(text))
+        if promises and "promise" in self.order.redact:
+            return "it holds a promise of return or safety", []
         if quote.url and "long_quotation" in self.order.redact:
             return "it is another's work", []
         found = [
             Finding(kind="personal_data", detail=f"{what} in {quote.file}, which goes whole", times=times)
             for what, times in personal.items()
         ]
+        if promises:
+            found.append(Finding(kind="promise", detail=f"in {quote.file}, which goes whole", times=promises))
         return None, found + [Finding(kind="long_quotation", detail=f"{quote.file} goes whole")] * bool(quote.url)
 
     def _refusal(self, quote: Evidence, original: Original) -> str | None:

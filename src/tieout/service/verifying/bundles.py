@@ -1,4 +1,4 @@
-"""A bundle's files against its manifest, and its page against its claims."""
+"""A bundle's files against its manifest, and then each of its parts against the others."""
 
 import hashlib
 import re
@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path, PurePosixPath
 from typing import TypeVar
 
-import lxml.html
+from jinja2 import UndefinedError
 from pydantic import BaseModel, Field, ValidationError
 
 from tieout.errors import TieoutError
@@ -17,17 +17,20 @@ from tieout.evidence.report import Report
 from tieout.readers import MAX_FILE_BYTES, read_file
 from tieout.reports.bundle import CLAIMS, CREDIT, FORMAT, MANIFEST, PAGE, Confirmation, Manifest
 from tieout.reports.check_page import CheckPage
-from tieout.reports.words import stamp_of, verdict_of
-from tieout.service.papers import Paper, rendered, report_of
-from tieout.service.verifying.claims import Audit
+from tieout.reports.words import stamp_of
+from tieout.service.papers import Paper, report_of
+from tieout.service.verifying.claims import check_claims
+from tieout.service.verifying.notes import Notes
+from tieout.service.verifying.page import compare_page
+from tieout.service.verifying.quotes import Quotes
+from tieout.service.verifying.verdicts import check_verdicts
 from tieout.underwriting.credit.result import Credit
 
 Shape = TypeVar("Shape", bound=BaseModel)
 MAX_UNPACKED_BYTES, _MAX_OWN_BYTES = 8 * 2**30, 100 * 2**20
-_FIGURE = re.compile(r"\d+(?:[.,]\d+)*")
 _LITTER = re.compile(r"(^|/)(__MACOSX/|\.DS_Store$|Thumbs\.db$)|/$")
 _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError, OSError, ValueError)
-_MOST_NAMED = 5
+_MALFORMED = (ArithmeticError, LookupError, StopIteration, TypeError, UndefinedError, ValueError)
 
 
 class Verification(BaseModel, frozen=True):
@@ -81,14 +84,23 @@ class _Opened:
         standing = manifest.standing.model_copy(update={"is_stale": manifest.is_stale})
         manifest = manifest.model_copy(update={"standing": standing})
         credit = self._parsed(CREDIT, Credit) if CREDIT in self.members else None
-        withheld = {source.sha256: source.withheld for source in manifest.sources if source.withheld}
-        audit = Audit(paper, credit, self._documents(manifest), withheld)
-        faults = [*self.faults, *audit.faults, *self._page_faults(paper, manifest)]
+        documents, page, notes, quotes_found = self._documents(manifest), self._read(PAGE), Notes(self.faults), 0
+        try:
+            quotes = Quotes(report_of(paper).evidence, documents, manifest, notes)
+            quotes_found = len(quotes.found)
+            if isinstance(paper, CheckPage):
+                check_verdicts(paper, quotes, notes)
+            else:
+                check_claims(paper, credit, quotes, notes)
+            if page is not None:
+                compare_page(page, paper, manifest, notes)
+        except _MALFORMED:  # Its parts refer to each other, and hold whatever the file says.
+            notes.faults.append(f"The parts of {CLAIMS} do not fit together, so checking stopped short.")
         return Verification.model_validate(
             found
-            | {"faults": tuple(dict.fromkeys(faults)), "unchecked": audit.unchecked, "files": len(manifest.hashes)}
-            | {"standing": stamp_of(standing, "en"), "quotes_found": audit.quotes_found}
-            | {"figures_recomputed": audit.figures_recomputed}
+            | {"faults": tuple(dict.fromkeys(notes.faults)), "unchecked": tuple(dict.fromkeys(notes.unchecked))}
+            | {"files": len(manifest.hashes), "standing": stamp_of(standing, "en"), "quotes_found": quotes_found}
+            | {"figures_recomputed": len(notes.recomputed)}
         )
 
     def _altered(self, manifest: Manifest) -> Iterator[str]:
@@ -106,21 +118,6 @@ class _Opened:
                 if source.sha256 != document.version == manifest.hashes.get(source.path):
                     self.faults.append(f"{source.path} is not the file that the report quotes.")
         return documents
-
-    def _page_faults(self, paper: Paper, manifest: Manifest) -> Iterator[str]:
-        """Its labels and layout are not compared, since a later version may word them otherwise."""
-        if not (data := self._read(PAGE)):
-            yield from [f"{PAGE} is empty."] * (data is not None)
-            return
-        shown, expected = _text_of(data), _text_of(rendered(paper, "html", manifest.standing).encode())
-        report = report_of(paper)
-        said = [verdict_of(report), report.basis, stamp_of(manifest.standing, report.language)]
-        said += (*(claim.text for claim in report.claims()), *(quote.quote for quote in report.evidence))
-        for text in map(_flat, said):
-            if shown.count(text) < expected.count(text):
-                yield f"{PAGE} does not say what {CLAIMS} does: “{text[:120]}”"
-        if strays := sorted(set(_FIGURE.findall(shown)) ^ set(_FIGURE.findall(expected))):
-            yield f"{PAGE} and {CLAIMS} differ in these figures: {', '.join(strays[:_MOST_NAMED])}"
 
     def _parsed(self, name: str, shape: type[Shape]) -> Shape | None:
         try:
@@ -141,12 +138,3 @@ class _Opened:
             except _DAMAGE:
                 self.faults.append(f"{name} is damaged, or locked with a password.")
         return None
-
-
-def _text_of(page: bytes) -> str:
-    root = lxml.html.document_fromstring(b"<p></p>" + page, lxml.html.HTMLParser(encoding="utf-8"))
-    return _flat(" ".join(map(str, root.xpath("//text()[not(parent::style)]"))))
-
-
-def _flat(text: str) -> str:
-    return " ".join(text.replace("\t", " · ").split())

@@ -31,6 +31,15 @@ def results_that_differ(credit: Credit, cases: Mapping[str, Projection]) -> Iter
             yield name
     if not _is_same([asdict(month) for month in cases["base"].months], [asdict(month) for month in credit.months]):
         yield "months"
+    yield from (
+        name for name, value in _headlines(credit, cases["base"]).items() if not _is_same(value, getattr(credit, name))
+    )
+
+
+def results_not_rerun(credit: Credit, cases: Mapping[str, Projection]) -> list[str]:
+    """They need the firm's settings or the room, which a stored model does not hold."""
+    names = ("largest_loans", "largest_loan", "largest_loan_within_contract", "sensitivities")
+    return [*(f"cases.{name}" for name in credit.cases if name not in cases), *(n for n in names if getattr(credit, n))]
 
 
 def results_by_name(cases: Mapping[str, Projection]) -> dict[str, float]:
@@ -49,6 +58,19 @@ def results_by_name(cases: Mapping[str, Projection]) -> dict[str, float]:
         for year, (cash, paid) in enumerate(case.cover_by_year, 1):
             found |= {f"{prefix}cfads_in_year_{year}": cash, f"{prefix}payments_in_year_{year}": paid}
     return found
+
+
+def _headlines(credit: Credit, base: Projection) -> dict[str, float | None]:
+    loan, break_even, month = base.drivers.loan, base.break_even, base.month_of_highest_ltv
+    return {
+        "equity": base.equity,
+        "reserve": base.reserve,
+        "loan_to_cost_pct": 100 * loan.amount / base.drivers.capex if loan else None,
+        "highest_ltv_pct": 100 * base.balance(month) / base.collateral(month) if loan else None,
+        "break_even_price": break_even and break_even[0],
+        "break_even_utilization_pct": break_even and 100 * break_even[1],
+        "largest_loan": min(credit.largest_loans.values(), default=None),
+    }
 
 
 def _is_same(one: object, other: object) -> bool:

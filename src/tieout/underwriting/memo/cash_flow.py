@@ -1,31 +1,19 @@
 """The credit model in the memo: cash flow, management's case, stresses, recovery, and the inputs behind them."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from tieout.evidence.report import Chart, Entry, Grid, Part, Section
 from tieout.underwriting.credit.appraisal import Appraisal
-from tieout.underwriting.credit.labels import case_label, input_label
+from tieout.underwriting.credit.labels import input_label
 from tieout.underwriting.credit.leverage import loan_to_cost_scale
-from tieout.underwriting.credit.projection import Projection, by_year
-from tieout.underwriting.credit.result import Month
 from tieout.underwriting.experts.case import Case
+from tieout.underwriting.memo.model_tables import NONE, ModelTables, irr_of
 from tieout.underwriting.memo.parts import grid, paragraphs
 from tieout.underwriting.terms import Term
 from tieout.underwriting.wording import upper_first
 
-_LINES: dict[str, Callable[[Month], float]] = {
-    "Contract revenue": lambda month: month.contract_revenue,
-    "Merchant revenue": lambda month: month.merchant_revenue,
-    "Running costs": lambda month: -month.variable_costs - month.fixed_costs,
-    "Prepayment credited": lambda month: -month.prepayment_credit,
-    "Cash for debt service": lambda month: month.cfads,
-    "Payments": lambda month: -month.payment,
-    "Reserve, balloon and final sale": lambda month: month.equity_flow - (month.cfads - month.payment),
-    "To the owners": lambda month: month.equity_flow,
-}
 _CHARTED = ("base", "contracted_only", "combined_downside")
-_NONE = "–"
 
 
 def credit_sections(case: Case) -> Iterator[Section]:
@@ -46,28 +34,20 @@ class _Memo:
     def __init__(self, case: Case, credit: Appraisal) -> None:
         self.case, self.credit, self.words, self.base = case, credit, case.words, credit.base
         self.scale, self.unit = case.words.table_unit(case.ledger.currency)
+        self.tables = ModelTables(case.words, case.ledger.currency, credit.cases, case.settings.stresses)
 
     def cash_flow(self) -> Iterator[Part]:
-        words, years, loan = self.words, by_year(self.base.months), self.credit.drivers.loan
+        words, loan = self.words, self.credit.drivers.loan
         text = (
             "The base case, in {unit}. It leaves out tax, inflation, ramp-up and working capital. "
             "The owners put in {equity} at closing, and their last flow includes a forced sale."
         )
         yield paragraphs(self.case.say(text, unit=self.unit, equity=self.credit.modelled("equity", self.base.equity)))
-        rows: list[Sequence[Entry]] = [
-            (words(label), *(self._sum(sum(map(amount, year))) for year in years))
-            for label, amount in _LINES.items()
-            if any(round(amount(month)) for month in self.base.months)
-        ]
-        if loan:
-            covers = [*self.base.dscr_by_year, *[None] * len(years)][: len(years)]
-            rows.append(("DSCR", *(self._shown(cover, "x") for cover in covers)))
-        heads = (words("Year {year}", year=number) for number in range(1, len(years) + 1))
-        yield Grid(columns=("", *heads), rows=tuple(map(tuple, rows)), is_numeric=True)
+        yield self.tables.cash_flow()
         if self.case.role == "equity":
             yield self._for_each_gpu()
         if loan:
-            cases = {self._label(name): self.credit.cases[name] for name in _CHARTED}
+            cases = {self.tables.label(name): self.credit.cases[name] for name in _CHARTED}
             bar = self.case.settings.scales["dscr"].bar
             yield Chart(
                 title=words("Debt service cover by year"),
@@ -87,7 +67,8 @@ class _Memo:
         earned = accumulate(month.cfads + month.prepayment_credit for month in self.base.months)
         payback = next((month for month, total in enumerate(earned, 1) if total >= drivers.hardware_cost), None)
         rows = [
-            (words(line), self._shown(each / drivers.gpus, self.case.ledger.currency)) for line, each in sums.items()
+            (words(line), self.tables.shown(each / drivers.gpus, self.case.ledger.currency))
+            for line, each in sums.items()
         ]
         rows.append((words("Months to earn back the cost"), str(payback or words("Not within the horizon"))))
         return grid(words, ("", "Amount"), rows, words("For each GPU"), is_numeric=True)
@@ -100,15 +81,15 @@ class _Memo:
         rows: list[Sequence[Entry]] = [
             (
                 self.words("First year's revenue"),
-                case.say("{fact}", fact=forecast) if forecast else _NONE,
-                *(self._shown(sum(month.revenue for month in each.months[:12]), currency) for each in both),
+                case.say("{fact}", fact=forecast) if forecast else NONE,
+                *(self.tables.shown(sum(month.revenue for month in each.months[:12]), currency) for each in both),
             ),
             (
                 self.words("Lowest DSCR"),
-                case.say("{fact}", fact=stated_dscr) if stated_dscr else _NONE,
-                *(self._shown(each.lowest_dscr, "x") for each in both),
+                case.say("{fact}", fact=stated_dscr) if stated_dscr else NONE,
+                *(self.tables.shown(each.lowest_dscr, "x") for each in both),
             ),
-            (self.words("The fleet's IRR"), _NONE, *(self._irr(each) for each in both)),
+            (self.words("The fleet's IRR"), NONE, *(irr_of(each) for each in both)),
         ]
         if not ours.drivers.loan:
             del rows[1]
@@ -121,22 +102,9 @@ class _Memo:
 
     def stresses(self) -> Iterator[Part]:
         words, credit, currency = self.words, self.credit, self.case.ledger.currency
+        yield self.tables.stresses()
         if not credit.drivers.loan:
-            rows = ((self._label(name), self._irr(c), self._shown(c.multiple, "x")) for name, c in credit.cases.items())
-            yield grid(words, ("Case", "The fleet's IRR", "Multiple"), rows, is_numeric=True)
             return
-        yield grid(
-            words,
-            ("Case", "Lowest DSCR", "LLCR", "Shortfall", "The fleet's IRR", "Multiple"),
-            (
-                (
-                    self._label(name), self._shown(c.lowest_dscr, "x"), self._shown(c.llcr, "x"),
-                    self._shown(c.shortfall or None, currency), self._irr(c), self._shown(c.multiple, "x"),
-                )
-                for name, c in credit.cases.items()
-            ),
-            is_numeric=True,
-        )  # fmt: skip
         text = "The shortfall is the most that must be found to keep up the payments. The reserve is {reserve}."
         said = [self.case.say(text, reserve=credit.modelled("reserve", self.base.reserve))]
         if break_even := self.base.break_even:
@@ -146,14 +114,14 @@ class _Memo:
             said.append(self.case.say(text, price=price, share=share))
         yield paragraphs(*said)
         least = min(credit.largest_loans.values())
-        bars = {name: self._shown(bar, "x") for name, (_, bar) in credit.tests.items()}
-        bars["loan_to_cost"] = self._shown(loan_to_cost_scale(self.case)[0].bar, "%")
-        bars["balloon"] = self._shown(self.case.settings.limits["largest_balloon_pct"], "%")
+        bars = {name: self.tables.shown(bar, "x") for name, (_, bar) in credit.tests.items()}
+        bars["loan_to_cost"] = self.tables.shown(loan_to_cost_scale(self.case)[0].bar, "%")
+        bars["balloon"] = self.tables.shown(self.case.settings.limits["largest_balloon_pct"], "%")
         sizes = [
             (
-                self._label(name),
+                self.tables.label(name),
                 bars[name],
-                self._shown(credit.loan_of(name, size).value if size else None, currency),
+                self.tables.shown(credit.loan_of(name, size).value if size else None, currency),
                 words("decides") if size == least else "",
             )
             for name, size in credit.largest_loans.items()
@@ -165,17 +133,8 @@ class _Memo:
         if not loan:
             return
         months = range(loan.months + 1)
-        shown = sorted({*months[::12], loan.months, base.month_of_highest_ltv})
         yield paragraphs(words("What is owed, against a forced sale of the hardware alone, in {unit}.", unit=self.unit))
-        yield Grid(
-            columns=(words("Month"), *map(str, shown)),
-            rows=(
-                (words("Loan balance"), *(self._sum(base.balance(month)) for month in shown)),
-                (words("Forced sale"), *(self._sum(base.collateral(month)) for month in shown)),
-                (words("Loan-to-value"), *(f"{base.balance(month) / base.collateral(month):.0%}" for month in shown)),
-            ),
-            is_numeric=True,
-        )
+        yield self.tables.recovery()
         yield Chart(
             title=words("Collateral against the balance, in {unit}", unit=self.unit),
             x_label=words("Month"),
@@ -193,7 +152,7 @@ class _Memo:
             for name, term in credit.inputs.terms.items()
         ]
         rows += (
-            (upper_first(input_label(words, name)), _NONE, words("Not found, and left out"))
+            (upper_first(input_label(words, name)), NONE, words("Not found, and left out"))
             for name in credit.inputs.unknown
         )
         yield grid(words, ("Input", "Value", "Basis"), rows)
@@ -227,20 +186,9 @@ class _Memo:
         )
 
     def _input(self, term: Term | None) -> Entry:
-        return self.case.say("{term}", term=term) if term else _NONE
-
-    def _label(self, name: str) -> str:
-        return case_label(self.words, name, self.case.settings.stresses)
-
-    def _sum(self, amount: float) -> str:
-        whole = round(amount / self.scale)
-        return f"({-whole:,})" if whole < 0 else f"{whole:,}" if whole else _NONE
-
-    def _shown(self, value: float | None, unit: str | None) -> str:
-        return _NONE if value is None else self.words.shown(value, unit)
-
-    def _irr(self, case: Projection) -> str:
-        return _NONE if case.irr is None else f"{case.irr:,.1%}"
+        return self.case.say("{term}", term=term) if term else NONE
 
     def _between(self, ends: Sequence[float | None], unit: str | None) -> str:
-        return self.words("{low} to {high}", low=self._shown(ends[0], unit), high=self._shown(ends[1], unit))
+        return self.words(
+            "{low} to {high}", low=self.tables.shown(ends[0], unit), high=self.tables.shown(ends[1], unit)
+        )
