@@ -123,3 +123,19 @@ def test_a_comma_that_may_be_decimal_is_reported():
 def test_an_error_is_neither_a_figure_nor_a_label(error):
     [figure] = row_figures(read_one("a.csv", f"Item,2025,2024\nFee,{error},5\n"), "Fee")
     assert (figure.value, figure.label, figure.period.year) == (5, "Fee", 2024)
+
+
+@pytest.mark.parametrize("word", ["about", "ca."])
+def test_a_rough_amount_keeps_its_scale_and_period(word):
+    [figure] = row_figures(read_one("a.csv", f"Item ($000),FY2025\nFee,{word} 120\n"), "Fee")
+    assert (figure.value, figure.period.year, figure.approximate) == (120_000, 2025, True)
+
+
+def test_a_row_of_dashes_under_the_header_is_not_zeros():
+    document = read_one("a.csv", "Item,FY2025,FY2024\n,-,-\nFee,5,-\n")
+    assert [f.value for block in document.blocks for f in figures_of(document, block)] == [5, 0]
+
+
+def test_a_ledger_names_its_amounts_after_them():
+    document = read_one("a.csv", "Date,Amount,Item\n2026-03-24,500,Rent\n")
+    assert row_figures(document, "2026-03-24")[1].label == "2026-03-24 Rent"

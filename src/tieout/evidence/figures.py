@@ -17,7 +17,7 @@ from tieout.evidence.scales import Setting, meaning_of
 from tieout.evidence.sentences import sentences, span_at
 
 _VALUE = re.compile(
-    r"(?:[~≈]|c\.|approx\.?)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|[kKTM]EUR(?! 20\d\d$)|Rs\.?|RM)?"
+    r"(?:[~≈]|ca?\.|approx\.?|[Aa]bout)?\s?[-–(+]?\s?(?:[A-Z]{0,3}[$€£¥₹₩]|[A-Z]{3}|[kKTM]EUR(?! 20\d\d$)|Rs\.?|RM)?"
     r"\s?[-(]?\s?\d[\d.,'’ ]*(?:[Ee][-+]\d\d)?\s?\)?"
     r"\s?(?:%|[x€]|bps|[kKmMB]|MM|bn|[mb]illion|[Cc]r(?:ore)?|lakhs?|[kMG]W|[A-Z]{3}|months|years|[万亿千]?元|个月"
     r"|(?<!^20\d\d )(?<!^20\d\d)(?:[kKTM](?:EUR|€)|(?:Tsd|Mio|Mrd)\.?(?: ?(?:€|Euro|[A-Z]{3}))?))?"
@@ -43,6 +43,7 @@ _NAMES_A_DEBT = re.compile(r"\bdue\b.*\d{4}|\d{4} (?:senior )?notes", re.I)
 _SCHEME = re.compile(r"(?<=[a-z] )(?<!business )(?<!management )plan\b", re.I)  # A "savings plan" is no forecast.
 _SEVERAL_YEARS = re.compile(r"\d{4},? (?:and|to|versus|vs\.?) (?:\w+ \d\d?, |fiscal )?\d{4}")
 _DATE_IN_DIGITS = re.compile(r"^\d{1,2}\.\d{1,2}\.\d{4}$|^\d\d\.\d\d\.[23]\d$|^\d{4}\.\d{1,2}\.\d{1,2}$|\d, \d{4}$")
+_DAY_IN_DIGITS = re.compile(r"\d{1,4}([-/.])\d\d?\1\d{1,4}")
 _RELATIVE_COLUMN = re.compile(r"(?P<earlier>[上去]年|上期|[期年]初)|本[期年]|[期年]末")
 _CHINESE_COMPARISON = re.compile(r"[较比]\s?20\d\d")
 _COUNTER = re.compile(r"\s?[台卡张块个人家股条款]")
@@ -75,7 +76,9 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
     for index, (cell, text) in enumerate(zip(block.cells, texts, strict=True)):
         if index == 2 and _is_two_pairs(texts):
             label = []
-        row_label = unmarked(" ".join(label) or (texts[-1] if numeric[index] and not numeric[-1] else ""))
+        after = texts[-1:] if numeric[index] and not numeric[-1] else []
+        is_ledger = len(label) == 1 and not block.page and _DAY_IN_DIGITS.fullmatch(label[0])  # Its name comes last.
+        row_label = unmarked(" ".join(label + after if is_ledger else label or after))
         column = unmarked(cell.header)
         if _NOTE_COLUMN.fullmatch(column) and _POINTER.fullmatch(text):
             continue
@@ -86,7 +89,8 @@ def figures_of(document: Document, block: Block) -> list[Figure]:
         elif numeric[index]:
             unit_cell = next((other for other in texts[index + 1 : index + 2] if _is_unit(other)), "")
             period = _cell_period(column, row_label, caption, conventions.day_first)
-            if period and _is_nil(text, column):
+            is_rule = not block.page and not block.text.strip("-–—\t")
+            if period and _is_nil(text, column) and not is_rule:
                 found = [Figure(0, len(text), "number", 0.0)]
             else:
                 setting = Setting(f"{row_label} {unit_cell}".strip(), column, block.section, block.scale_note)

@@ -96,7 +96,7 @@ _SPOKEN_CENTS = re.compile(rf" ({numerals.ENGLISH})(?= ?[(.,;]|$| (?:per|an?|for
 _COUNTED = re.compile(r"[台卡张块个家人份期颗片]|[\s-][A-Za-z]| \(\d")
 _COUNTS_IN_CHINESE = re.compile(r"\s?[台卡张块片颗]")
 _APPROXIMATE = re.compile(
-    r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|c\.|over|under|than))\s?$",
+    r"(?:[~≈近超逾]|(?<![合签履违续])约为?|超过|\b(?:about|approx\w*\.?|around|roughly|nearly|almost|circa|ca?\.|over|under|than))\s?$",
     re.I,
 )
 _CLAUSE_NUMBER = re.compile(r"\(?\d{1,2}(?:\.\d{1,2})*[.)]?\s+(?![一-鿿]{1,10}PUE$)[A-Z“\"(一-鿿]")
