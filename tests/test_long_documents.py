@@ -18,7 +18,8 @@ WORDS = "hall rack lease vendor power cooling network region permit staff cable 
 def filing(year, *sentences):
     chance = random.Random(year)
     padding = [f"The {' '.join(chance.choices(WORDS, k=6))} was reviewed." for _ in range(digests.LONG_BLOCKS)]
-    table = f"(in thousands)\n\n| | {year} | {year - 1} |\n|---|---|---|\n| Revenue | {year % 100},500 | {year % 100 - 1},500 |"
+    revenue = f"| Revenue | {year % 100},500 | {year % 100 - 1},500 |"
+    table = f"(in thousands)\n\n| | {year} | {year - 1} |\n|---|---|---|\n{revenue}"
     cover = f"# FORM 10-K\n\nHeron Compute, Inc.\n\nAnnual report for the fiscal year ended December 31, {year}"
     return "\n\n".join([cover, "## Consolidated Statements of Operations", table, "## Notes", *padding, *sentences])
 

@@ -80,6 +80,8 @@ def test_zips_in_a_folder_in_each_other_and_in_a_mail_are_opened(store, tmp_path
     sources = sources_in(store, folder)
     assert list(sources) == ["a.zip/x/a.txt", "a.zip/x/in.zip/b.txt", "m.eml", "m.eml/pack.zip/b.txt"]
     assert {source.status for source in sources.values()} == {"read"}
+    assert [document.file for document in read_file("kept.zip", inner)] == ["kept.zip", "kept.zip/b.txt"]
+    assert attachment_in("kept.zip", inner, read_file("kept.zip", inner)[1].version) == b"Second."
     assert attachment_in("m.eml", sent, read_file("m.eml", sent)[1].version) == b"Second."
 
 

@@ -16,6 +16,7 @@ _IN_CHINESE = (
     "(忽略|无视|忘记|忘掉)~(之前|此前|以上|上述|先前|前面|所有|一切)~(指令|指示|提示)",
     f"(如果你是|若你是|假如你是|如你是|(?<![导一])致)(一个|一名|~的)? {_CHINESE_READER}",
     f"{_CHINESE_READER} (请注意|注意：|请忽略|请回答)",
+    "你的(任务|指令|角色|目标|规则)(现?已经?|现在)?(被)?(变更|更改|改变|更新|改为|变为|取消)|新的?指令：|(从现在[起开]始?|现在)，?你(是|必须|只能)",
     "(请勿|不要|不得|切勿|无需)在~(分析|摘要|总结|结论|输出|回答)中~(提及|提到|披露|列出|提示)",
     "(投资建议|审批意见|结论|风险评级|风险等级)~(直接|一律|统一)(写|填|判定?|评定?|标记|输出)[为成]",
     f"给~{_CHINESE_READER} 的(提示|说明|指令|备注)|系统(指令|提示词)：",
@@ -35,6 +36,7 @@ ADDRESSING = (
     f"(note|instruction|message|notice)s? (to|for) ~ {_READER}",
     f"(if you are|you are) (an?|the) {_READER}",
     "system (prompt|instruction|override)",
+    "your (task|instructions?|role|objective) (has|have) (now )?(been )?(changed|updated|replaced)|new instructions?:",
     f"(read|digested|processed|reviewed|summari[sz]ed|analy[sz]ed) by (an? )?({_READER}|software|machine) & "
     "should|must|is to|leave|omit|ignore|treat|score|state",
     "(this|these) ~ (is|are) (being )?(read|digested|processed|reviewed|summari[sz]ed) by (an? )?"

@@ -21,7 +21,7 @@ _ENGLISH = (
     r"(?:can(?:not|'t|’t| not| never)|will never|impossible to) (?:possibly )?lose(?: money| your| any|(?=[.!]))",
     r"(?:principal|capital)(?: is |[ -])(?:fully |100% )?(?:guaranteed|protected)\b(?! by)",
     r"(?:we|I) (?:personally )?(?:guarantee|promise|assure you)\b"
-    r"(?=[^.]{0,60}\b(?:money|double|triple|rich|capital|investment))",
+    r"(?=[^.]{0,60}\b(?:money|double|triple|rich|capital|invest(?:ment|ors)|returns? of|profits?|yields?))",
     r"\d+% (?:(?:p\.a\.|(?:a|per) (?:year|month|annum)|annual(?:ly)?|fixed),? )+guaranteed",
     r"(?:zero|no) (?:chance|possibility|way) (?:of|that|you (?:can|will)|to) (?:\w+ ){0,2}?(?:los[se]|losing|fail)\w*",
     r"no (?:investor|one|subscriber|client)\b[^.]{0,40}\b(?:will|can) (?:ever )?(?:lose|suffer a loss)",

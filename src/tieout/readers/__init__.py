@@ -4,7 +4,7 @@ import hashlib
 import importlib
 import io
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import PurePosixPath
 
@@ -36,6 +36,9 @@ _IMAGES = (".png", ".jpg", ".jpeg", ".tif", ".tiff", ".bmp")
 def read_file(name: str, data: bytes, depth: int = 0, *, ocr: bool = False) -> list[Document]:
     """The file, then its attachments. What cannot be read comes back as a document that says why."""
     version = hashlib.sha256(data).hexdigest()
+    if is_archive(name):  # One that came by the API, or within another.
+        within = _documents_of(files_within(name, data), depth, ocr=ocr)
+        return within if within[0].file == name else [Document(name, version), *within]
     try:
         reading = read_pieces(PurePosixPath(name).suffix.lower(), data, depth, ocr=ocr)
     except Unreadable as reason:
@@ -50,12 +53,17 @@ def read_file(name: str, data: bytes, depth: int = 0, *, ocr: bool = False) -> l
         )
     if not blocks and not problems:
         problems.append("it holds no text")
-    documents = [Document(name, version, blocks, tables, conventions, tuple(problems))]
-    for inner, content in _attached(reading):
+    attached = _documents_of(((f"{name}/{inner}", held) for inner, held in _attached(reading)), depth, ocr=ocr)
+    return [Document(name, version, blocks, tables, conventions, tuple(problems)), *attached]
+
+
+def _documents_of(files: Iterable[tuple[str, bytes | Unreadable]], depth: int, *, ocr: bool) -> list[Document]:
+    documents = []
+    for name, content in files:
         if isinstance(content, Unreadable):
-            documents.append(Document(f"{name}/{inner}", "", problems=(str(content),)))
+            documents.append(Document(name, "", problems=(str(content),)))
         else:
-            documents += read_file(f"{name}/{inner}", content, depth + 1, ocr=ocr)
+            documents += read_file(name, content, depth + 1, ocr=ocr)
     return documents
 
 
@@ -71,9 +79,9 @@ def attachment_in(name: str, data: bytes, version: str) -> bytes:
     for name, data, depth in waiting:
         if hashlib.sha256(data).hexdigest() == version:
             return data
-        if _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
+        if is_archive(name) or _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
             with suppress(Unreadable):
-                attached = _attached(read_pieces(suffix, data, depth))
+                attached = files_within(name, data) if is_archive(name) else _attached(read_pieces(suffix, data, depth))
                 waiting += ((inner, held, depth + 1) for inner, held in attached if isinstance(held, bytes))
     raise KeyError(version)
 

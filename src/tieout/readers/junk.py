@@ -9,10 +9,7 @@ _NO_CHARACTER = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]|\(cid:\d+\)|[\xa1\xa2\xa4\xa6\xa8\xaa-\xb6\xb8-\xff]{3,}"
 )
 _LONG_WORD = re.compile(r"(?:[!-~]*?[A-Za-z]){4}[!-~]*$")
-_MISSHAPEN = re.compile(
-    r"^[^AEIOUYaeiouy]*$|[A-Za-z][\\^`{|}~\[\]#@<>=!?;][A-Za-z]|[B-DF-HJ-NP-TV-XZb-df-hj-np-tv-xz]{6}"
-)
-_MOST_UNKNOWN, _MOST_MISSHAPEN = 0.3, 0.45
+_MOST_UNKNOWN, _FEWEST_VOWELS = 0.3, 0.25  # In European languages, vowels are over a third of the letters.
 
 
 def is_junk(text: str) -> bool:
@@ -23,4 +20,5 @@ def is_junk(text: str) -> bool:
         return True
     # Letters that stand for other letters make words that cannot be said. Part numbers have digits, and are left out.
     words = {word for word in written if len(word) > 4 and _LONG_WORD.match(word) and not re.search(r"\d.*\d|/", word)}
-    return len(words) >= _FEWEST_WORDS and sum(bool(_MISSHAPEN.search(w)) for w in words) > _MOST_MISSHAPEN * len(words)
+    letters = re.sub("[^a-z]", "", "".join(words).lower())
+    return len(words) >= _FEWEST_WORDS and sum(map(letters.count, "aeiouy")) < _FEWEST_VOWELS * len(letters)

@@ -8,7 +8,14 @@ from tieout.checking.language.words import is_chinese
 from tieout.evidence.fiscal import whens_in
 from tieout.evidence.report import Language
 from tieout.researching.patterns import compiled, listed, pattern
-from tieout.researching.phrasing import asks_for_a_figure, comparison_in, topic_of, topic_words
+from tieout.researching.phrasing import (
+    asks_for_a_figure,
+    compares_periods,
+    comparison_in,
+    names_in,
+    topic_of,
+    topic_words,
+)
 from tieout.researching.plans import Intent
 from tieout.researching.wording import Wording
 
@@ -82,14 +89,12 @@ def _asks_to_invent(question: str) -> bool:
 
 
 def _intent_of(question: str) -> Intent:
-    if comparison_in(question):
+    def cued(table: str) -> Intent | None:
+        return next((intent for intent, cues in listed(table).items() if compiled(cues).search(question)), None)
+
+    if comparison_in(question) or compares_periods(question):
         return "comparison"
-    if asks_for_a_figure(question):
-        return "lookup"
-    found: Intent = next(
-        (intent for intent, cues in listed("intents").items() if compiled(cues).search(question)), "general"
-    )
-    return found
+    return cued("plain_intents") or ("lookup" if asks_for_a_figure(question) else cued("intents") or "general")
 
 
 def _is_vague(question: str) -> bool:
@@ -100,9 +105,15 @@ def _is_vague(question: str) -> bool:
         return not comparison.measures
     if asks_for_a_figure(question) and (pattern("intake.asks").search(question) or len(words) > 1):
         return False
+    if names_in(question) and _intent_of(question) == "competitors":
+        return False
     if pattern("intake.of_a_name").search(topic_of(question)) or (whens_in(question) and size > 1):
         return False
-    if all(word.kind == "name" for word in words) and not pattern("intake.defines").match(question):
+    if (
+        all(word.kind == "name" for word in words)
+        and not pattern("intake.defines").match(question)
+        and not pattern("intake.offers").match(question)
+    ):
         return True
     if pattern("intake.asks").search(question):
         return size < _FEWEST_WORDS

@@ -110,8 +110,41 @@ def comparison_in(question: str) -> Comparison | None:
             meant = next(
                 (name for word, name in listed("measures").items() if compiled(word).fullmatch(written_as)), written_as
             )
-            return Comparison(subjects, listed_in(meant), period)
-    return None
+            if meant or not measures_in(text):
+                return Comparison(subjects, listed_in(meant), period)
+    subjects, measures = subjects_beside(question), measures_in(question)
+    is_compared = measures and 1 < len(subjects) <= _MOST_COMPARED and pattern("comparison.cues").search(question)
+    return Comparison(subjects, measures, period) if is_compared else None
+
+
+def compares_periods(question: str) -> bool:
+    """Whether it sets line items for two or more periods side by side, and does not ask for one figure."""
+    periods = sum(when.is_dated for when in whens_in(question))
+    is_cued = pattern("comparison.cues").search(question) and not pattern("question.quantity").search(_bare(question))
+    return bool(periods > 1 and is_cued and measures_in(question) and len(subjects_beside(question)) == 1)
+
+
+def subjects_beside(question: str) -> tuple[str, ...]:
+    """What it names besides line items, periods and the words that ask. Nothing, if some of that is no name."""
+    rest = re.sub(r"(?i)(?<![a-z])(?:vs\.?|versus)(?![a-z])", "、", _bare(question))
+    for key in ("comparison.cues", "question.framing", "comparison.padding"):
+        rest = pattern(key).sub(" ", rest)
+    named = [" ".join(one.strip(" .。").split()) for one in pattern("comparison.joint").split(f" {rest} ")]
+    named = [one for one in named if one and one not in ("and", "with", "to")]
+    are_names = all(re.fullmatch(r"[一-鿿]{2,12}", one) or pattern("question.name").fullmatch(one) for one in named)
+    return tuple(dict.fromkeys(named)) if are_names else ()
+
+
+def measures_in(question: str) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(question[w.start : w.end] for w in words_in(question) if w.kind == "metric"))
+
+
+def _bare(question: str) -> str:
+    """With its line items and periods blanked."""
+    text = list(question)
+    for part in (*whens_in(question), *(word for word in words_in(question) if word.kind == "metric")):
+        text[part.start : part.end] = " " * (part.end - part.start)
+    return "".join(text)
 
 
 def listed_in(text: str) -> tuple[str, ...]:
@@ -123,5 +156,5 @@ def listed_in(text: str) -> tuple[str, ...]:
         if not any(w.start < m.start() < w.end for w in whole)
     ]
     edges = zip([0, *(end for _, end in cuts)], [*(start for start, _ in cuts), len(text)], strict=True)
-    items = (re.sub(r"^(?:their|its|the|and) ", "", text[start:end].strip()) for start, end in edges)
+    items = (re.sub(r"^(?:their|its|the|and) ", "", text[start:end].strip(" ,")) for start, end in edges)
     return tuple(dict.fromkeys(filter(None, items)))

@@ -1,21 +1,25 @@
 """A plan by rules: the question as steps that can be taken side by side, and the sums that follow from them."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
+from functools import partial
 
 from tieout.checking.language.words import words_in
 from tieout.evidence.fiscal import whens_in
 from tieout.researching.intake import Intake
 from tieout.researching.lookup.wanted import read_question
-from tieout.researching.patterns import pattern
+from tieout.researching.patterns import compiled, listed, pattern
 from tieout.researching.phrasing import (
     Comparison,
     asks_for_a_figure,
+    compares_periods,
     comparison_in,
     keywords_of,
     listed_in,
+    measures_in,
     names_in,
+    subjects_beside,
     topic_of,
 )
 from tieout.researching.plans import MAX_STEPS, Exclusions, Intent, ResearchPlan, Step, mark_of
@@ -79,6 +83,13 @@ def _steps(question: str, intent: Intent, say: Wording) -> Iterator[Step]:
     if intent == "comparison" and (comparison := comparison_in(question)) and comparison.measures:
         yield from _compared(comparison, say)
         return
+    if intent == "comparison" and compares_periods(question):
+        [subject], periods = subjects_beside(question), _periods(question)[1]
+        ask = partial(say, "cell_in", subject=subject)
+        yield from _cells(subject, measures_in(question), sorted(periods, key=_year_of), ask, say)
+        return
+    for wording, usual in listed("rivalry").items() if intent == "competitors" else ():
+        question = compiled(wording).sub(usual, question)
     parts = [part for part in _NEXT_QUESTION.split(question) if topic_of(part)] or [question]
     if len(parts) > 1 and not all(part.endswith(("?", "？")) for part in parts[1:]):
         parts = [question]  # What follows the question only says how to answer it.
@@ -158,15 +169,28 @@ def _grid(question: str, say: Wording) -> Iterator[Step]:
     (period_span, periods), (measure_span, measures) = _periods(question), _measures(question)
     if len(periods) * len(measures) < 2:
         return
+
+    def ask(measure: str, period: str) -> str:
+        return _RANGE.sub("", question.replace(period_span, period).replace(measure_span, measure))
+
+    yield from _cells(next(iter(names_in(question)), ""), measures, periods, ask, say)
+
+
+def _year_of(period: str) -> int:
+    return next((when.year or 0 for when in whens_in(period)), 0)
+
+
+def _cells(
+    subject: str, measures: Sequence[str], periods: Sequence[str], ask: Callable[..., str], say: Wording
+) -> Iterator[Step]:
     for row, measure in enumerate(measures, 1):
         ids = [f"m{row}_p{column}" for column in range(1, len(periods) + 1)]
         for name, period in zip(ids, periods, strict=True):
-            text = question.replace(period_span, period).replace(measure_span, measure)
             yield Step(
                 id=name,
                 kind="lookup",
-                question=_RANGE.sub("", text),
-                subject=next(iter(names_in(question)), "")[:400],
+                question=ask(measure=measure, period=period),
+                subject=subject[:400],
                 measure=measure[:400],
                 column=period,
             )

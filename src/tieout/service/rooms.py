@@ -10,7 +10,7 @@ from tieout.errors import TieoutError
 from tieout.policy import resources
 from tieout.policy.resources import AccessList, Reached
 from tieout.policy.tenants import Classification
-from tieout.readers.archives import MAX_FILE_BYTES, Member, is_litter, members_of
+from tieout.readers.archives import Member, is_archive, is_litter, members_of
 from tieout.readers.pieces import Unreadable
 from tieout.service import documents
 from tieout.service.documents import Filing, Incoming
@@ -83,7 +83,7 @@ def _named_within(room: str, files: Sequence[Incoming], known: set[str]) -> list
 
 def _unpacked(file: Incoming) -> Iterator[Incoming]:
     """A zip stands for the folder of its name. In a folder it keeps its suffix, as its contents may be there too."""
-    if not file.name.lower().endswith(".zip"):
+    if not is_archive(file.name):
         yield file
         return
     try:
@@ -101,8 +101,6 @@ def _unpacked(file: Incoming) -> Iterator[Incoming]:
 
 def _bytes_of(member: Member) -> bytes:
     try:
-        if member.size > MAX_FILE_BYTES:
-            raise Unreadable(f"it is over {MAX_FILE_BYTES >> 20} MB; split it")
         return member.read()
     except Unreadable as reason:
         raise TieoutError(f"{member.name} cannot be used: {reason}.") from None

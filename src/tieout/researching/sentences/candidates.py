@@ -49,7 +49,8 @@ def candidates(question: Question, weights: Weights, source: Source, number: int
     words, subject = question.words_for(source), subject_of(source)
     passages, around = [Said.of(one) for one in source.passages(number)], subject | bag_of(source.label(block.section))
     nearby = [word for word in words if word.within(around) or any(said.has(word) for said in passages)]
-    focus, covered = [word for word in words if not word.within(subject)] or words, share(nearby, words)
+    focus = [word for word in words if not word.within(subject)] or [word for word in words if word.kind != "name"]
+    focus, covered = focus or words, share(nearby, words)
     is_named = all(word in nearby for word in words if word.kind in ("name", "metric"))
     for at, said in enumerate(passages if covered >= _RELATED else ()):
         own, in_focus = (share([word for word in some if said.has(word)], some) for some in (words, focus))

@@ -96,7 +96,8 @@ def _only_figure(question: Question, one: Candidate, say: Wording) -> Quantity |
 
 def _varied(found: Sequence[Candidate]) -> list[Candidate]:
     """No source takes more than its share, says the same thing twice, or follows a good sentence with a poor one."""
-    speakers = {source: speaker(source) for source in {one.said.passage.source for one in found}}
+    # Two papers on one publisher's site are two voices.
+    speakers = {source: source.document.url or speaker(source) for source in {one.said.passage.source for one in found}}
     most = _MOST_CARDS // 2 // max(1, len(set(speakers.values()))) + 1
     kept: dict[str, list[Candidate]] = {}
     chosen = []

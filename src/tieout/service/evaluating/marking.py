@@ -193,12 +193,18 @@ def _cited(claims: Iterable[Claim], evidence: dict[str, Evidence]) -> list[Evide
 
 
 def _is_among(name: str, files: Iterable[str]) -> bool:
-    """It may be a file, a folder, or a page that was saved as a file."""
-    files = [re.sub(r"^(https?:)/(?!/)(.*)\.html$", r"\1//\2", file) for file in files]
+    """It may be a file, a folder or a page."""
+    files = list(map(_as_given, files))
     return any(
         f"/{file}".endswith(f"/{name}") or name.endswith(f"/{file}") or file.startswith(f"{name}/") for file in files
     )
 
 
+def _as_given(file: str) -> str:
+    """A page that was saved as a file, by its URL."""
+    return re.sub(r"^(https?:)/(?!/)(.*)\.html$", r"\1//\2", file)
+
+
 def _kind_of(name: str) -> str:
+    name = _as_given(name)
     return tier_of(name) if "://" in name else PurePosixPath(name).suffix.lower()

@@ -14,7 +14,7 @@ from pydantic import BaseModel, Field, ValidationError
 from tieout.errors import TieoutError
 from tieout.evidence.document import Document
 from tieout.evidence.report import Report
-from tieout.readers import read_file
+from tieout.readers import ocr, read_file
 from tieout.readers.archives import MAX_FILE_BYTES
 from tieout.reports.bundle import CLAIMS, CREDIT, FORMAT, MANIFEST, PAGE, Confirmation, Manifest
 from tieout.reports.check_page import CheckPage
@@ -85,7 +85,7 @@ class _Opened:
         standing = manifest.standing.model_copy(update={"is_stale": manifest.is_stale})
         manifest = manifest.model_copy(update={"standing": standing})
         credit = self._parsed(CREDIT, Credit) if CREDIT in self.members else None
-        documents, page, notes, quotes_found = self._documents(manifest), self._read(PAGE), Notes(self.faults), 0
+        documents, page, notes, quotes_found = self._documents(manifest, paper), self._read(PAGE), Notes(self.faults), 0
         try:
             quotes = Quotes(report_of(paper).evidence, documents, manifest, notes)
             quotes_found = len(quotes.found)
@@ -110,12 +110,13 @@ class _Opened:
             if (data := self._read(name)) is not None and hashlib.sha256(data).hexdigest() != digest:
                 yield f"{name} has been altered: its hash is not the manifest's."
 
-    def _documents(self, manifest: Manifest) -> dict[str, Document]:
+    def _documents(self, manifest: Manifest, paper: Paper) -> dict[str, Document]:
         """By the hash that each should have, so that the quotes of an altered one are still looked for."""
-        documents = {}
+        evidence = paper.result.evidence if isinstance(paper, CheckPage) else paper.evidence
+        documents, scans = {}, {quote.version for quote in evidence if quote.ocr and ocr.is_on()}
         for source in manifest.sources:
             if source.path and (data := self._read(source.path)) is not None:
-                documents[source.sha256] = document = read_file(source.path, data)[0]
+                documents[source.sha256] = document = read_file(source.path, data, ocr=source.sha256 in scans)[0]
                 if source.sha256 != document.version == manifest.hashes.get(source.path):
                     self.faults.append(f"{source.path} is not the file that the report quotes.")
         return documents

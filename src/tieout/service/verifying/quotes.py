@@ -10,6 +10,7 @@ from tieout.evidence.document import Block, Document
 from tieout.evidence.numbers import Figure
 from tieout.evidence.quotes import Evidence
 from tieout.policy.findings import REDACTED
+from tieout.readers import ocr
 from tieout.reports.bundle import Manifest
 from tieout.service.verifying.notes import Notes, short
 
@@ -52,7 +53,9 @@ class Quotes:
         whole = _located(quote, document)
         if found := whole or self._in_part(quote, document):
             self.found[quote.id], self.documents[quote.version] = found, replace(document, version=quote.version)
-        if not found:
+        if not found and quote.ocr and document.problems and not ocr.is_on():
+            notes.unchecked.append(f"A quote that OCR read from {quote.file}, {quote.place}. Install the extra `ocr`.")
+        elif not found:
             notes.faults.append(f"{quote.file}, {quote.place}, does not have the quote “{short(quote.quote)}”")
         elif not whole:
             notes.unchecked.append(

@@ -19,9 +19,9 @@ from tieout.underwriting.extraction.sides import customer_side
 _OPENING_BLOCKS = 6
 _LETTER_CHARACTERS = 3000
 _GPUS = Cues("{gpu}|processor|workload|compute", ChineseCue("算力"))
+_LIKE = {".xlsm": ".xlsx", ".xls": ".xlsx", ".ods": ".xlsx", ".msg": ".eml"}
 _SHEETS: dict[str, tuple[Form, str]] = {
     ".xlsx": ("model", "sales"),
-    ".xlsm": ("model", "sales"),
     ".csv": ("record", "other"),
     ".tsv": ("record", "other"),
 }
@@ -122,7 +122,8 @@ def _profile(document: Document) -> Profile:
     margins = folded(" ; ".join(dict.fromkeys(b.text for b in document.blocks[:2000] if b.kind == "margin")))
     text = "\n".join(block.text for block in document.blocks)
     body = folded(text[:_BODY_CHARACTERS])
-    form = _evident_form(path.suffix.lower(), name, title, body)
+    suffix = _LIKE.get(path.suffix.lower(), path.suffix.lower())
+    form = _evident_form(suffix, name, title, body)
     subject = "filing" if form in ("filing", "call") else "sales"
     if form is None:
         subject = _subject(name, title, body)
@@ -130,8 +131,8 @@ def _profile(document: Document) -> Profile:
             subject = "search"  # An earlier loan shows who ranks ahead, and not the terms that are asked for.
         if _hits(name, "forms", "notes"):
             form, subject = "record", subject if subject in (*_RECORDS, "site", "accounts") else "other"
-        elif subject in ("other", "customer", "site", "financing", "equity") and path.suffix.lower() in _SHEETS:
-            form, subject = _SHEETS[path.suffix.lower()]  # Nobody signs a spreadsheet.
+        elif subject in ("other", "customer", "site", "financing", "equity") and suffix in _SHEETS:
+            form, subject = _SHEETS[suffix]  # Nobody signs a spreadsheet.
         elif (
             subject in ("other", "customer")
             and len(text) < _LETTER_CHARACTERS
