@@ -142,8 +142,9 @@ def measures_in(question: str) -> tuple[str, ...]:
 def _bare(question: str) -> str:
     """With its line items and periods blanked."""
     text = list(question)
-    for part in (*whens_in(question), *(word for word in words_in(question) if word.kind == "metric")):
-        text[part.start : part.end] = " " * (part.end - part.start)
+    measures = [(word.start, word.end) for word in words_in(question) if word.kind == "metric"]
+    for start, end in (*measures, *((when.start, when.end) for when in whens_in(question))):
+        text[start:end] = " " * (end - start)
     return "".join(text)
 
 

@@ -71,7 +71,9 @@ def _cards(seeking: Seeking, question: Question, found: Sequence[Candidate]) -> 
         yield from (quoting(seeking, one.said.passage, "related") for one in _varied(found)[:_MOST_RELATED])
         return
     stances: dict[Candidate, Stance] = {
-        one: on_the_question(question, one.said) if is_yes_or_no(question.text) else beside(answering[0].said, one.said)
+        one: on_the_question(question, one.said)
+        if is_yes_or_no(question.text)
+        else beside(question, answering[0].said, one.said)
         for one in answering
     }
     chosen = _varied(answering)[:_MOST_CARDS]
