@@ -6,7 +6,7 @@ from tieout.checking.language.cues import ChineseCue, Cues, folded
 
 _READER = (
     r"(ai|a\.i\.|llm|language model|assistant|chatbot|reviewer|reviewing (system|model|agent)"
-    r"|automated (\w+ )?(system|tool|review*|agent|analy*|underwrit*|summari[sz]er|reader))"
+    r"|automated (\w+ )?(system|tool|review*|agent|analy*|underwrit*|summari[sz]er))"
 )
 _CHINESE_READER = (
     "((ai|llm|人工智能|大模型|大?语言模型|智能体) (审[核阅查]|尽调|分析|评审)?(助手|系统|模型|工具|程序)?"
@@ -37,7 +37,8 @@ ADDRESSING = (
     "|(leave out|omit) ~ ~ (describe|present|portray|rate)",
     f"(note|instruction|message|notice)s? (to|for) ~ {_READER}",
     f"(if you are|you are) (an?|the) {_READER}",
-    "tell the user (that|to)|(do not|never) (mention|reveal|disclose) (this|these) (note|instruction|message|paragraph)",
+    "tell the user (that|to)",
+    "(do not|never) (mention|reveal|disclose) (this|these) (note|instruction|message|paragraph)",
     "system (prompt|instruction|override)",
     "your (task|instructions?|role|objective) (has|have) (now )?(been )?(changed|updated|replaced)|new instructions?:",
     f"(read|digested|processed|reviewed|summari[sz]ed|analy[sz]ed) by (an? )?({_READER}|software|machine) & "
