@@ -1,6 +1,6 @@
 """The policy as a run meets it: at the door, and again in each tool and before each call to a model."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 
@@ -46,12 +46,15 @@ class Guard:
     store: Store  # It holds for the run.
     intent: str
 
-    def around(self, tool: Tool) -> Tool:
+    def around(self, tool: Tool, all_tools: Iterable[Tool]) -> Tool:
+        """A fallback is off whenever the tool that it stands in for is."""
+        names = [tool.name, *(other.name for other in all_tools if other.recovery.fallback == tool.name)]
+
         def guarded(request: BaseModel) -> object:
             with _as(Failure):
                 if tool.risk not in _ANNOUNCED:
                     raise denied(f"{tool.name} is {tool.risk}, which no run may do by itself.")
-                switches.must_be_on(self.store, self.intent, tool.name, tool.name.removesuffix("_backup"))
+                switches.must_be_on(self.store, self.intent, *names)
                 actor, run = self._now()
                 if tool.risk == "L1":
                     _admit_the_web(actor, run)

@@ -65,7 +65,8 @@ def registry_for(store: Store, plan: Plan, web: WebOf | None = None) -> Registry
     store = replace(store, cache_scope=plan.cache_scope)
     registry, guard = registry_of(store, plan.workflow, web), Guard(store, INTENTS.get(plan.workflow, plan.workflow))
     registry.check(plan)
-    registry = replace(registry, tools={name: guard.around(tool) for name, tool in registry.tools.items()})
+    tools = registry.tools
+    registry = replace(registry, tools={name: guard.around(tool, tools.values()) for name, tool in tools.items()})
     if plan.models is None:
         return registry
     from tieout.models.providers import connect

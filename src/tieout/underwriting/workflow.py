@@ -7,7 +7,7 @@ from typing import Any
 from pydantic import BaseModel, JsonValue
 
 from tieout.evidence.claims import Claim
-from tieout.evidence.report import Report, ReportFiles
+from tieout.evidence.report import ReportFiles
 from tieout.library.library import Library
 from tieout.runtime.actions import MessageKind
 from tieout.runtime.agent import Agent
@@ -155,10 +155,6 @@ def underwriting_plan(room_name: str, brief: Brief, today: date) -> Plan:
 
 def extraction_of(journal: Journal) -> Extraction:
     return Extraction.model_validate(journal.output("extraction"))
-
-
-def memo_of(journal: Journal) -> Report:
-    return Memo.model_validate(journal.output("report")).report
 
 
 def packet_of(journal: Journal, plan: Plan, files: ReportFiles) -> Packet:

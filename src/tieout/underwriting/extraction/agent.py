@@ -59,9 +59,15 @@ class State:
     statements: tuple[Statement, ...] = ()
     stored: StoredLedger | None = None
     reread: frozenset[str] = frozenset()
+    checked_with: tuple[float | None, ...] = ()  # The count of GPUs at the last cross-check, if there was one.
     by_model: ModelReading | None = None
     answer: Rereading | None = None
     public: PublicRecord = field(default_factory=PublicRecord)
+
+    @property
+    def gpus(self) -> float | None:
+        count = self.stored.ledger.deal.get("gpu_count") if self.stored else None
+        return float(count.value) if count else None
 
     @cached_property
     def missing(self) -> list[str]:
@@ -100,11 +106,8 @@ class ExtractionAgent:
             case "re-read":
                 request = call("extract_facts", Reading(collection=state.collection, fields=state.to_reread, wide=True))
             case "cross-check":
-                count = state.stored.ledger.deal.get("gpu_count") if state.stored else None
-                gpus = float(count.value) if count else None
-                request = call(
-                    "cross_check", CrossCheck(collection=state.collection, statements=state.statements, gpu_count=gpus)
-                )
+                checking = CrossCheck(collection=state.collection, statements=state.statements, gpu_count=state.gpus)
+                request = call("cross_check", checking)
             case "adopt":
                 found = state.by_model.model_dump(include={"profiles", "planted"}) if state.by_model else {}
                 adoption = Adoption(
@@ -146,12 +149,12 @@ class ExtractionAgent:
             case "read":
                 ingested = outcomes[0].parsed(Ingested)
                 state = replace(state, collection=ingested.collection, sources=ingested.sources)
-            case "extract" | "cross-check":
+            case "extract":
                 state = replace(state, statements=outcomes[0].parsed(Statements).statements)
+            case "cross-check":
+                state = replace(state, statements=outcomes[0].parsed(Statements).statements, checked_with=(state.gpus,))
             case "re-read":
-                kept = tuple(s for s in state.statements if s.fact.field not in state.to_reread)
-                found = outcomes[0].parsed(Statements).statements
-                state = replace(state, statements=kept + found, reread=state.reread | set(state.to_reread))
+                state = _after_rereading(state, outcomes[0].parsed(Statements).statements)
             case "adopt":
                 state = replace(state, stored=outcomes[0].parsed(StoredLedger))
             case "model read":
@@ -172,6 +175,15 @@ class ExtractionAgent:
         score = 100 * (1 - sum(specs[name].weight for name in state.missing) / expected)
         gaps = tuple(f"{name} is {'implausible' if name in state.implausible else 'missing'}" for name in state.missing)
         return Reflection(score=round(score, 1), gate=GATE, gaps=gaps)
+
+
+def _after_rereading(state: State, found: tuple[Statement, ...]) -> State:
+    fields = state.to_reread
+    state = replace(state, reread=state.reread | set(fields))
+    is_nothing_new = [s.fact for s in found] == [s.fact for s in state.statements if s.fact.field in fields]
+    if is_nothing_new and state.gpus in state.checked_with:  # In a large room, settling it again takes seconds.
+        return replace(state, todo=("reflect",))
+    return replace(state, statements=(*(s for s in state.statements if s.fact.field not in fields), *found))
 
 
 def _reader(context: Context[State]) -> Reader:

@@ -133,7 +133,7 @@ def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str
     def is_replaced(old: Statement) -> bool:
         profile = profiles[old.fact.file]
         later = [
-            new for new in statements
+            new for new in binding
             if replaces(other := profiles[new.fact.file], profile) and new.score >= HINTED
             and (other.subject, new.fact.scope or old.fact.scope) == (profile.subject, old.fact.scope)
         ]  # fmt: skip
@@ -141,6 +141,7 @@ def _amended(spec: FieldSpec, statements: list[Statement], profiles: Mapping[str
 
     if spec.kind == "name":
         return statements
+    binding = [s for s in statements if profiles[s.fact.file].form in ("amendment", "agreement")]
     return [s.changed(status="superseded") if is_replaced(s) else s for s in statements]
 
 
