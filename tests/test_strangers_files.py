@@ -10,6 +10,7 @@ import mishaps
 import pypdfium2
 import pytest
 from files import NEW_PAGE, mail, pdf, read_one, row_figures, zipped
+from PIL import Image
 from reportlab.lib.pdfencrypt import StandardEncryption
 from rooms import CLEAN, build, findings
 from team import everything_stored
@@ -49,7 +50,10 @@ def folder_of(tmp_path, files):
 
 
 def pictures_of(data, degrees=0):
-    return [page.render(scale=2.5).to_pil().rotate(degrees, expand=True) for page in pypdfium2.PdfDocument(data)]
+    return [
+        page.render(scale=2.5).to_pil().rotate(degrees, Image.BICUBIC, True, fillcolor="white")
+        for page in pypdfium2.PdfDocument(data)
+    ]
 
 
 def scanned(data, degrees=0):
@@ -158,7 +162,7 @@ def test_a_junk_text_layer_is_listed_and_is_no_evidence(garble):
 
 
 @needs_ocr
-@pytest.mark.parametrize("degrees", [0, 90, 180])
+@pytest.mark.parametrize("degrees", [0, 1.5, 90, 180])
 def test_a_scan_gives_the_clean_pages_figures_marked_as_ocr(degrees):
     clean = read_one("a.pdf", pdf(*ACCOUNTS))
     [scan] = read_file("a.pdf", scanned(pdf(*ACCOUNTS), degrees), ocr=True)
