@@ -185,7 +185,12 @@ def _keeps_to(claim: Claim, quotes: Sequence[Evidence], names: Sequence[str], ch
 def _read_again(originals: Originals, quotes: Sequence[Evidence]) -> dict[str, Document]:
     """From the files' bytes, and not from the parses that the run used."""
     found = {quote.file: originals.of(quote) for quote in quotes}
-    return {file: replace(read_file(f"file{one.suffix}", one.data())[0], file=file) for file, one in found.items()}
+    return {
+        file: replace(
+            read_file(f"file{one.suffix}", one.data(), ocr=any(b.ocr for b in one.document.blocks))[0], file=file
+        )
+        for file, one in found.items()
+    }
 
 
 def _cited(claims: Iterable[Claim], evidence: dict[str, Evidence]) -> list[Evidence]:
