@@ -194,5 +194,5 @@ def test_no_run_is_given_a_tool_above_l2_and_none_could_use_one(world):
     assert max(tool.risk for tool in registry_of(store).tools.values()) == "L2"
     exports = select(func.count()).select_from(metadata.tables["resources"]).filter_by(kind="export")
     with pytest.raises(Failure, match="report_export is L3"):
-        Guard(store, "research").around(export_tool(store)).function(Nothing())
+        Guard(store, "research").around(export_tool(store), ()).function(Nothing())
     assert store.scalar(exports) == 1

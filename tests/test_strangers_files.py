@@ -177,7 +177,7 @@ def test_a_scan_gives_the_clean_pages_figures_marked_as_ocr(degrees):
 def test_evidence_from_a_scan_says_so_and_a_parse_without_ocr_is_not_reused(tmp_path, monkeypatch):
     pictures_of(pdf("The hall was opened in March 2024."))[0].save(picture := io.BytesIO(), "JPEG")
     folder = folder_of(tmp_path, {"scan.pdf": scanned(pdf(*ACCOUNTS)), "photo.jpg": picture.getvalue()})
-    assert all("the extra `ocr`" in source["reason"] for source in printed("read", folder)["sources"])
+    assert all("the OCR extra" in source["reason"] for source in printed("read", folder)["sources"])
     monkeypatch.delenv("TIEOUT_OCR")
     result = tieout.research("What was revenue in 2025?", folder)
     assert result.answer.value == 48_200_000

@@ -122,7 +122,7 @@ def _check_package(data: bytes) -> None:
 
 def _unsupported(suffix: str) -> str:
     if suffix in _IMAGES:
-        return "it is an image; ask for a text copy, or install the extra `ocr`"
+        return "it is an image; ask for a text copy, or install the OCR extra"
     if suffix in (".zip", ".rar", ".7z", ".tar", ".gz", ".tgz"):
         return "it is an archive; unpack it into the folder"
     advice = f"save it as {_SAVE_AS[suffix]}" if suffix in _SAVE_AS else "save it as PDF or text"

@@ -19,7 +19,7 @@ from tieout.readers.scans import scanned_page
 PDFIUM_LOCK = threading.Lock()  # PDFium is not thread-safe.
 MAX_PAGES = 10_000
 _STAMP_CHARACTERS = 80  # A scan may carry this much real text, such as a page number or a Bates stamp.
-_WITHOUT_OCR = "ask for a text copy, or install the extra `ocr`"
+_WITHOUT_OCR = "ask for a text copy, or install the OCR extra"
 
 
 def read(data: bytes, *, ocr: bool = False) -> Reading:
