@@ -17,7 +17,7 @@ from tieout.library import helpers
 from tieout.library.digests import DIGEST, PARSE_OF, Digests
 from tieout.library.parsing import DOCUMENTS, parse_of
 from tieout.library.uploads import Uploaded, files_in, upload
-from tieout.readers import READER_VERSION, ocr
+from tieout.readers import READER_VERSION, may_hold_scans, ocr
 from tieout.retrieval.index import Index
 from tieout.retrieval.postings import postings_of
 from tieout.store.database import Store, hash_of
@@ -157,6 +157,7 @@ class Library:
     def _parse(self, original: _Original, *, with_ocr: bool) -> _Entry:
         """With no name yet."""
         content, suffix, document = original
+        with_ocr = with_ocr and may_hold_scans(suffix)
         # A kept document is parsed for itself, or a quick answer would show that someone else has the same file.
         scope = document or (self._store.cache_scope and hash_of(self._store.cache_scope)[:32])
         key = {"content": content, "reader": f"{READER_VERSION}{suffix}{'+ocr' * with_ocr} {scope}".rstrip()}

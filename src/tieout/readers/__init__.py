@@ -73,6 +73,10 @@ def _attached(reading: Reading) -> Iterator[tuple[str, bytes | Unreadable]]:
         yield from files_within(name, data) if is_archive(name) else [(name, data)]
 
 
+def may_hold_scans(suffix: str) -> bool:
+    return suffix in _IMAGES or is_archive(suffix) or _MODULES.get(suffix) in ("pdf", *_HOLDERS)
+
+
 def attachment_in(name: str, data: bytes, version: str) -> bytes:
     """The bytes of what is attached to a file, at any depth, and has that hash."""
     waiting = [(name, data, 0)]
