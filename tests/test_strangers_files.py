@@ -23,6 +23,7 @@ from tieout.library.library import Library
 from tieout.library.uploads import changes_since, files_in, upload
 from tieout.readers import archives, attachment_in, ocr, read_file
 from tieout.readers import pdf as pdf_reader
+from tieout.readers.junk import is_junk
 from tieout.service.workspace import open_workspace
 
 ACCOUNTS = (
@@ -159,6 +160,10 @@ def test_a_junk_text_layer_is_listed_and_is_no_evidence(garble):
     document = read_one("a.pdf", pdf(prose, NEW_PAGE, "".join(map(garble, prose))))
     assert "page 2 is garbled" in document.source.reason
     assert {block.page for block in document.blocks} == {1}
+
+
+def test_a_very_long_word_that_ends_in_a_curly_quote_is_no_junk():
+    assert not is_junk(f"See “www.example.com”, or {'a' * 1400}”")
 
 
 @needs_ocr

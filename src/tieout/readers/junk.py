@@ -8,7 +8,7 @@ _FEWEST_CHARACTERS, _FEWEST_WORDS = 40, 25
 _NO_CHARACTER = re.compile(
     r"[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]|\(cid:\d+\)|[\xa1\xa2\xa4\xa6\xa8\xaa-\xb6\xb8-\xff]{3,}"
 )
-_LONG_WORD = re.compile(r"(?:[!-~]*?[A-Za-z]){4}[!-~]*$")
+_LONG_WORD = re.compile(r"(?=[!-~]*$)(?:[^A-Za-z]*[A-Za-z]){4}")
 _MOST_UNKNOWN, _FEWEST_VOWELS = 0.3, 0.25  # In European languages, vowels are over a third of the letters.
 
 
