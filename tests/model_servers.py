@@ -159,3 +159,15 @@ def model_server(answer):
             yield server
         finally:
             server.shutdown()
+
+
+def held_back(answer):
+    """An answer that waits, an event that is set once it is asked, and the event that lets it go."""
+    asked, release = threading.Event(), threading.Event()
+
+    def slow(*request):
+        asked.set()
+        release.wait(60)
+        return answer(*request)
+
+    return slow, asked, release

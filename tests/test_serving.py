@@ -1,12 +1,11 @@
 """`tieout serve` itself, in a process of its own."""
 
 import subprocess
-import threading
 import time
 from pathlib import Path
 
 import psutil
-from model_servers import MODEL, model_server
+from model_servers import MODEL, held_back, model_server
 from rooms import CLEAN
 from team import QUESTION, Firm, Person, events_of, served
 from test_check_with_a_model import HONEST, MINUTES, PARAPHRASE
@@ -37,13 +36,7 @@ def test_it_starts_with_no_set_up_and_underwrites_an_uploaded_room(tmp_path):
 
 
 def test_a_run_that_a_killed_server_left_is_finished_by_the_next(tmp_path, monkeypatch):
-    asked, release = threading.Event(), threading.Event()
-
-    def slow(*request):
-        asked.set()
-        release.wait(60)
-        return HONEST(*request)
-
+    slow, asked, release = held_back(HONEST)
     with model_server(slow) as model:
         model.use(monkeypatch)
         with served(tmp_path / "log", "--model", MODEL) as (server, printed, client):

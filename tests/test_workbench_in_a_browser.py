@@ -2,13 +2,12 @@
 
 import re
 import shutil
-import threading
 
 import files
 import pytest
 from browsing import chromium, signed_in
 from exports import pages_of
-from model_servers import MODEL, model_server
+from model_servers import MODEL, held_back, model_server
 from playwright.sync_api import expect
 from team import served
 from test_check_with_a_model import HONEST, MINUTES, PARAPHRASE
@@ -128,13 +127,8 @@ def test_from_upload_to_a_memo_that_two_people_have_signed(tmp_path, browser):
 
 
 def test_a_run_is_watched_paused_and_resumed_and_a_refused_form_keeps_what_was_typed(tmp_path, browser, monkeypatch):
-    asked, release, complaints = threading.Event(), threading.Event(), []
-
-    def slow(*request):
-        asked.set()
-        release.wait(60)
-        return HONEST(*request)
-
+    slow, asked, release = held_back(HONEST)
+    complaints = []
     with model_server(slow) as model:
         model.use(monkeypatch)
         with served(tmp_path / "log", "--model", MODEL) as (_, server, _):

@@ -2,7 +2,6 @@
 
 import io
 import re
-import zipfile
 from pathlib import Path
 from string import Formatter
 from typing import get_args
@@ -11,6 +10,7 @@ import files
 import pypdfium2
 import pytest
 from browsing import Visitor
+from files import zipped
 from PIL import Image, ImageStat
 from rooms import CLEAN, FREE_EXIT
 from team import NOTE, QUESTION, multipart
@@ -27,13 +27,6 @@ from tieout.underwriting.packet import Ruling, Verdict
 
 SAID = "Revenue was $5 million in 2031."
 TABLE = [["USD", "2030", "2031"], ["Costs", "1,000,000", "2,000,000"], ["Revenue", "4,000,000", "5,000,000"]]
-
-
-def zipped(members):
-    with zipfile.ZipFile(file := io.BytesIO(), "w") as archive:
-        for name, data in members.items():
-            archive.writestr(name, data)
-    return file.getvalue()
 
 
 def names_in(visitor, room):

@@ -83,11 +83,16 @@ def attachment_in(name: str, data: bytes, version: str) -> bytes:
     for name, data, depth in waiting:
         if hashlib.sha256(data).hexdigest() == version:
             return data
-        if is_archive(name) or _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
-            with suppress(Unreadable):
-                attached = files_within(name, data) if is_archive(name) else _attached(read_pieces(suffix, data, depth))
-                waiting += ((inner, held, depth + 1) for inner, held in attached if isinstance(held, bytes))
+        waiting += ((inner, held, depth + 1) for inner, held in _held_by(name, data, depth) if isinstance(held, bytes))
     raise KeyError(version)
+
+
+def _held_by(name: str, data: bytes, depth: int) -> Iterator[tuple[str, bytes | Unreadable]]:
+    if is_archive(name):
+        yield from files_within(name, data)
+    elif _MODULES.get(suffix := PurePosixPath(name).suffix.lower()) in _HOLDERS:
+        with suppress(Unreadable):
+            yield from _attached(read_pieces(suffix, data, depth))
 
 
 def read_pieces(suffix: str, data: bytes, depth: int = 0, *, as_draft: bool = False, ocr: bool = False) -> Reading:

@@ -16,6 +16,7 @@ from tieout.readers.words import Word
 if TYPE_CHECKING:
     from PIL.Image import Image
 
+MODULES = ("rapidocr", "onnxruntime")
 LONGEST_SIDE = 2000  # Pixels: about 170 to the inch on a usual page.
 _SURE = 0.85  # The least confidence at which a line is evidence.
 _MOSTLY = 0.8
@@ -33,7 +34,7 @@ class _Settings(BaseSettings):
 
 
 def is_installed() -> bool:
-    return all(map(find_spec, ("rapidocr", "onnxruntime")))
+    return all(map(find_spec, MODULES))
 
 
 def is_on() -> bool:
@@ -55,13 +56,13 @@ def lines_in(picture: "Image", pixels_per_point: float) -> tuple[list[list[Word]
     """Each stretch of text as a line of its own, and whether any was too unclear to use."""
     found = _upright(picture.convert("RGB"))
     boxes = []
-    for corners, text, score in zip(found.boxes, found.txts, found.scores, strict=True) if found.txts else ():
+    for corners, text, score in found:
         if score >= _SURE and text.strip():
             across, down = (corners[:, axis] / pixels_per_point for axis in (0, 1))
             written = "—" if text.strip() == "一" else _DOLLAR.sub("$", text)  # Alone in a cell, 一 is a dash.
             boxes.append(_Box(written, float(across.min()), float(across.max()), -float(down.mean()), _height(down)))
     slope = max(_SLOPES, key=partial(_how_level, boxes))
-    return list(map(_words, _in_rows(boxes, slope))), any(score < _SURE for score in found.scores or ())
+    return list(map(_words, _in_rows(boxes, slope))), any(score < _SURE for _, _, score in found)
 
 
 def _how_level(boxes: list[_Box], slope: float) -> float:
@@ -86,16 +87,16 @@ def _in_rows(boxes: list[_Box], slope: float) -> Iterator[_Box]:
         yield from (box._replace(middle=middle, height=height) for box in sorted(row, key=lambda box: box.left))
 
 
-def _upright(picture: "Image") -> Any:
+def _upright(picture: "Image") -> list[tuple[Any, str, float]]:
     """What is read once the page is the right way up. Turning only each line would leave rows and columns reversed."""
     tried = []
     for degrees in (0, 180, 90, 270):
         found = _engine()(picture.rotate(degrees, expand=True), use_cls=False)
         lines = list(zip(found.boxes, found.txts, found.scores, strict=True)) if found.txts else []
         level = (text for box, text, score in lines if score >= _SURE and box[1, 0] - box[0, 0] > box[3, 1] - box[0, 1])
-        tried.append((read := sum(map(len, level)), found))
+        tried.append((read := sum(map(len, level)), lines))
         if not lines or (read > _MOSTLY * sum(len(text) for _, text, _ in lines)):
-            return found
+            return lines
     return max(tried, key=lambda attempt: attempt[0])[1]
 
 

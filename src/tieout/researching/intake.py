@@ -50,7 +50,7 @@ def taken_in(question: str, intent: Intent | None = None, *, is_terse: bool = Fa
     language: Language = "zh" if is_chinese(question) and not _is_english(question) else "en"
     say = Wording(language)
     kind = intent or _intent_of(question)
-    is_vague = is_terse or not topic_words(question) or (not intent and _is_vague(question))
+    is_vague = is_terse or not topic_words(question) or (not intent and _is_vague(question, kind))
     return Intake(
         intent=kind,
         language=language,
@@ -97,7 +97,7 @@ def _intent_of(question: str) -> Intent:
     return cued("plain_intents") or ("lookup" if asks_for_a_figure(question) else cued("intents") or "general")
 
 
-def _is_vague(question: str) -> bool:
+def _is_vague(question: str, kind: Intent) -> bool:
     words = topic_words(question)
     size = sum(0.5 if not word.term.isascii() else 1 for word in words) + bool(whens_in(question))
     has_a_measure = any(word.kind == "metric" for word in words)
@@ -105,7 +105,7 @@ def _is_vague(question: str) -> bool:
         return not comparison.measures
     if asks_for_a_figure(question) and (pattern("intake.asks").search(question) or len(words) > 1):
         return False
-    if names_in(question) and _intent_of(question) == "competitors":
+    if kind == "competitors" and names_in(question):
         return False
     if pattern("intake.of_a_name").search(topic_of(question)) or (whens_in(question) and size > 1):
         return False

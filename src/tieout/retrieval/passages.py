@@ -8,7 +8,7 @@ from functools import cache, lru_cache
 from itertools import chain, pairwise
 
 from tieout.evidence.document import Block, Document
-from tieout.retrieval.terms import Token, metrics_named, stems_and_gaps
+from tieout.retrieval.terms import Token, metrics_named, stems_and_gaps, terms_and_gaps
 from tieout.retrieval.vocabulary import vocabulary
 
 _PAGE_CHARACTERS = 3_000  # Where a format has no pages, this much text stands in for one.
@@ -39,8 +39,7 @@ class Page:
 
 def terms_of(found: list[Token]) -> list[str]:
     """The words, each pair of neighbours, and the line items named. In Chinese a pair stands in for a word."""
-    gaps = [0, *(later.start - earlier.end for earlier, later in pairwise(found))]
-    return _with_phrases([token.term for token in found], gaps)
+    return _with_phrases(*terms_and_gaps(found))
 
 
 def _with_phrases(words: list[str], gaps: Sequence[int]) -> list[str]:

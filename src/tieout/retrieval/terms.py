@@ -56,6 +56,11 @@ def stems_and_gaps(text: str) -> tuple[list[str], list[int]]:
     return list(map(stem, parts[1::2])), list(map(len, parts[::2]))
 
 
+def terms_and_gaps(found: Sequence[Token]) -> tuple[list[str], list[int]]:
+    """The same, of tokens that are at hand."""
+    return [token.term for token in found], [0, *(later.start - earlier.end for earlier, later in pairwise(found))]
+
+
 class Phrasebook:
     """Phrases, each with the term that stands for it."""
 
@@ -81,8 +86,8 @@ class Phrasebook:
     def merge(self, found: list[Token]) -> list[Token]:
         """The tokens, with each phrase as one."""
         merged: list[Token] = []
-        gaps, at = [0, *(later.start - earlier.end for earlier, later in pairwise(found))], 0
-        for term, start, end in self.phrases_in([token.term for token in found], gaps):
+        at = 0
+        for term, start, end in self.phrases_in(*terms_and_gaps(found)):
             merged += [*found[at:start], Token(term, found[start].start, found[end - 1].end)]
             at = end
         return merged + found[at:]

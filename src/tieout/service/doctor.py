@@ -28,7 +28,7 @@ from tieout.web.settings import WebSettings
 State = Literal["works", "untried", "absent", "broken"]
 Said = tuple[State, str]
 _EXTRAS = {
-    "ocr": ("rapidocr", "onnxruntime"),
+    "ocr": ocr.MODULES,
     "neural": ("sentence_transformers",),
     "cluster": ("psycopg", "temporalio"),
     "otel": ("opentelemetry.sdk", "opentelemetry.exporter.otlp.proto.http"),

@@ -1,8 +1,9 @@
 """Researching a question over files and the web."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import partial
 from pathlib import Path
 
 from pydantic import TypeAdapter, ValidationError
@@ -13,7 +14,7 @@ from tieout.models.choice import ModelChoice
 from tieout.researching.brief import PLANNER, REPORTER, Brief, Earlier, Planned
 from tieout.researching.intake import taken_in
 from tieout.researching.plan_files import read_plan
-from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent, ResearchPlan, Step
+from tieout.researching.plans import MAX_QUESTION_CHARACTERS, Intent, Step
 from tieout.researching.report.agent import Reported
 from tieout.researching.result import Outcome, Research
 from tieout.researching.workflow import WORKFLOW, research_plan
@@ -55,14 +56,16 @@ def research(workspace: Workspace, request: Request, model: ModelName = None, wa
 
 def plan_for(workspace: Workspace, request: Request, model: ModelName) -> Plan:
     """Every mistake of the caller's is found here, so that none leaves a failed run behind."""
-    _asked(request)
     find_files(request.paths)
     refuse_own_output(request.paths, request.out, workspace.home, _REPORT)
-    origin = copied(workspace, () if request.plan_only else request.paths)
-    return plan_of(workspace, request, origin, [resolved(path).name for path in request.paths], choice_of(model))
+    copy = partial(copied, workspace, () if request.plan_only else request.paths)
+    return plan_of(workspace, request, copy, [resolved(path).name for path in request.paths], choice_of(model))
 
 
-def _asked(request: Request) -> tuple[str, ResearchPlan | None]:
+def plan_of(
+    workspace: Workspace, request: Request, copy: Callable[[], Origin], names: Sequence[str], models: ModelChoice | None
+) -> Plan:
+    """The files are copied only once the question is known to be sound."""
     given = read_plan(request.plan) if request.plan else None
     question = " ".join(request.question.encode(errors="replace").decode().replace("\0", " ").split()) or (
         given.question if given else ""
@@ -73,15 +76,9 @@ def _asked(request: Request) -> tuple[str, ResearchPlan | None]:
         raise TieoutError(
             f"The question is over {MAX_QUESTION_CHARACTERS:,} characters. Shorten it, or ask it in parts."
         )
-    return question, given
-
-
-def plan_of(
-    workspace: Workspace, request: Request, origin: Origin, names: Sequence[str], models: ModelChoice | None
-) -> Plan:
-    question, given = _asked(request)
     if request.web:
         WebSettings()
+    origin = copy()
     brief = Brief(
         question=question,
         files=origin.upload,

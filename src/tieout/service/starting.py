@@ -90,7 +90,7 @@ def _plan(
         request = researching.Request(
             order.question or "", web=order.web, run=order.resource_id if is_of_a_run else None
         )
-        return researching.plan_of(workspace, request, origin, names, order.models)
+        return researching.plan_of(workspace, request, lambda: origin, names, order.models)
     if order.intent == "check":
         from tieout.review.agents import Brief
         from tieout.review.workflow import draft_plan

@@ -59,7 +59,7 @@ class _Text:
 
     def anchored(self, wanted: Clause) -> list[int]:
         numbers, at = set(), 0
-        for anchor in wanted.anchors.replace("|", " ").encode().split():
+        for anchor in map(str.encode, wanted.anchor_words):
             while (at := self._whole.find(anchor, at)) >= 0:
                 numbers.add(number := bisect_right(self._ends, at))
                 at = self._ends[number]

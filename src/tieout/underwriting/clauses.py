@@ -75,6 +75,10 @@ class Clause(BaseModel, frozen=True, extra="forbid", arbitrary_types_allowed=Tru
     reads_hidden: bool = Field(default=False, description="Hidden text can incriminate, but it settles nothing.")
     literal: bool = Field(default=False, description="The cue is the whole meaning, negation included.")
 
+    @property
+    def anchor_words(self) -> list[str]:
+        return self.anchors.replace("|", " ").split()
+
     def belongs_in(self, profile: Profile) -> bool:
         """A document whose subject the rules did not recognise could hold anything."""
         is_unplaced = (profile.subject == "other" or profile.proposed_by == "model") and not self.only_home
@@ -221,9 +225,7 @@ def _units(block: Block, text: str) -> Sequence[tuple[int, int]]:
 def _sequels(clause: Clause, rest: str, following: Sequence[Block]) -> Iterator[str]:
     """The later sentences that go on with the same matter, where a cure is often told."""
     for sentence in (folded(rest[start:end]).strip() for start, end in sentences(rest)):
-        if _REFERS_BACK.match(sentence) or any(
-            anchor in sentence for anchor in clause.anchors.replace("|", " ").split()
-        ):
+        if _REFERS_BACK.match(sentence) or any(anchor in sentence for anchor in clause.anchor_words):
             yield sentence
     yield from (text for block in following if not block.hidden and _NAMES_THE_MATTER.match(text := folded(block.text)))
 

@@ -34,8 +34,9 @@ def check_verdicts(page: CheckPage, quotes: Quotes, notes: Notes) -> None:
     for claim in claims:
         wrong = ["it cites a quote that is not in the bundle"] * (not quotes.known.issuperset(claim.evidence))
         formulas = claim.formula.split("; ") if claim.formula else []
-        wrong += (f"{short(text)} does not recompute" for text in formulas if not _recomputes(text))
-        notes.recomputed.update(text for text in formulas if _recomputes(text))
+        right = set(filter(_recomputes, formulas))
+        wrong += (f"{short(text)} does not recompute" for text in formulas if text not in right)
+        notes.recomputed.update(right)
         notes.faults += (f"In “{short(claim.statement)}”, {fault}." for fault in wrong)
         if claim.verdict == "supported" and not claim.evidence:
             notes.faults.append(f"“{short(claim.statement)}” is called supported, and cites nothing.")
